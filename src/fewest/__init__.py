@@ -1,0 +1,7 @@
+"""fewest finds the fewest moves, and shows how: `from fewest import lab, textbook, tiles`."""
+
+from fewest.core.errors import FewestError, InputError, TooLargeError
+from fewest.core.result import Iteration, Result
+
+__version__ = "0.1.0"
+__all__ = ["FewestError", "InputError", "Iteration", "Result", "TooLargeError"]

@@ -1,0 +1,3 @@
+from fewest.cli import main
+
+main()

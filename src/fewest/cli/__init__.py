@@ -1,0 +1,58 @@
+"""The `fewest` command. Each command imports its solver only when it runs, so that --help is quick."""
+
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+import fewest
+from fewest.cli import compare, reproduce, solve, tables
+from fewest.cli.common import BAD_INPUT, INTERRUPTED
+
+app = typer.Typer(
+    add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True
+)
+app.command()(solve.solve)
+app.command()(compare.compare)
+app.command()(reproduce.reproduce)
+app.add_typer(tables.app, name="tables")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"fewest {fewest.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find the fewest moves, and show how."""
+
+
+def main() -> None:
+    logging.basicConfig(format="fewest: %(message)s")
+    try:
+        app(prog_name="fewest")
+    except fewest.FewestError as error:
+        _refuse(str(error))
+    except MemoryError:
+        _refuse("Out of memory.")
+    except OSError as error:
+        _refuse(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+    except (SystemExit, KeyboardInterrupt) as stop:
+        if getattr(stop, "code", INTERRUPTED) != INTERRUPTED:
+            raise
+        print("fewest: interrupted", file=sys.stderr, flush=True)
+        sys.stdout.flush()
+        os._exit(INTERRUPTED)  # A worker may be inside the compiler, which cannot be stopped.
+
+
+def _refuse(message: str) -> None:
+    print(f"fewest: {message}", file=sys.stderr)
+    sys.exit(BAD_INPUT)

@@ -1,0 +1,29 @@
+"""The options, output and exit statuses that the commands share."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable
+from typing import Annotated, TypeVar
+
+import typer
+
+from fewest.core.result import Result
+
+BAD_INPUT, GAVE_UP, INTERRUPTED = 2, 3, 130
+R = TypeVar("R", bound=Result)
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+Threads = Annotated[int | None, typer.Option(metavar="N", help="Threads to use.  [default: all cores]")]
+TimeLimit = Annotated[float | None, typer.Option(metavar="S", help="Seconds of search for each input.")]
+
+
+def report(results: Iterable[R], as_json: bool, for_people: Callable[[R], str]) -> None:
+    """Print each result as it comes. Exit with status 3 if a limit cut any search short."""
+    gave_up, encode = False, json.JSONEncoder(check_circular=False).encode
+    for number, result in enumerate(results):
+        text = encode(result.to_dict()) if as_json else "\n" * (number > 0) + for_people(result)
+        sys.stdout.write(text + "\n")
+        sys.stdout.flush()
+        gave_up |= result.gave_up
+    if gave_up:
+        raise typer.Exit(GAVE_UP)

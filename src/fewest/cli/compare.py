@@ -1,0 +1,68 @@
+"""fewest compare"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fewest.cli import boards
+from fewest.cli.common import GAVE_UP, Json, TimeLimit
+from fewest.core.errors import InputError
+
+DEFAULT_BOARDS = 10
+
+
+def compare(
+    inputs: Annotated[list[str] | None, typer.Argument(metavar="[INPUT]...", help=boards.INPUT_HELP)] = None,
+    heuristic: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="Repeat it, or part names with commas.  [default: the usual that fit]"
+        ),
+    ] = None,
+    random: Annotated[
+        int, typer.Option(metavar="N", help=f"Add N random boards; {DEFAULT_BOARDS} if there are no others.")
+    ] = 0,
+    hard: Annotated[int, typer.Option(metavar="N", help="Add N boards of the hard set.")] = 0,
+    seed: Annotated[int, typer.Option(metavar="N", help="For --random and --hard.")] = 1,
+    goal: boards.Goal = None,
+    method: boards.Method = "auto",
+    reductions: boards.Reductions = "all",
+    threads: Annotated[int, typer.Option(metavar="N", help="Boards at a time. Each has one thread.")] = 1,
+    time_limit: TimeLimit = 10,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the tables and plots here.")] = None,
+    shape: boards.Shape = None,
+    format: boards.Format = "auto",
+    json: Json = False,
+) -> None:
+    """Compare heuristics on the same boards."""
+    from fewest import lab, tiles
+    from fewest.lab import output
+    from fewest.tiles.heuristics.catalogue import split_names
+
+    chosen = boards.read_inputs(inputs or [], goal, shape, format)
+    if hard and (goal not in (None, "last") or shape not in (None, "4x4")):
+        raise InputError("The hard set is 4x4 with the blank last.")
+    count = random or DEFAULT_BOARDS * (not chosen and not hard)
+    if count:
+        chosen += tiles.random_boards(count, seed=seed, shape=shape or 4, goal=goal or "last")
+    chosen += tiles.hard_boards(hard, seed=seed)
+    if out:
+        out.mkdir(parents=True, exist_ok=True)
+
+    names = [name for option in heuristic for name in split_names(option)] if heuristic else None
+    runs = lab.compare(
+        chosen, names, method=method, reductions=reductions, threads=threads, time_limit=time_limit
+    )
+    summary = lab.summary(runs)
+    print(
+        runs.to_json(orient="records", lines=True).strip() if json else output.as_text(summary.reset_index())
+    )
+    if out:
+        output.write_csv(runs, out / "runs.csv")
+        output.write_csv(summary.reset_index(), out / "summary.csv")
+        output.write_figure(lambda ax: lab.plot_nodes(runs, ax=ax), out / "nodes.png")
+        output.write_figure(lambda ax: lab.plot_times(runs, ax=ax), out / "times.png")
+        typer.echo(f"Wrote runs.csv, summary.csv, nodes.png and times.png to {out}", err=True)
+    if summary["timeouts"].any():
+        raise typer.Exit(GAVE_UP)

@@ -1,0 +1,1 @@
+"""What every solver shares: compiling, stopping, progress, stored tables, results and errors."""

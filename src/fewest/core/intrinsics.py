@@ -1,0 +1,113 @@
+"""Machine operations that Numba lacks, for use inside kernels.
+
+Each is plain LLVM, which picks the instruction for x86 or Arm.
+"""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+# An unsigned index spares Numba's test for negative ones; u32 arithmetic fits more lanes in a vector.
+u32 = cast(Callable[[Any], int], np.uint32)
+u64 = cast(Callable[[Any], int], np.uint64)
+i64 = cast(Callable[[Any], int], np.int64)
+
+_operation = cast(Callable[[Any], Callable[..., Any]], intrinsic(prefer_literal=True))
+_I32 = ir.IntType(32)
+
+
+def _entry(context: Any, builder: Any, kind: Any, array: Any, index_kind: Any, index: Any) -> Any:
+    """The address of an entry in a flat array or in scratch space."""
+    data = (
+        array if isinstance(kind, types.CPointer) else context.make_array(kind)(context, builder, array).data
+    )
+    return builder.gep(data, [context.cast(builder, index, index_kind, types.intp)])
+
+
+@_operation
+def popcount(_: Any, word: Any) -> Any:
+    """The number of set bits."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return context.cast(builder, builder.ctpop(args[0]), word, types.int64)
+
+    return types.int64(word), emit
+
+
+@_operation
+def lowest_bit(_: Any, word: Any) -> Any:
+    """The position of the lowest set bit of a word that is not zero."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return context.cast(builder, builder.cttz(args[0], cgutils.true_bit), word, types.int64)
+
+    return types.int64(word), emit
+
+
+@_operation
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start fetching array[index] from memory, and carry on without waiting for it."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        entry = _entry(context, builder, array, args[0], index, args[1])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for_reading, second_level_cache, data_cache = _I32(0), _I32(2), _I32(1)
+        address = builder.bitcast(entry, cgutils.voidptr_t)
+        builder.call(function, [address, for_reading, second_level_cache, data_cache])
+        return context.get_dummy_value()
+
+    return types.void(array, index), emit
+
+
+@_operation
+def scratch(_: Any, length: Any, dtype: Any) -> Any:
+    """A pointer to uninitialised space on the kernel's own stack. The length must be a constant.
+
+    The compiler knows that this space overlaps no array, so it may vectorise loops that fill it.
+    """
+    if not isinstance(length, types.IntegerLiteral):
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        space = cgutils.alloca_once(builder, context.get_data_type(dtype.dtype), size=length.literal_value)
+        space.align = 64
+        return space
+
+    return types.CPointer(dtype.dtype)(length, dtype), emit
+
+
+@_operation
+def copy_words(_: Any, source: Any, start: Any, target: Any, place: Any, count: Any) -> Any:
+    """target[place:place + count] = source[start:start + count], in vector moves. The count is a constant."""
+    if not isinstance(count, types.IntegerLiteral):
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        block = ir.VectorType(ir.IntType(64), count.literal_value)
+        origin = builder.bitcast(
+            _entry(context, builder, source, args[0], start, args[1]), block.as_pointer()
+        )
+        end = builder.bitcast(_entry(context, builder, target, args[2], place, args[3]), block.as_pointer())
+        builder.store(builder.load(origin, align=8), end, align=8)
+        return context.get_dummy_value()
+
+    return types.void(source, start, target, place, count), emit
+
+
+@_operation
+def call_address(_: Any, address: Any, array: Any) -> Any:
+    """Call the C function `int64 f(void *)` at this address on the array's data."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(array)(context, builder, args[1]).data
+        kind = ir.FunctionType(ir.IntType(64), [cgutils.voidptr_t])
+        function = builder.inttoptr(args[0], kind.as_pointer())
+        return builder.call(function, [builder.bitcast(data, cgutils.voidptr_t)])
+
+    return types.int64(address, array), emit

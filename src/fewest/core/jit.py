@@ -1,0 +1,103 @@
+"""How kernels are compiled and cached.
+
+A *kernel* is called from Python, takes arrays, returns numbers and releases the GIL. It allocates
+nothing, so it is compiled without reference counts. A *helper* is inlined into the kernels that call it.
+"""
+
+import functools
+import tempfile
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import xxhash
+from numba.core.caching import FunctionCache
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+from fewest.core.machine import cache_dir
+
+Array = NDArray[Any]
+F = TypeVar("F", bound=Callable[..., Any])
+
+# error_model spares a test for zero at every division.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_WITHOUT_KERNELS = {"cli", "lab", "textbook"}
+_config_lock = threading.Lock()
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        # Numba would add a pickle of the closure, which differs from run to run. `variant` names it instead.
+        return signature, codegen.magic_tuple()
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # A damaged file can fail in any way. Compiling again replaces it.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # a full disk
+            super().save_overload(signature, compiled)
+
+
+def helper(function: F) -> F:
+    """Let kernels call this function. Unlike a call to an @njit function, that leaves them cacheable."""
+    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def kernel(function: F) -> F:
+    """Compile on the first call, and keep the machine code on disk where that is possible."""
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    if folder := _code_folder():
+        with _config_lock:  # Borrow Numba's setting, so that the user's own functions are not affected.
+            previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+            try:
+                compiled._cache = _Cache(function)
+            finally:
+                numba.config.CACHE_DIR = previous
+    return cast(F, compiled)
+
+
+def variant(name: str) -> Callable[[F], F]:
+    """Give a closure a name of its own. Cached closures that share a name get each other's code."""
+
+    def rename(function: F) -> F:
+        function.__qualname__ = f"{function.__name__}_{xxhash.xxh3_64_hexdigest(name.encode())}"
+        return function
+
+    return rename
+
+
+def frozen(array: Array) -> Array:
+    """Mark a table read-only. Numba would compile once more for a writable one."""
+    array.flags.writeable = False
+    return array
+
+
+def compiled_code_dir() -> Path:
+    """The folder that holds the machine code of every version of the package."""
+    return cache_dir() / "compiled"
+
+
+@functools.cache
+def _code_folder() -> Path | None:
+    # Numba misses an edit to a helper in another file, so the folder is named after all the source.
+    package = Path(__file__).parent.parent
+    digest = xxhash.xxh3_64(numba.__version__.encode())
+    for path in sorted(package.glob("*/**/*.py")):
+        if path.relative_to(package).parts[0] not in _WITHOUT_KERNELS:
+            digest.update(path.read_bytes())
+    folder = compiled_code_dir() / digest.hexdigest()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return None
+    return folder

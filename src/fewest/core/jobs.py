@@ -1,0 +1,162 @@
+"""Long work that shows progress and stops when asked.
+
+Python cannot interrupt a kernel. So kernels do a slice of work and return, and they run on worker
+threads. The caller only waits and draws progress, so Ctrl-C reaches it at once; it then tells the
+workers, which stop after their slice.
+"""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from typing import TypeVar
+
+from fewest.core.machine import thread_count
+from fewest.core.progress import Display, Stage
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+POLL_SECONDS = 0.05
+SLICE_SECONDS = 0.01
+
+
+class Cancelled(BaseException):
+    """Unwinds a worker whose caller has stopped waiting."""
+
+
+class Job:
+    """What the workers of one call share: their threads, the order to stop, and their progress."""
+
+    def __init__(self, threads: int) -> None:
+        self.threads = threads
+        self.cancelled = threading.Event()
+        self.stages: list[Stage] = []
+        self.pool = ThreadPoolExecutor(threads, thread_name_prefix="fewest")
+
+    def check(self) -> None:
+        """Call between slices of work."""
+        if self.cancelled.is_set():
+            raise Cancelled
+
+    @contextmanager
+    def stage(self, label: str, total: int | None = None) -> Iterator[Stage]:
+        stage = Stage(label, total)
+        self.stages.append(stage)
+        try:
+            yield stage
+        finally:
+            self.stages.remove(stage)
+
+    @contextmanager
+    def on_all_cores(self) -> Iterator["Job"]:
+        """This job with threads of its own, for building what its other threads are waiting for."""
+        wide = Job(thread_count())
+        wide.cancelled, wide.stages = self.cancelled, self.stages
+        with wide.pool:
+            yield wide
+
+    @contextmanager
+    def holding(self, lock: threading.Lock) -> Iterator[None]:
+        """Take a lock, without going deaf to the order to stop."""
+        while not lock.acquire(timeout=POLL_SECONDS):
+            self.check()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def share(self, items: Iterable[T], work: Callable[[T], object], threads: int | None = None) -> None:
+        """Call `work` on each item, here and on any of the job's threads that is idle or falls idle.
+
+        Calls nest: a thread that has run out of boards joins in on another thread's subtrees.
+        """
+        remaining, lock, failures = iter(items), threading.Lock(), list[BaseException]()
+
+        def drain() -> None:
+            try:
+                while not failures:
+                    self.check()
+                    with lock:
+                        try:
+                            item = next(remaining)
+                        except StopIteration:
+                            return
+                    work(item)
+            except BaseException as error:
+                failures.append(error)
+                self.cancelled.set()
+
+        self.check()
+        helpers = [self.pool.submit(drain) for _ in range(min(threads or self.threads, self.threads) - 1)]
+        drain()
+        wait([helper for helper in helpers if not helper.cancel()])
+        if failures:
+            raise next((error for error in failures if not isinstance(error, Cancelled)), failures[0])
+
+    def map(self, function: Callable[[T], U], items: Iterable[T]) -> list[U]:
+        """The function's value for each item, computed as in `share`."""
+        values: dict[int, U] = {}
+        self.share(enumerate(items), lambda item: values.__setitem__(item[0], function(item[1])))
+        return [values[index] for index in range(len(values))]
+
+
+class Pace:
+    """Sizes a kernel's slices to about 10 ms, whether a node takes nanoseconds or milliseconds."""
+
+    def __init__(self, nodes: int) -> None:
+        self.nodes = nodes
+
+    def adjust(self, seconds: float) -> None:
+        """Call with the time that a whole slice took."""
+        if seconds < SLICE_SECONDS / 2:
+            self.nodes *= 2
+        elif seconds > SLICE_SECONDS * 2:
+            self.nodes = max(1, self.nodes // 2)
+
+
+class Watch:
+    """One search's clock, against its time limit, and the threads that it may use."""
+
+    def __init__(self, job: Job, limit: float, threads: int) -> None:
+        self.job, self.limit, self.threads = job, limit, threads
+        self.nodes = 0  # for progress only: threads add to it without a lock
+        self._began = time.perf_counter()
+
+    def seconds(self) -> float:
+        return time.perf_counter() - self._began
+
+    def expired(self) -> bool:
+        """Call between slices of work."""
+        self.job.check()
+        return self.seconds() >= self.limit
+
+
+def stream(
+    work: Callable[[Job, Callable[[T], None]], None], *, threads: int, progress: bool
+) -> Generator[T, None, None]:
+    """Run `work(job, emit)` on a worker thread, and yield whatever it emits."""
+    job, display, emitted = Job(threads), Display(progress), deque[T]()
+    future = job.pool.submit(work, job, emitted.append)
+    try:
+        finished = False
+        while not finished:
+            finished = bool(wait([future], POLL_SECONDS).done)
+            while emitted:
+                display.make_way()
+                yield emitted.popleft()
+            display.draw(list(job.stages))
+        future.result()
+    finally:
+        job.cancelled.set()
+        display.clear()
+        wait([future], 2 * POLL_SECONDS)  # Only the compiler takes longer, and it may finish unattended.
+        job.pool.shutdown(wait=False)
+
+
+def run(work: Callable[[Job], T], *, threads: int, progress: bool) -> T:
+    """Run `work(job)` on a worker thread, and return its result."""
+    results: list[T] = list(stream(lambda job, emit: emit(work(job)), threads=threads, progress=progress))
+    return results[0]

@@ -1,0 +1,80 @@
+"""Progress on standard error: a bar on a terminal or in a notebook, an occasional line in a log."""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+QUIET_SECONDS = 0.7  # quicker work shows nothing
+LOG_SECONDS = 15.0
+
+
+@dataclass(eq=False)
+class Stage:
+    """One step of a job. Workers update it; the waiting caller draws it."""
+
+    label: str
+    total: int | None = None
+    done: int = 0
+    detail: Callable[[], str] = str  # asked only when the stage is drawn
+    began: float = field(default_factory=time.monotonic)
+
+
+def show_count(count: float) -> str:
+    """A number for people, such as '1.25 M'."""
+    for unit in ("", " k", " M", " G"):
+        if count < 999.5:
+            return f"{count:.3g}{unit}"
+        count /= 1000
+    return f"{count:.3g} T"
+
+
+class Display:
+    """Draws the stages that have lasted long enough to be worth it, on one line."""
+
+    def __init__(self, wanted: bool) -> None:
+        self._wanted = wanted and os.environ.get("FEWEST_PROGRESS") != "0" and sys.stderr is not None
+        self._bar: Any = None
+        self._stage: Stage | None = None
+        self._logged = 0.0
+
+    def draw(self, stages: list[Stage]) -> None:
+        now = time.monotonic()
+        slow = [stage for stage in stages if now - stage.began > QUIET_SECONDS]
+        if not self._wanted or not slow:
+            self.clear()
+            return
+        stage = next((stage for stage in reversed(slow) if stage.total), slow[-1])
+        inner = slow[-1]
+        detail = inner.detail() or ("" if inner is stage else inner.label)
+        if sys.stderr.isatty() or "ipykernel" in sys.modules:
+            self._draw_bar(stage, detail)
+        elif (stage is not self._stage and now - self._logged > 2) or now - self._logged > LOG_SECONDS:
+            share = f" {stage.done / stage.total:.0%}" if stage.total else ""
+            print(f"{stage.label}:{share} {detail}".rstrip(": "), file=sys.stderr, flush=True)
+            self._stage, self._logged = stage, now
+
+    def make_way(self) -> None:
+        """Wipe the line, in case the caller prints. The next draw restores it."""
+        if self._bar is not None and sys.stderr.isatty():
+            self._bar.clear()
+
+    def clear(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+            self._bar = None
+
+    def _draw_bar(self, stage: Stage, detail: str) -> None:
+        from tqdm import tqdm
+
+        if self._bar is None or stage is not self._stage:
+            self.clear()
+            meter = " {percentage:3.0f}%|{bar:20}|" if stage.total else ""
+            layout = "{desc}" + meter + " {elapsed}{postfix}"
+            self._bar = tqdm(desc=stage.label, total=stage.total, leave=False, bar_format=layout)
+            self._bar.start_t -= time.monotonic() - stage.began
+            self._stage = stage
+        self._bar.n = min(stage.done, stage.total or 0)
+        self._bar.set_postfix_str(detail)

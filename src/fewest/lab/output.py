@@ -1,0 +1,55 @@
+"""Tables and figures, for the terminal and for files."""
+
+import numbers
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from pandas import DataFrame
+
+
+def as_text(table: "DataFrame") -> str:
+    """Aligned columns, with each heading's words stacked above its column."""
+    columns = []
+    headings = [str(name).split("_") for name in table.columns]
+    for heading, (_, values) in zip(headings, table.items(), strict=True):
+        cells = [""] * (max(map(len, headings)) - len(heading)) + heading + [show(value) for value in values]
+        width, is_text = max(map(len, cells)), any(isinstance(value, str) for value in values)
+        cells.insert(max(map(len, headings)), "-" * width)
+        columns.append([cell.ljust(width) if is_text else cell.rjust(width) for cell in cells])
+    return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
+
+
+def show(value: object) -> str:
+    """Whole numbers in full, and others to three figures."""
+    import pandas as pd
+
+    if pd.isna(value):
+        return "-"
+    if isinstance(value, numbers.Real):
+        number = float(value)
+        return f"{number:,.0f}" if abs(number) >= 100 or number.is_integer() else f"{number:.3g}"
+    return str(value)
+
+
+def write_csv(table: "DataFrame", path: Path) -> None:
+    def inert(value: object) -> object:
+        # A spreadsheet would run such a label as a formula.
+        return (
+            f"'{value}"
+            if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+            else value
+        )
+
+    texts = {name: values.map(inert) for name, values in table.items() if values.dtype.kind == "O"}
+    table.assign(**texts).to_csv(path, index=False, float_format="%.7g", lineterminator="\n")
+
+
+def write_figure(draw: Callable[["Axes"], object], path: Path, height: float = 4.8) -> None:
+    from matplotlib.figure import Figure  # Without pyplot, no window system is needed.
+
+    figure = Figure(figsize=(8.5, height), layout="constrained")
+    draw(figure.subplots())
+    figure.savefig(path, dpi=110, metadata={"Software": None})

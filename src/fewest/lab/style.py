@@ -1,0 +1,67 @@
+"""One look for every plot."""
+
+import zlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# Okabe and Ito's colours and Tol's, which colour-blind readers can tell apart.
+BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7"
+INDIGO, OLIVE, WINE, TEAL, BROWN, GREY = "#332288", "#999933", "#882255", "#44aa99", "#8c613c", "#8a8a8a"
+PALETTE = (BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE, INDIGO, OLIVE, WINE, TEAL)
+PUBLISHED = "#b5b5b5"
+
+_FIXED = {
+    "none": GREY,
+    "misplaced": BROWN,
+    "manhattan": VERMILION,
+    "linear-conflict": ORANGE,
+    "walking-distance": OLIVE,
+    "max(walking-distance,linear-conflict)": PURPLE,
+    "pdb-5-5-5": TEAL,
+    "max(pdb-5-5-5,walking-distance)": TEAL,
+    "pdb-6-6-3": SKY,
+    "max(pdb-6-6-3,walking-distance)": SKY,
+    "pdb-7-8": BLUE,
+    "zpdb-7-8": INDIGO,
+    "zpdb-6-6-6-6": INDIGO,
+}
+
+
+def colour(label: str) -> str:
+    """The same for a label in every plot."""
+    return _FIXED.get(label) or (GREEN, WINE, PURPLE, BLUE, ORANGE)[zlib.crc32(label.encode()) % 5]
+
+
+def literal(text: object) -> str:
+    """A user's label, which Matplotlib must not read as mathematics."""
+    return str(text).replace("$", r"\$")
+
+
+def axes(ax: "Axes | None", height: float = 4.0, grid: str = "both") -> "Axes":
+    """These axes, or new ones, in the house style."""
+    if ax is None:
+        import matplotlib.pyplot as plt
+
+        _, ax = plt.subplots(figsize=(8, height), layout="constrained")
+    ax.spines[["top", "right"]].set_visible(False)
+    if grid:
+        ax.grid(axis=grid, color="#8884", linewidth=0.6)  # type: ignore[arg-type]
+    ax.set_axisbelow(True)
+    return ax
+
+
+def legend_below(ax: "Axes", columns: int = 3) -> None:
+    """Under the axis label, where it hides no data."""
+    from matplotlib.transforms import ScaledTranslation
+
+    drop = ax.transAxes + ScaledTranslation(0, -0.5, ax.figure.dpi_scale_trans)
+    ax.legend(
+        loc="upper right",
+        bbox_to_anchor=(1, 0),
+        bbox_transform=drop,
+        ncols=columns,
+        frameon=False,
+        fontsize=9,
+    )

@@ -1,0 +1,95 @@
+"""The vocabulary: a problem, a node on a path, and a step of a search."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeVar
+
+from fewest.core.errors import InputError
+
+State = TypeVar("State", bound=Hashable)
+Estimate = Callable[[State], float]
+
+
+def no_estimate(state: object) -> float:
+    return 0
+
+
+@dataclass(frozen=True)
+class Problem(Generic[State]):
+    start: State
+    is_goal: Callable[[State], bool]
+    successors: Callable[[State], Iterable[tuple[Any, State, float]]]  # action, next state, cost
+
+    @classmethod
+    def from_edges(
+        cls, edges: Iterable[tuple[Any, ...]], *, start: State, goal: State, directed: bool = False
+    ) -> "Problem[State]":
+        """A graph from (state, state) or (state, state, cost). An action is the state that it leads to."""
+        successors = defaultdict(list)
+        for edge in edges:
+            if len(edge) not in (2, 3):
+                raise InputError(f"An edge is two states and perhaps a cost, not {edge!r}.")
+            here, there, cost = (*edge, 1)[:3]
+            successors[here].append((there, there, cost))
+            if not directed:
+                successors[there].append((here, here, cost))
+        return cls(start, lambda state: state == goal, lambda state: successors[state])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Node(Generic[State]):
+    """A state, and the path by which the search came to it. `g` is that path's cost."""
+
+    state: State
+    g: float = 0
+    parent: "Node[State] | None" = None
+    action: Any = None
+
+    def children(self, problem: Problem[State]) -> Iterator["Node[State]"]:
+        for action, state, cost in problem.successors(self.state):
+            if not cost >= 0:
+                raise InputError(
+                    f"The step from {self.state!r} to {state!r} costs {cost}. No cost may be negative."
+                )
+            yield Node(state, self.g + cost, self, action)
+
+    def path(self) -> list["Node[State]"]:
+        nodes = [self]
+        while nodes[-1].parent:
+            nodes.append(nodes[-1].parent)
+        return nodes[::-1]
+
+    def __repr__(self) -> str:
+        return f"Node({self.state!r}, g={self.g})"
+
+
+@dataclass(frozen=True, repr=False)
+class Step(Generic[State]):
+    """One thing that a search did.
+
+    start     began, or began again under a new `bound`
+    expand    took the node, to make its children
+    generate  made the node, and will come back to it
+    cut       made the node, and dropped it, for the `reason` given
+    goal      found the goal; `proved` if no path can be cheaper, given an admissible heuristic
+    """
+
+    event: Literal["start", "expand", "generate", "cut", "goal"]
+    node: Node[State]
+    h: float = 0
+    bound: float | None = None
+    reason: str = ""
+    proved: bool = False
+
+    @property
+    def f(self) -> float:
+        return self.node.g + self.h
+
+    def __repr__(self) -> str:
+        bound = "" if self.bound is None else f" bound={self.bound}"
+        reason = f": {self.reason}" if self.reason else ""
+        return f"{self.event:8} {self.node.state!r} g={self.node.g} h={self.h} f={self.f}{bound}{reason}"
+
+
+Steps = Iterator[Step[State]]

@@ -1,0 +1,47 @@
+"""Running a search to its end."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from fewest.core.errors import seconds_allowed
+from fewest.core.result import Iteration, Result, Status
+from fewest.textbook.problem import Steps
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class PathResult(Result):
+    """`length` is the path's cost."""
+
+    states: tuple[Any, ...] = ()
+    actions: tuple[Any, ...] = ()
+
+
+def run(steps: Steps[Any], *, time_limit: float | None = None) -> PathResult:
+    """Take all of a search's steps, and count them. `optimal` trusts the heuristic to be admissible."""
+    limit, began = seconds_allowed(time_limit), time.perf_counter()
+    status: Status = "unsolvable"
+    rounds: list[list[Any]] = [[None, 0, 0]]  # bound, expanded, generated
+    path = []
+    for step in steps:
+        if step.event == "goal":
+            status, path = "optimal" if step.proved else "bounded", step.node.path()
+        elif step.event == "start":
+            rounds.append([step.bound, 0, 0])
+        else:
+            rounds[-1][1 if step.event == "expand" else 2] += 1
+        if not path and time.perf_counter() - began > limit:
+            status = "timeout"
+            break
+    length = path[-1].g if path else None
+    return PathResult(
+        status=status,
+        length=length,
+        lower_bound={"optimal": length, "unsolvable": None}.get(status, rounds[-1][0] or 0),
+        seconds=time.perf_counter() - began,
+        expanded=sum(counts[1] for counts in rounds),
+        generated=sum(counts[2] for counts in rounds),
+        iterations=tuple(Iteration(*counts) for counts in rounds if counts[0] is not None),
+        states=tuple(node.state for node in path),
+        actions=tuple(node.action for node in path[1:]),
+    )

@@ -1,0 +1,36 @@
+"""Sliding-tile puzzles, from 2x2 to 10x10, solved in the fewest moves."""
+
+from fewest.tiles import tables
+from fewest.tiles.board import Board, parse_boards, read_boards
+from fewest.tiles.generators import hard_boards, random_boards
+from fewest.tiles.heuristics.base import Heuristic
+from fewest.tiles.heuristics.catalogue import heuristic, maximum, pattern_database
+from fewest.tiles.heuristics.evaluate import estimate, estimates
+from fewest.tiles.problems import problem
+from fewest.tiles.result import TileResult
+from fewest.tiles.search.breadth_first import all_distances
+from fewest.tiles.sets import SETS, named_set, published_lengths
+from fewest.tiles.solver import solve, solve_all
+
+__all__ = [
+    "SETS",
+    "Board",
+    "Heuristic",
+    "TileResult",
+    "all_distances",
+    "estimate",
+    "estimates",
+    "hard_boards",
+    "heuristic",
+    "maximum",
+    "named_set",
+    "parse_boards",
+    "pattern_database",
+    "problem",
+    "published_lengths",
+    "random_boards",
+    "read_boards",
+    "solve",
+    "solve_all",
+    "tables",
+]

@@ -1,0 +1,277 @@
+"""A board: tiles in a rectangle, and the goal that they are to reach."""
+
+import functools
+import math
+import numbers
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from fewest.core import text as plain
+from fewest.core.errors import InputError, one_of
+from fewest.core.jit import Array
+from fewest.tiles import formats
+from fewest.tiles import moves as notations
+from fewest.tiles.formats.rows import BLANKS, Found, fault
+from fewest.tiles.puzzle import GOALS, MAX_SIDE, Puzzle, Shape, check_shape, named_puzzle
+
+# A Board, its text, or its tiles in a flat or nested list, tuple or array.
+BoardLike: TypeAlias = "Board | str | Sequence[Any] | Array"
+ShapeLike: TypeAlias = "Shape | str | int"
+
+
+class Board:
+    """An immutable board. 0 is the blank.
+
+    `goal` is 'last' (the default), 'first' or 'snail', after where the blank ends up, or any board.
+    A flat list of tiles needs a `shape` unless it is square.
+    """
+
+    __slots__ = ("_puzzle", "_tiles")
+    _puzzle: Puzzle
+    _tiles: tuple[int, ...]
+
+    def __init__(
+        self, tiles: BoardLike, *, goal: "BoardLike | None" = None, shape: "ShapeLike | None" = None
+    ):
+        wanted = None if shape is None else check_shape(shape)
+        if isinstance(tiles, str):
+            tiles = Board.parse(tiles, goal=goal, shape=wanted)
+        if isinstance(tiles, Board):
+            found = Found(0, tiles.shape, tiles.tiles, tiles.puzzle.goal)
+        else:
+            found = _from_values(tiles, wanted)
+        if wanted and wanted != found.shape:
+            raise InputError(
+                "The board is {}x{}, but the shape given is {}x{}.".format(*found.shape, *wanted)
+            )
+        self._tiles, self._puzzle = found.tiles, puzzle_for(found.shape, _first_given(goal, found.goal))
+
+    @classmethod
+    def parse(
+        cls,
+        text: str,
+        *,
+        goal: "BoardLike | None" = None,
+        shape: "ShapeLike | None" = None,
+        format: str = "auto",
+    ) -> "Board":
+        """The one board in this text, in any form that `read_boards` knows."""
+        boards = parse_boards(text, goal=goal, shape=shape, format=format)
+        if len(boards) > 1:
+            raise InputError(f"The text holds {len(boards)} boards. Use tiles.parse_boards.")
+        return boards[0]
+
+    @classmethod
+    def solved(cls, shape: ShapeLike = (4, 4), *, goal: BoardLike = "last") -> "Board":
+        puzzle = puzzle_for(check_shape(shape), goal)
+        return trusted_board(puzzle, puzzle.goal)
+
+    @property
+    def tiles(self) -> tuple[int, ...]:
+        """Row by row."""
+        return self._tiles
+
+    @property
+    def puzzle(self) -> Puzzle:
+        return self._puzzle
+
+    @property
+    def shape(self) -> Shape:
+        return self._puzzle.shape
+
+    @property
+    def rows(self) -> list[tuple[int, ...]]:
+        width = self._puzzle.columns
+        return [self._tiles[start : start + width] for start in range(0, len(self._tiles), width)]
+
+    @property
+    def goal(self) -> "Board":
+        return trusted_board(self._puzzle, self._puzzle.goal)
+
+    @property
+    def is_solved(self) -> bool:
+        return self._tiles == self._puzzle.goal
+
+    @property
+    def is_solvable(self) -> bool:
+        return self._puzzle.can_solve(self._tiles)
+
+    @property
+    def manhattan(self) -> int:
+        """The sum of the tiles' distances from their goal cells."""
+        return self._puzzle.manhattan(self._tiles)
+
+    def after(self, moves: str | Iterable[int], *, notation: str = "blank") -> "Board":
+        """The board after these moves, in one of the notations of `read_moves`."""
+        path = self.read_moves(moves, notation=notation)
+        return trusted_board(self._puzzle, notations.play(self._puzzle, self._tiles, path))
+
+    def neighbours(self) -> dict[str, "Board"]:
+        """The board after each legal move of the blank."""
+        puzzle, tiles = self._puzzle, self._tiles
+        return {
+            m: trusted_board(puzzle, notations.play(puzzle, tiles, m)) for m in notations.legal(puzzle, tiles)
+        }
+
+    def read_moves(self, moves: str | Iterable[int], *, notation: str = "blank") -> str:
+        """Moves from this board as the blank's letters. The notations:
+
+        blank    U means that the blank moves up, as in Rosetta Code and aima-python: 'LLDDR'
+        slidy    U means that a tile moves up, and counts follow letters: 'R2U2L'
+        numbers  the tiles that move: '8 7 4 1 2'
+        """
+        return notations.read(self._puzzle, self._tiles, moves, notation)
+
+    def write_moves(self, moves: str, *, notation: str) -> str:
+        """The blank's letters in another notation."""
+        return notations.write(self._puzzle, self._tiles, self.read_moves(moves), notation)
+
+    def typed(self) -> str:
+        """On one line, as '8 2 0/4 6 1/3 7 5'."""
+        return _template(self.shape) % self._tiles
+
+    def __str__(self) -> str:
+        width = len(str(len(self._tiles) - 1))
+        return "\n".join(" ".join(f"{tile or '_':>{width}}" for tile in row) for row in self.rows)
+
+    def __repr__(self) -> str:
+        goal = goal_name(self._puzzle)
+        return f"Board({self.typed()!r})" if goal == "last" else f"Board({self.typed()!r}, goal={goal!r})"
+
+    def _repr_html_(self) -> str:
+        style = "width:2.2em;height:2.2em;padding:0;text-align:center;border:1px solid #8888;background:"
+        shade = ["#0072b222", "#009e7333"]  # translucent, for light and dark themes; green when at home
+        cells = [
+            f'<td style="{style}{shade[tile == wanted] if tile else "none"}">{tile or ""}</td>'
+            for tile, wanted in zip(self._tiles, self._puzzle.goal, strict=True)
+        ]
+        width = self._puzzle.columns
+        rows = "".join(
+            f'<tr style="background:none">{"".join(cells[i : i + width])}</tr>'
+            for i in range(0, len(cells), width)
+        )
+        return f'<table style="display:inline-table;border-collapse:collapse;margin:4px 12px 4px 0">{rows}</table>'
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Board) and self._tiles == other._tiles and self._puzzle == other._puzzle
+
+    def __hash__(self) -> int:
+        return hash(self._tiles)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return trusted_board, (Puzzle(*self.shape, self._puzzle.goal), self._tiles)
+
+
+def parse_boards(
+    text: str, *, goal: "BoardLike | None" = None, shape: "ShapeLike | None" = None, format: str = "auto"
+) -> list[Board]:
+    """Every board in a text. `goal` outranks a goal that the text gives, which outranks blank last."""
+    if not isinstance(text, str):
+        raise InputError(f"Expected text, not {type(text).__name__}. For lists and arrays, use Board(tiles).")
+    puzzles: dict[object, Puzzle] = {}
+    boards = []
+    for found in formats.find_boards(text, format, None if shape is None else check_shape(shape)):
+        if (key := (found.shape, found.goal)) not in puzzles:
+            puzzles[key] = puzzle_for(found.shape, _first_given(goal, found.goal))
+        boards.append(trusted_board(puzzles[key], found.tiles))
+    return boards
+
+
+def read_boards(
+    path: str | os.PathLike[str],
+    *,
+    goal: "BoardLike | None" = None,
+    shape: "ShapeLike | None" = None,
+    format: str = "auto",
+) -> list[Board]:
+    """Every board in a file: typed, flat, Princeton, Ecole 42, Burns and Ruml, packed, Python or JSON."""
+    with plain.located("standard input" if path == "-" else path):
+        return parse_boards(plain.read(path), goal=goal, shape=shape, format=format)
+
+
+def as_board(board: BoardLike) -> Board:
+    return board if isinstance(board, Board) else Board(board)
+
+
+def as_boards(boards: Iterable[BoardLike]) -> list[Board]:
+    if isinstance(boards, str | Board) or not isinstance(boards, Iterable):
+        raise InputError("Expected a list of boards. See tiles.named_set, read_boards and random_boards.")
+    return [as_board(board) for board in boards]
+
+
+def trusted_board(puzzle: Puzzle, tiles: tuple[int, ...]) -> Board:
+    """A board from tiles that are known to be right."""
+    board = object.__new__(Board)
+    board._puzzle, board._tiles = puzzle, tiles
+    return board
+
+
+def puzzle_for(shape: Shape, goal: BoardLike) -> Puzzle:
+    if isinstance(goal, str) and not any(map(str.isdigit, goal)):
+        return named_puzzle(shape, one_of("goal", goal.strip().lower(), GOALS))
+    with plain.located("the goal"):
+        found = (
+            formats.find_boards(goal, shape=shape) if isinstance(goal, str) else [_from_values(goal, shape)]
+        )
+        if len(found) > 1 or found[0].shape != shape:
+            raise InputError("It must be one {}x{} board, like the start.".format(*shape))
+    return _puzzle(shape, found[0].tiles)
+
+
+@functools.lru_cache(maxsize=256)
+def goal_name(puzzle: Puzzle) -> str:
+    """One of GOALS, or the goal typed out."""
+    named = (name for name in GOALS if named_puzzle(puzzle.shape, name).goal == puzzle.goal)
+    return next(named, None) or _template(puzzle.shape) % puzzle.goal
+
+
+@functools.lru_cache(maxsize=256)
+def _puzzle(shape: Shape, goal: tuple[int, ...]) -> Puzzle:
+    return Puzzle(*shape, goal)
+
+
+@functools.cache
+def _template(shape: Shape) -> str:
+    return "/".join([" ".join(["%d"] * shape[1])] * shape[0])
+
+
+def _first_given(goal: "BoardLike | None", from_text: tuple[int, ...] | None) -> BoardLike:
+    return goal if goal is not None else from_text or "last"
+
+
+def _from_values(values: object, shape: Shape | None) -> Found:
+    if isinstance(values, Board):
+        return Found(0, values.shape, values.tiles)
+    if hasattr(values, "__array__") and np.size(values) <= MAX_SIDE**2:  # type: ignore[arg-type]
+        values = np.asarray(values).tolist()
+    if not isinstance(values, list | tuple | range):
+        raise InputError(
+            f"A board is text, or a list or array of up to 100 tiles, not this {type(values).__name__}."
+        )
+    if values and all(isinstance(row, list | tuple | range | np.ndarray) for row in values):
+        if len(widths := {len(row) for row in values}) > 1:
+            raise InputError(f"The rows have different lengths: {sorted(widths)}.")
+        shape, values = check_shape((len(values), widths.pop())), [tile for row in values for tile in row]
+    elif not shape and math.isqrt(len(values)) ** 2 != len(values):
+        raise InputError(
+            f"{len(values)} tiles make no square. Give a list of rows, or shape=(rows, columns)."
+        )
+    shape = shape or check_shape(math.isqrt(len(values)))
+    if len(values) != shape[0] * shape[1]:
+        raise InputError("{} tiles do not fill a {}x{} board.".format(len(values), *shape))
+    tiles = tuple(map(_tile, values))
+    if why := fault(tiles):
+        raise InputError(why[0].upper() + why[1:])
+    return Found(0, shape, tiles)
+
+
+def _tile(value: object) -> int:
+    if value is None or (isinstance(value, str) and (value in BLANKS or not value.strip())):
+        return 0
+    is_number = isinstance(value, numbers.Real | str) and not isinstance(value, bool)
+    if not is_number or (tile := plain.whole(str(value).strip())) is None:
+        raise InputError(f"{plain.quoted(str(value))} is not a tile. Tiles are whole numbers.")
+    return tile

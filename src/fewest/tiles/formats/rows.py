@@ -1,0 +1,180 @@
+"""Lines of text as rows of cells, in blocks: what empty lines and captions part."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fewest.core import text as plain
+from fewest.core.errors import InputError
+from fewest.tiles.puzzle import Shape
+
+BLANKS = {"_", "__", "x", "X", "None", "null", "nan"}
+_NUMBERS = {str(number): number for number in range(100)} | dict.fromkeys(BLANKS, 0)
+_PACKED = re.compile(r"(0[xX])?[0-9a-fA-F_xX]{4,16}|[0-9a-zA-Z_]{17,36}")
+_WORD = re.compile(r"[^\W\d_]{2}")
+_RULE = re.compile(r"[\s+|:]*[-=]{2}[-=+|:\s]*|\s*```\w*\s*")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]  # an empty cell is ''
+    whole_board: bool = False  # Its block came from one line with slashes, and is exactly one board.
+
+
+Block = list[Row]
+
+
+class Found(NamedTuple):
+    """A board, with the goal if the text gives one."""
+
+    line: int
+    shape: Shape
+    tiles: tuple[int, ...]
+    goal: tuple[int, ...] | None = None
+
+
+def blocks(text: str, packed: bool = False) -> list[Block]:
+    found: list[Block] = [[]]
+    titles: set[str] = set()
+    for number, line in plain.uncommented_lines(text):
+        line = line.strip(" ")
+        if _RULE.fullmatch(line):
+            continue
+        if line.startswith("|") and line.endswith("|"):  # a drawn table
+            line = line[1:-1]
+        cells = plain.cells(line.replace("/", " "))
+        if not any(cells):
+            found.append([])
+        elif _is_caption(cells):
+            # A stray line among the boards may be a mistyped one. A caption repeats, or follows an empty line.
+            pattern = re.sub(r"\d+", "", line).strip(" ,;\t")
+            if found[-1] and pattern not in titles:
+                raise InputError(
+                    f"line {number}: {plain.quoted(line)} is not a row of tiles. A comment starts with #."
+                )
+            titles.add(pattern)
+            found.append([])
+        elif "/" in line:
+            found += [_slashed(number, line), []]
+        else:
+            found[-1].append(Row(number, _unpacked(_unlabelled(cells), packed)))
+    return [_without_pandas_labels(_unpacked_rows(block)) for block in found if block]
+
+
+def numbers(row: Row, empty_is_blank: bool) -> list[int]:
+    """A row's numbers. Empty cells are dropped, unless one may be the blank."""
+    try:
+        return [_NUMBERS[cell] for cell in row.cells]
+    except KeyError:
+        return [_number(row, cell) for cell in row.cells if cell or empty_is_blank]
+
+
+def has_blank(rows: Sequence[Row]) -> bool:
+    return any(cell in BLANKS or plain.whole(cell) == 0 for row in rows for cell in row.cells)
+
+
+def fault(tiles: Sequence[int]) -> str | None:
+    """Why these numbers are not a board's tiles; None if they are."""
+    size = len(tiles)
+    if sorted(tiles) == list(range(size)):
+        return None
+    faults = [f"tile {tile} appears {count} times" for tile, count in Counter(tiles).items() if count > 1][:2]
+    faults += [f"{tile} is not a tile" for tile in tiles if not 0 <= tile < size][:2]
+    missing = sorted(set(range(size)).difference(tiles))
+    faults += [f"tile {tile} is missing" if tile else "the blank is missing" for tile in missing[:2]]
+    return f"{', '.join(faults)}. A board of {size} cells has tiles 1 to {size - 1}, and 0 for the blank."
+
+
+def _number(row: Row, cell: str) -> int:
+    number = 0 if cell in BLANKS or not cell else plain.whole(cell)
+    if number is None:
+        raise InputError(f"line {row.line}: {plain.quoted(cell)} is not a tile. Tiles are whole numbers.")
+    return number
+
+
+def _is_packed(cell: str) -> bool:
+    return bool(_PACKED.fullmatch(cell)) and len(set(cell)) > len(cell) * 0.7 and not cell.isalpha()
+
+
+def _is_word(cell: str) -> bool:
+    mostly_digits = sum(map(str.isdigit, cell)) > len(cell) / 2
+    return bool(_WORD.search(cell)) and cell not in BLANKS and not mostly_digits and not _is_packed(cell)
+
+
+def _is_caption(cells: list[str]) -> bool:
+    """Words with few numbers, such as 'Board 2', or a header such as 'c1,c2,c3'."""
+    filled = [cell for cell in cells if cell]
+    others = [cell for cell in filled if cell not in _NUMBERS and plain.whole(cell) is None]
+    if not others or any(len(cell) >= 9 and _is_packed(cell) for cell in others):
+        return False
+    tiles = len(filled) - len(others)
+    if any(map(_is_word, others)):
+        return tiles <= len(others) or (tiles <= 3 and len(others) > 1)
+    return tiles == 0 and (len(others) > 1 or not any(map(str.isdigit, others[0])))
+
+
+def _unlabelled(cells: list[str]) -> list[str]:
+    """Without a name in front of a whole board, as in 'easy, 1, 2, ...' or 'Board 3: 1 2 ...'."""
+    if cells[0] in _NUMBERS:
+        return cells
+    end = max((i + 1 for i, cell in enumerate(cells[:4]) if cell.endswith(":") or _is_word(cell)), default=0)
+    rest = cells[end:]
+    return rest if len(rest) >= 9 or any(len(cell) >= 9 and _is_packed(cell) for cell in rest) else cells
+
+
+def _slashed(number: int, line: str) -> Block:
+    """The board on a line with slashes, which may be one cell of a spreadsheet's row."""
+    fields = [a or b for a, b in re.findall(r'"([^"]*)"|([^,;\t]+)', line)]
+    boards = [field for field in fields if "/" in field]
+    if len(boards) == 1 and all(len(part.split()) > 1 or part.count(",") for part in boards[0].split("/")):
+        line = boards[0]
+    line = line.rpartition(":")[2].strip(" \"'")
+    rows = [Row(number, plain.cells(part), whole_board=True) for part in line.strip("/").split("/")]
+    return _unpacked_rows(rows, shortest=2)
+
+
+def _unpacked(cells: list[str], packed: bool) -> list[str]:
+    """Spell out a board that has a character a tile. It may stand between an index and a length."""
+    filled = [cell for cell in cells if cell]
+    longest = max(filled, key=len)
+    alone = len(filled) == 1 and (packed or (len(longest) >= 4 and "." not in longest))
+    if alone or (len(filled) <= 3 and len(longest) >= 9 and _is_packed(longest)):
+        return (
+            [longest]
+            if len(longest) in (4, 5) and not packed and _fault_in_packed(longest)
+            else _characters(longest)
+        )
+    return cells
+
+
+def _fault_in_packed(cell: str) -> str | None:
+    return fault([_NUMBERS.get(character, -1) for character in _characters(cell)])
+
+
+def _unpacked_rows(block: Block, shortest: int = 3) -> Block:
+    """Spell out rows such as 812, 043 and 765."""
+    texts = ["".join(row.cells) for row in block]
+    one_cell_each = all(sum(map(bool, row.cells)) == 1 for row in block)
+    if len(block) > 1 and one_cell_each and {len(text) for text in texts} <= set(range(shortest, 7)):
+        return [row._replace(cells=_characters(text)) for row, text in zip(block, texts, strict=True)]
+    return block
+
+
+def _characters(cell: str) -> list[str]:
+    if cell[:2] in ("0x", "0X") and len(cell) in (17, 18):
+        cell = cell[2:].zfill(16)  # hex() drops a leading zero
+    elif cell[:2] in ("0x", "0X") and len(cell) < 17:
+        cell = cell[2:]
+    is_letter = [c.isascii() and c.isalpha() and (c not in BLANKS or len(cell) > 33) for c in cell]
+    return [str(int(c, 36)) if letter else c for c, letter in zip(cell, is_letter, strict=True)]
+
+
+def _without_pandas_labels(block: Block) -> Block:
+    """Drop the numbered header and index that DataFrame.to_csv writes."""
+    header, *rest = block
+    if rest and header.cells == ["", *map(str, range(len(header.cells) - 1))]:
+        indexed = all(row.cells[0] == str(index) for index, row in enumerate(rest))
+        if indexed:
+            return [row._replace(cells=row.cells[1:]) for row in rest]
+    return block

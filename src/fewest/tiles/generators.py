@@ -1,0 +1,92 @@
+"""Seeded sets of boards. A longer set begins with the shorter one of the same seed."""
+
+import itertools
+import math
+import random
+from collections.abc import Callable
+
+from fewest.core.errors import InputError, one_of, whole_number
+from fewest.tiles import moves
+from fewest.tiles.board import Board, BoardLike, ShapeLike, trusted_board
+from fewest.tiles.puzzle import MOVES, Puzzle
+from fewest.tiles.sets import named_set
+
+# Wong's levels, as the least and greatest Manhattan distance on the 15-puzzle.
+LEVELS = {"easy": (5, 24), "moderate": (21, 45), "hard": (41, math.inf)}
+HARD_SET_LEAST_MANHATTAN = 46
+
+
+def random_boards(
+    count: int,
+    *,
+    seed: int | None = None,
+    shape: ShapeLike = (4, 4),
+    goal: BoardLike = "last",
+    level: str = "random",
+) -> list[Board]:
+    """Solvable boards: uniformly random, or of the level 'easy', 'moderate' or 'hard'.
+
+    A level is a range of Manhattan distances. On other shapes than 4x4, it is scaled by a random board's mean.
+    """
+    puzzle, rng = Board.solved(shape, goal=goal).puzzle, _generator(seed)
+    if one_of("level", level, ["random", *LEVELS]) == "random":
+        return _collect(count, puzzle, lambda: _shuffled(puzzle, rng), 0, math.inf)
+    scale = _mean_manhattan(puzzle) / _mean_manhattan(Board.solved().puzzle)
+    least, most = (distance * scale for distance in LEVELS[level])
+    if level == "easy":  # Random boards are almost never easy.
+        return _collect(
+            count,
+            puzzle,
+            lambda: _walk(puzzle, puzzle.goal, rng.randrange(10, 100 + 4 * int(most)), rng),
+            least,
+            most,
+        )
+    return _collect(count, puzzle, lambda: _shuffled(puzzle, rng), least, most)
+
+
+def hard_boards(count: int, *, seed: int | None = None) -> list[Board]:
+    """15-puzzles near the deepest known, made as Wong's benchmark makes them.
+
+    Each is a walk of 10 to 99 attempted moves from an 80-move board or one of the six slow boards, kept if its
+    Manhattan distance is at least 46.
+    """
+    starts, rng = named_set("eighty-moves") + named_set("six-boards"), _generator(seed)
+    puzzle = starts[0].puzzle
+
+    def draw() -> tuple[int, ...]:
+        return _walk(puzzle, rng.choice(starts).tiles, rng.randrange(10, 100), rng)
+
+    return _collect(count, puzzle, draw, HARD_SET_LEAST_MANHATTAN, math.inf)
+
+
+def _generator(seed: int | None) -> random.Random:
+    return random.Random(None if seed is None else whole_number("The seed", seed))
+
+
+def _collect(
+    count: int, puzzle: Puzzle, draw: Callable[[], tuple[int, ...]], least: float, most: float
+) -> list[Board]:
+    if whole_number("The number of boards", count) > 10**7:
+        raise InputError(f"{count:,} boards are too many; the limit is ten million.")
+    wanted = (tiles for tiles in iter(draw, None) if least <= puzzle.manhattan(tiles) <= most)
+    return [trusted_board(puzzle, tiles) for tiles in itertools.islice(wanted, count)]
+
+
+def _shuffled(puzzle: Puzzle, rng: random.Random) -> tuple[int, ...]:
+    while True:
+        tiles = list(range(puzzle.size))
+        rng.shuffle(tiles)
+        if puzzle.can_solve(tiles):
+            return tuple(tiles)
+
+
+def _walk(puzzle: Puzzle, tiles: tuple[int, ...], attempts: int, rng: random.Random) -> tuple[int, ...]:
+    for move in rng.choices(MOVES, k=attempts):
+        if move in moves.legal(puzzle, tiles):
+            tiles = moves.play(puzzle, tiles, move)
+    return tiles
+
+
+def _mean_manhattan(puzzle: Puzzle) -> float:
+    homes = puzzle.home[1:]
+    return sum(puzzle.distance(cell, home) for home in homes for cell in range(puzzle.size)) / puzzle.size

@@ -1,0 +1,71 @@
+"""What a heuristic provides.
+
+Its estimate comes from two helpers, which are compiled into the search:
+
+    start(tables, tiles, memo) -> h                         from the whole board; fills the memo
+    step(tables, tiles, old, new, tile, source, target) -> h    after `tile` slid from `source` to `target`
+
+A *memo* is a few integers that the search keeps for each node on its path. `step` reads the parent's (`old`)
+and fills the child's (`new`). `tiles` is the board after the move.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from fewest.core.jit import Array
+from fewest.core.jobs import Job
+from fewest.tiles.puzzle import Puzzle
+
+MAX_ESTIMATE = 10_000  # far more than any board needs
+FAILED = 1 << 30  # in place of an estimate: the user's function raised an error
+
+
+class Code(NamedTuple):
+    name: str  # Kernels are compiled and cached under this name, so different code needs different names.
+    memo_size: int
+    start: Callable[[Any, Array, Array], int]
+    step: Callable[[Any, Array, Array, Array, int, int, int], int]
+
+
+class Evaluator(NamedTuple):
+    """A heuristic, ready for one puzzle."""
+
+    code: Code
+    tables: Any  # read-only arrays, in nested tuples
+    keep_alive: object = None
+
+
+class Heuristic(ABC):
+    """An estimate of the moves that a board still needs. It must be hashable, and 0 at the goal."""
+
+    @property
+    @abstractmethod
+    def name(self) -> str: ...
+
+    @property
+    def admissible(self) -> bool:
+        """It never overestimates, so solutions are optimal."""
+        return True
+
+    @property
+    def consistent(self) -> bool:
+        """A move changes it by at most 1."""
+        return True
+
+    def check_fit(self, puzzle: Puzzle) -> None:  # noqa: B027 - most heuristics fit every board
+        """Raise InputError if the heuristic cannot serve this puzzle."""
+
+    def table_names(self, puzzle: Puzzle) -> list[str]:
+        """The tables that it keeps in the cache."""
+        return []
+
+    @abstractmethod
+    def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
+        """Build or load the tables."""
+
+    def raise_failure(self, puzzle: Puzzle, tiles: Array) -> None:  # noqa: B027 - only users' functions fail
+        """Raise the error that made the estimate of this board FAILED."""
+
+    def __repr__(self) -> str:
+        return f"<heuristic {self.name}>"

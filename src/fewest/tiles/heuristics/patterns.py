@@ -1,0 +1,115 @@
+"""Additive pattern databases (Korf and Felner, 2002) as a heuristic.
+
+Each table counts the moves of its own group of tiles, so the values add up. The estimate is the greater of
+that sum for the board and for its mirror image. The memo holds a word for each slot (see patterns/lookup.py).
+"""
+
+import functools
+from dataclasses import dataclass
+
+from fewest.core.intrinsics import i64, u64
+from fewest.core.jit import Array, helper
+from fewest.core.jobs import Job
+from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic
+from fewest.tiles.patterns import partitions
+from fewest.tiles.patterns.database import Database
+from fewest.tiles.patterns.lookup import (
+    NO_SLOT,
+    Lookup,
+    bit_address,
+    blank_aware_value,
+    classic_value,
+    read_word,
+    rises,
+    stored_bit,
+    with_value,
+)
+from fewest.tiles.patterns.ranking import slide, value_of
+from fewest.tiles.puzzle import Puzzle, find_blank
+
+
+@functools.cache
+def code(views: int, groups: int, blank_aware: bool) -> Code:
+    slots = views * groups
+
+    @helper
+    def greatest_sum(memo: Array) -> int:
+        best = 0
+        for view in range(views):
+            total = 0
+            for group in range(groups):
+                total += value_of(memo[view * groups + group])
+            best = max(best, total)
+        return best
+
+    @helper
+    def start(lookup: Lookup, tiles: Array, memo: Array) -> int:
+        for slot in range(slots):
+            view = slot // groups
+            word = read_word(lookup, tiles, view, slot)
+            if blank_aware:
+                value = blank_aware_value(lookup, slot, word, i64(lookup.cell_of[view, find_blank(tiles)]))
+            else:
+                value = classic_value(lookup, slot, word)
+            memo[slot] = with_value(word, value)
+        return greatest_sum(memo)
+
+    @helper
+    def step(
+        lookup: Lookup, tiles: Array, old: Array, new: Array, tile: int, source: int, target: int
+    ) -> int:
+        for slot in range(slots):
+            new[slot] = old[slot]
+        for view in range(views):
+            own = u64(lookup.slot_of[view, tile])
+            if own != NO_SLOT:
+                blank = lookup.cell_of[view, source]
+                word = slide(old[own], 1 << blank | 1 << lookup.cell_of[view, target])
+                if blank_aware:
+                    bit = stored_bit(lookup, bit_address(lookup, own, word, blank))
+                    value = value_of(word) + 2 * rises(value_of(word), bit) - 1
+                else:
+                    value = classic_value(lookup, own, word)
+                new[own] = with_value(word, value)
+        return greatest_sum(new)
+
+    return Code(f"patterns-{views}-{groups}-{blank_aware}", slots, start, step)
+
+
+@dataclass(frozen=True, repr=False)
+class Patterns(Heuristic):
+    """Give the groups of tiles, or only their sizes for the usual groups."""
+
+    blank_aware: bool
+    sizes: tuple[int, ...] = ()
+    groups: partitions.Partition = ()
+
+    @property
+    def name(self) -> str:
+        kind = "zpdb" if self.blank_aware else "pdb"
+        if self.sizes:
+            return "-".join([kind, *map(str, self.sizes)])
+        return f"{kind}({'/'.join(' '.join(map(str, group)) for group in self.groups)})"
+
+    @property
+    def consistent(self) -> bool:
+        # A classic entry is a minimum over regions, and neighbouring entries may take it from different ones.
+        return self.blank_aware
+
+    def database(self, puzzle: Puzzle) -> Database:
+        groups = (
+            partitions.by_sizes(puzzle, self.sizes) if self.sizes else partitions.check(puzzle, self.groups)
+        )
+        return Database(puzzle, groups, self.blank_aware)
+
+    def check_fit(self, puzzle: Puzzle) -> None:
+        self.database(puzzle)
+
+    def table_names(self, puzzle: Puzzle) -> list[str]:
+        return [spec.name for spec in self.database(puzzle).specs]
+
+    def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
+        database = self.database(puzzle)
+        return Evaluator(
+            code(len(database.views), len(database.partition), self.blank_aware), database.open(job)
+        )

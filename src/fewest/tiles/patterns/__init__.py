@@ -1,0 +1,1 @@
+"""Pattern databases: how entries are numbered, built, looked up and verified."""

@@ -1,0 +1,218 @@
+"""How the entries of a pattern database are numbered.
+
+A pattern database follows a *group* of up to 8 tiles, its *members*, and counts only their moves.
+
+1. The members cover some **cells**: a bit mask. Masks with equally many bits are ranked by value.
+2. The other cells fall into connected **regions**. The blank roams its region for free, so only the region
+   matters. Each pair of cells and region is one **row** of the table. (A classic table forgets the
+   region, and has a row for each set of cells.)
+3. Read row by row, the members come in some **order**. Its rank is the column.
+
+A search carries each group in one 64-bit *word*:
+
+    bits  0-31  cells
+    bits 32-55  order, 3 bits a member, first member lowest; padded to 8 with members that never move
+    bits 56-63  the table's value
+
+A sideways move keeps the order. A vertical move takes one member out and puts it back nearby.
+"""
+
+import functools
+import itertools
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from fewest.core.intrinsics import i64, popcount, u32, u64
+from fewest.core.jit import Array, frozen, helper
+from fewest.tiles.puzzle import Shape
+
+MAX_CELLS, MAX_MEMBERS = 32, 8
+ORDER_SHIFT, VALUE_SHIFT = 32, 56
+ORDER_MASK, HALF_ORDER_BITS = (1 << 24) - 1, 12
+HALF_ORDER_MASK = (1 << HALF_ORDER_BITS) - 1
+SORTED_ORDER = 0o76543210
+
+
+@helper
+def cells_of(word: int) -> int:
+    return u32(word)
+
+
+@helper
+def order_of(word: int) -> int:
+    return u32(word >> ORDER_SHIFT & ORDER_MASK)
+
+
+@helper
+def value_of(word: int) -> int:
+    return word >> VALUE_SHIFT & 0xFF
+
+
+@helper
+def make_word(cells: int, order: int, value: int) -> int:
+    return i64(cells) | i64(order) << ORDER_SHIFT | i64(value) << VALUE_SHIFT
+
+
+@helper
+def members_before(cells: int, cell_bit: int) -> int:
+    """The place in the order of the member on this cell."""
+    return popcount(u32(cells & u32(cell_bit - 1)))
+
+
+@helper
+def reorder(order: int, old_place: int, new_place: int) -> int:
+    """Take the member at one place out of the order, and put it back at another."""
+    old, new = u32(3 * old_place & 31), u32(3 * new_place & 31)
+    member = u32(order >> old & 7)
+    below_old, below_new = u32(u32(1 << old) - 1), u32(u32(1 << new) - 1)
+    rest = u32(order & below_old | order >> 3 & ~below_old)
+    return u32(rest & below_new | u32(member << new) | u32(rest & ~below_new) << 3)
+
+
+@helper
+def slide(word: int, swap: int) -> int:
+    """The word after a member slides. `swap` has the bits of its cell and the blank's. The value stays."""
+    cells = cells_of(word)
+    moved = u32(cells ^ swap)
+    order = reorder(order_of(word), members_before(cells, cells & swap), members_before(moved, moved & swap))
+    return make_word(moved, order, value_of(word))
+
+
+@functools.cache
+def orders() -> Array:
+    """Every order of 8 members, by rank. The first k! are those that move only the first k members."""
+    backwards = np.array(list(itertools.permutations(range(MAX_MEMBERS - 1, -1, -1))), np.uint32)
+    return frozen((backwards[:, ::-1] << 3 * np.arange(MAX_MEMBERS, dtype=np.uint32)).sum(1, dtype=np.uint32))
+
+
+def _half_order_ranks() -> Array:
+    """An order's rank is the sum of place! x (greater members before that place).
+
+    Each half of the order settles its own terms, so two small tables give the rank.
+    """
+    half = np.arange(1 << HALF_ORDER_BITS)
+    members = [half >> 3 * place & 7 for place in range(4)]
+    head, tail = np.zeros((2, half.size), np.int64)
+    for place, member in enumerate(members):
+        head += math.factorial(place) * sum(earlier > member for earlier in members[:place])
+        greater_after = sum(later > member for later in members[place + 1 :])
+        tail += math.factorial(4 + place) * (7 - member - greater_after)
+    return frozen(np.stack([head, tail]).astype(np.uint16))
+
+
+HEAD_RANK, TAIL_RANK = _half_order_ranks()
+
+
+@helper
+def order_rank(order: int) -> int:
+    return i64(HEAD_RANK[order & HALF_ORDER_MASK]) + TAIL_RANK[order >> HALF_ORDER_BITS & HALF_ORDER_MASK]
+
+
+class Ranking(NamedTuple):
+    """Numbers the sets of cells and the rows, for groups of some sizes on one shape.
+
+    Sets are numbered on from one size to the next. A mask is looked up in two halves.
+    """
+
+    size: int  # cells on the board
+    low_bits: int
+    low_rank: Array  # [low half] its rank among low halves with as many bits
+    high_rank: Array  # [members, high half] the number of the first set with this high half
+    first_row: Array  # [set] its first row, counted within its own size
+    region: Array  # [set * size + blank] which of the set's regions holds the blank
+
+
+@helper
+def set_number(ranking: Ranking, members: int, cells: int) -> int:
+    low = u64(cells & (1 << ranking.low_bits) - 1)
+    return i64(ranking.high_rank[u64(members), u64(cells >> ranking.low_bits)]) + ranking.low_rank[low]
+
+
+@helper
+def row_number(ranking: Ranking, members: int, cells: int, blank: int) -> int:
+    number = set_number(ranking, members, cells)
+    return i64(ranking.first_row[u64(number)]) + ranking.region[u64(number * ranking.size + blank)]
+
+
+class Rows(NamedTuple):
+    """The rows of a blank-aware table, for one size of group."""
+
+    cells: Array  # [set] its mask, ascending
+    first_row: Array  # [set] with one more entry at the end: the number of rows
+    region: Array  # [set, blank]
+
+
+def words_per_row(members: int) -> int:
+    """The 64-bit words that hold one bit for each order."""
+    return -(-math.factorial(members) // 64)
+
+
+@functools.lru_cache(maxsize=8)
+def rows_of(shape: Shape, members: int) -> Rows:
+    size = shape[0] * shape[1]
+    cells = _masks_with(members, size)
+    region = np.zeros((cells.size, size), np.uint8)
+    region_count = np.zeros(cells.size, np.uint8)
+    unclaimed = ~cells & np.uint32((1 << size) - 1)
+    while (sets := np.flatnonzero(unclaimed)).size:  # Each round finds one more region of each set.
+        found = _flood(shape, unclaimed[sets])
+        if region_count.any():
+            inside = np.unpackbits(found.view(np.uint8).reshape(-1, 4), axis=1, count=size, bitorder="little")
+            region[sets] += inside * region_count[sets, None]
+        region_count[sets] += 1
+        unclaimed[sets] ^= found
+    first_row = np.concatenate([[0], np.cumsum(region_count)]).astype(np.uint32)
+    return Rows(frozen(cells), frozen(first_row), frozen(region))
+
+
+@functools.lru_cache(maxsize=8)
+def ranking_of(shape: Shape, sizes: tuple[int, ...]) -> Ranking:
+    """The ranking for groups of these sizes, which must ascend."""
+    size = shape[0] * shape[1]
+    low_bits = size // 2
+    low_rank = np.zeros(1 << low_bits, np.uint16)
+    for count in range(low_bits + 1):
+        low_rank[_masks_with(count, low_bits)] = np.arange(math.comb(low_bits, count))
+    high_halves = np.arange(1 << size - low_bits, dtype=np.uint32)
+    high_rank = np.zeros((MAX_MEMBERS + 1, high_halves.size), np.uint32)
+    all_rows = [rows_of(shape, members) for members in sizes]
+    for members, rows in zip(sizes, all_rows, strict=True):
+        earlier_sets = first_set(size, sizes, members)
+        high_rank[members] = earlier_sets + np.searchsorted(rows.cells, high_halves << low_bits)
+    first_row = np.concatenate([rows.first_row[:-1] for rows in all_rows])
+    region = np.concatenate([rows.region.ravel() for rows in all_rows])
+    return Ranking(size, low_bits, *map(frozen, (low_rank, high_rank, first_row, region)))
+
+
+def first_set(size: int, sizes: tuple[int, ...], members: int) -> int:
+    """The number of the first set of `members` cells, in the ranking for these sizes."""
+    return sum(math.comb(size, smaller) for smaller in sizes if smaller < members)
+
+
+def dark_cells(shape: Shape) -> int:
+    """The mask of a checkerboard."""
+    return sum(1 << cell for cell in range(shape[0] * shape[1]) if sum(divmod(cell, shape[1])) % 2)
+
+
+def _masks_with(count: int, bits: int) -> Array:
+    """Every mask of `bits` bits that has `count` of them set, ascending."""
+    masks = [np.zeros(1, np.uint32)] + [np.zeros(0, np.uint32)] * count
+    for bit in range(bits):
+        for have in range(count, 0, -1):
+            masks[have] = np.concatenate([masks[have], masks[have - 1] | np.uint32(1 << bit)])
+    return masks[count]
+
+
+def _flood(shape: Shape, free: Array) -> Array:
+    """For each mask of free cells, those connected to its lowest."""
+    rows, columns = shape
+    not_last_column = np.uint32(sum((1 << columns - 1) - 1 << row * columns for row in range(rows)))
+    found: Array = free & -free
+    while True:
+        sideways = (found & not_last_column) << 1 | found >> 1 & not_last_column
+        wider = (found | sideways | found << columns | found >> columns) & free
+        if np.array_equal(wider, found):
+            return found
+        found = wider

@@ -1,0 +1,13 @@
+"""A board as a problem for the plain-Python searches in `fewest.textbook`."""
+
+from fewest.textbook import Problem
+from fewest.tiles.board import Board, BoardLike, as_board
+
+
+def problem(board: BoardLike) -> Problem[Board]:
+    """States are boards, and actions are the blank's moves. For a heuristic, try `lambda board: board.manhattan`."""
+    return Problem(
+        start=as_board(board),
+        is_goal=lambda state: state.is_solved,
+        successors=lambda state: [(move, after, 1) for move, after in state.neighbours().items()],
+    )

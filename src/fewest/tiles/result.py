@@ -1,0 +1,54 @@
+"""The result of solving a board."""
+
+import html
+from dataclasses import dataclass
+from typing import Any
+
+from fewest.core.result import Result
+from fewest.tiles.board import Board, goal_name
+from fewest.tiles.moves import NOTATIONS
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class TileResult(Result):
+    board: Board
+    length: int | None = None
+    lower_bound: int | None = None
+    moves: str | None = None  # the blank's, as U, D, L and R; see Board.write_moves for other notations
+    estimate: int | None = None  # the heuristic's value at the start
+    heuristic: str = ""
+
+    def boards(self) -> list[Board]:
+        """Every board along the solution, from the start to the goal."""
+        path = [self.board]
+        for move in self.moves or "":
+            path.append(path[-1].after(move))
+        return path
+
+    def to_dict(self) -> dict[str, Any]:
+        values = {"board": self.board.typed(), "goal": goal_name(self.board.puzzle)} | super().to_dict()
+        return values | {"moves": self.moves, "estimate": self.estimate, "heuristic": self.heuristic}
+
+    def describe(self, notation: str = "blank") -> list[str]:
+        """Lines for people."""
+        if self.length is None or self.moves is None:
+            lines = [f"{self.status.capitalize()}. {self.note}"]
+        else:
+            lines = [
+                f"{self.status.capitalize()}: {self.length} move{'s' * (self.length != 1)}. {self.note}".strip()
+            ]
+            if self.moves:
+                lines.append(
+                    f"{self.board.write_moves(self.moves, notation=notation)}  ({NOTATIONS[notation]})"
+                )
+        if self.iterations:
+            lines.append(
+                f"{self.expanded:,} nodes expanded and {self.generated:,} generated in {self.seconds:.3g} s, "
+                f"by {self.method} with {self.heuristic} (estimate {self.estimate})"
+            )
+        return lines
+
+    def _repr_html_(self) -> str:
+        text = "<br>".join(map(html.escape, self.describe()))
+        style = "display:flex;align-items:center;overflow-wrap:anywhere"
+        return f'<div style="{style}"><div>{self.board._repr_html_()}</div><div>{text}</div></div>'

@@ -1,0 +1,32 @@
+"""What the heuristic 'auto' means for each puzzle."""
+
+from fewest.tiles.heuristics.base import Heuristic
+from fewest.tiles.heuristics.linear_conflict import LinearConflict
+from fewest.tiles.heuristics.patterns import Patterns
+from fewest.tiles.patterns.ranking import MAX_CELLS
+from fewest.tiles.puzzle import Puzzle
+
+TABLE_FREE = LinearConflict()
+SMALL_CELLS = 10  # Up to here, the search without tables is over in milliseconds.
+
+# While its tables are not built, a puzzle's boards are first tried without them: for this long in all,
+# and after that each for a moment.
+PATIENCE_SECONDS, MOMENT_SECONDS = 1.0, 0.02
+
+
+def databases_for(puzzle: Puzzle) -> list[Patterns]:
+    """The best that builds in seconds, and a smaller one in case that does not fit in memory."""
+    if not SMALL_CELLS < puzzle.size <= MAX_CELLS:
+        return []
+    largest = 8 if puzzle.size <= 16 else 7 if puzzle.size <= 20 else 6 if puzzle.size <= 28 else 5
+    choices = dict.fromkeys(_even_sizes(puzzle.size - 1, most) for most in (largest, max(largest - 2, 4)))
+    return [Patterns(blank_aware=True, sizes=sizes) for sizes in choices]
+
+
+def best_for(puzzle: Puzzle) -> Heuristic:
+    return next(iter(databases_for(puzzle)), TABLE_FREE)
+
+
+def _even_sizes(tiles: int, largest: int) -> tuple[int, ...]:
+    groups = -(-tiles // largest)
+    return tuple((tiles + group) // groups for group in range(groups))

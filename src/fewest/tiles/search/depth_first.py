@@ -1,0 +1,153 @@
+"""Running the depth-first kernel: first moves in turn, and subtrees over threads.
+
+Its moves and counts are the same on any number of threads. Subtrees are numbered in the order in which one
+thread would meet them; the first that holds a solution wins, and work on later ones is not counted.
+"""
+
+import copy
+import math
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fewest.core.jit import Array
+from fewest.core.jobs import Job, Pace, Watch
+from fewest.core.result import Iteration
+from fewest.tiles.heuristics.base import FAILED, Heuristic
+from fewest.tiles.heuristics.evaluate import evaluator_for, fail, first_estimate
+from fewest.tiles.puzzle import MOVES, Puzzle
+from fewest.tiles.search import depth_first_kernel as kernel
+from fewest.tiles.search.automaton import START
+from fewest.tiles.search.base import Engine, Search
+from fewest.tiles.search.pruning import move_rules, moves_to_try
+
+SPLIT_DEPTH = 10  # about 2,000 subtrees on the 15-puzzle
+SPLIT_FROM = 50_000  # nodes in the previous iteration
+NO_SPLIT = -1
+
+
+@dataclass
+class Walk:
+    """The kernel's arrays, for the whole tree below one first move or for a subtree of it."""
+
+    first_move: int
+    tiles: Array
+    frames: Array
+    memos: Array
+    records: Array
+    outcome: int = kernel.PAUSED
+
+    @property
+    def record(self) -> Any:
+        return self.records[0]
+
+    def take_subtree(self) -> "Walk":
+        """Hand over the current node, with the counts so far."""
+        subtree = Walk(self.first_move, *map(copy.copy, (self.tiles, self.frames, self.memos, self.records)))
+        subtree.record["floor"], subtree.record["split_depth"] = self.record["depth"], NO_SPLIT
+        self.frames[self.record["depth"]]["untried"] = self.record["expanded"] = self.record["generated"] = 0
+        return subtree
+
+    def path(self) -> str:
+        return "".join(MOVES[move] for move in self.frames["move"][1 : self.record["depth"] + 1])
+
+
+class DepthFirst(Engine):
+    def __init__(self, puzzle: Puzzle, heuristic: Heuristic, reductions: frozenset[str], job: Job) -> None:
+        self.puzzle, self.heuristic = puzzle, heuristic
+        self.evaluator = evaluator_for(heuristic, puzzle, job)
+        self.rules = move_rules(puzzle, reductions, job)
+        self.orders_first_moves = "starting-order" in reductions
+        self._kernel, self._pace = kernel.depth_first_kernel(self.evaluator.code), Pace(16)
+        with job.stage("Compiling the search"):
+            self._advance(self.begin(puzzle.goal).walk_below(0, NO_SPLIT), 0)
+
+    def begin(self, tiles: tuple[int, ...]) -> "DepthFirstSearch":
+        return DepthFirstSearch(self, tiles)
+
+    def run(self, walk: Walk, watch: Watch, wanted: Callable[[], bool]) -> None:
+        """Go on until the kernel has something to report, time runs out, or the walk is no longer wanted."""
+        walk.outcome = kernel.PAUSED
+        while walk.outcome == kernel.PAUSED and wanted() and not watch.expired():
+            began, before = time.perf_counter(), int(walk.record["expanded"])
+            walk.outcome = self._advance(walk, self._pace.nodes)
+            watch.nodes += int(walk.record["expanded"]) - before
+            if walk.outcome == kernel.PAUSED:
+                self._pace.adjust(time.perf_counter() - began)
+        if walk.outcome == kernel.HEURISTIC_FAILED:
+            fail(self.heuristic, self.puzzle, walk.tiles)
+
+    def _advance(self, walk: Walk, budget: int) -> int:
+        arrays = (walk.tiles, walk.frames, walk.memos, walk.records)
+        return self._kernel(self.evaluator.tables, self.rules, self.puzzle.goal_array, *arrays, budget)
+
+
+class DepthFirstSearch(Search):
+    def __init__(self, engine: DepthFirst, tiles: tuple[int, ...]) -> None:
+        self._engine, self._tiles, self._blank = engine, np.array(tiles, np.uint8), tiles.index(0)
+        self._parity = engine.puzzle.parity(tiles)
+        self.estimate, self._memo = first_estimate(
+            engine.heuristic, engine.evaluator, engine.puzzle, self._tiles
+        )
+        self.bound, self.iterations = self._rounded(self.estimate), []
+        self.moves = "" if tiles == engine.puzzle.goal else None
+        moves = moves_to_try(engine.rules, self._tiles, self._blank, START)
+        self._first_moves = [move for move in range(len(MOVES)) if moves >> move & 1]
+
+    def walk_below(self, first_move: int, split_depth: int) -> Walk:
+        frames = np.zeros(self.bound + 2, kernel.FRAME)
+        frames[0] = (self._blank, 1 << first_move, START, 0)
+        memos = np.zeros((len(frames), self._memo.size), np.int64)
+        memos[0] = self._memo
+        records = np.array([(self.bound, 0, 0, split_depth, FAILED, FAILED, 0, 0)], kernel.WALK)
+        return Walk(first_move, self._tiles.copy(), frames, memos, records)
+
+    def iterate(self, watch: Watch) -> None:
+        walks = self._walk_tree(watch)
+        expanded, generated = (
+            sum(int(walk.record[key]) for walk in walks) for key in ("expanded", "generated")
+        )
+        self.iterations.append(Iteration(self.bound, 1 + expanded, generated))
+        if walks[-1].outcome == kernel.SOLVED:
+            self.moves = walks[-1].path()
+        elif all(walk.outcome == kernel.EXHAUSTED for walk in walks):
+            self.bound = self._rounded(min(int(walk.record["next_bound"]) for walk in walks))
+            if self._engine.orders_first_moves:  # Begin with the move that came nearest to the goal.
+                self._first_moves.sort(
+                    key=lambda m: min(w.record["closest"] for w in walks if w.first_move == m)
+                )
+
+    def _walk_tree(self, watch: Watch) -> list[Walk]:
+        """The parts of the tree, in order, up to the first that holds a solution."""
+        large = self.iterations and self.iterations[-1].expanded >= SPLIT_FROM
+        split_depth = SPLIT_DEPTH if large and watch.threads > 1 else NO_SPLIT
+        walks: list[Walk] = []
+        solved: list[int] = []
+
+        def subtrees() -> Iterator[int]:
+            for first_move in self._first_moves:
+                trunk = self.walk_below(first_move, split_depth)
+                self._engine.run(trunk, watch, lambda: not solved)
+                while trunk.outcome == kernel.AT_SUBTREE:
+                    walks.append(trunk.take_subtree())
+                    yield len(walks) - 1
+                    self._engine.run(trunk, watch, lambda: not solved)
+                walks.append(trunk)
+                if trunk.outcome == kernel.SOLVED:
+                    solved.append(len(walks) - 1)
+                if trunk.outcome != kernel.EXHAUSTED:
+                    return
+
+        def explore(number: int) -> None:
+            self._engine.run(walks[number], watch, lambda: number < min(solved, default=math.inf))
+            if walks[number].outcome == kernel.SOLVED:
+                solved.append(number)
+
+        watch.job.share(subtrees(), explore, 1 if split_depth == NO_SPLIT else watch.threads)
+        return walks[: min(solved, default=len(walks)) + 1]
+
+    def _rounded(self, bound: int) -> int:
+        return bound + (bound - self._parity) % 2

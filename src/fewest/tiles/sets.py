@@ -1,0 +1,36 @@
+"""Published sets of boards, with their published optimal lengths."""
+
+from importlib import resources
+from typing import NamedTuple
+
+from fewest.core.errors import one_of
+from fewest.tiles.board import Board
+
+
+class NamedSet(NamedTuple):
+    goal: str
+    citation: str
+
+
+SETS = {
+    "korf100": NamedSet("first", "Korf (1985), Depth-first iterative-deepening, Artificial Intelligence 27"),
+    "korf-felner50": NamedSet(
+        "first", "Korf and Felner (2002), Disjoint pattern database heuristics, Artificial Intelligence 134"
+    ),
+    "six-boards": NamedSet("last", "Meisze Wong, 15 Puzzle Optimal Solver"),
+    "eighty-moves": NamedSet("last", "Korf and Schultze (2005), who showed that there are 17"),
+}
+
+
+def named_set(name: str) -> list[Board]:
+    """The boards of one of SETS, with the goal that they were published for."""
+    return [Board(row[0], goal=SETS[name].goal) for row in _rows(name)]
+
+
+def published_lengths(name: str) -> list[int]:
+    return [int(row[1]) for row in _rows(name)]
+
+
+def _rows(name: str) -> list[list[str]]:
+    text = (resources.files(__package__) / "data" / f"{one_of('set', name, SETS)}.csv").read_text()
+    return [line.split(",") for line in text.splitlines() if line[0].isdigit()]

@@ -1,0 +1,143 @@
+"""Looking after the table cache: build ahead of time, list, verify and clear."""
+
+import shutil
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from fewest.core import jobs, store
+from fewest.core.errors import FewestError, InputError
+from fewest.core.jit import compiled_code_dir
+from fewest.core.jobs import Job
+from fewest.core.machine import thread_count
+from fewest.tiles.board import Board, BoardLike, ShapeLike
+from fewest.tiles.heuristics import catalogue
+from fewest.tiles.heuristics.base import Heuristic
+from fewest.tiles.heuristics.evaluate import forget_evaluators
+from fewest.tiles.heuristics.patterns import Patterns
+from fewest.tiles.patterns.database import load_tables
+from fewest.tiles.patterns.spec import UNREACHED, TableSpec
+from fewest.tiles.patterns.verify import wrong_entries
+from fewest.tiles.puzzle import GOALS, Puzzle
+from fewest.tiles.search import auto
+
+__all__ = ["StoredTable", "build", "clear", "histograms", "stored", "verify"]
+
+
+class StoredTable(NamedTuple):
+    name: str
+    size: int  # bytes
+    build_seconds: float | None  # None if the file's header is damaged
+    build_threads: int | None
+
+
+def build(
+    heuristic: str | Heuristic = "auto",
+    *,
+    shape: "ShapeLike | None" = None,
+    goal: BoardLike = "last",
+    progress: bool = True,
+) -> list[StoredTable]:
+    """Build the tables of a heuristic, where they are missing or damaged. The shape follows from the name."""
+    chosen, puzzle = _resolve(heuristic, shape, goal)
+    forget_evaluators()
+    jobs.run(lambda job: chosen.prepare(puzzle, job), threads=1, progress=progress)
+    return stored(chosen, shape=puzzle.shape, goal=goal)
+
+
+def stored(
+    name: str | Heuristic | None = None, *, shape: "ShapeLike | None" = None, goal: "BoardLike | None" = None
+) -> list[StoredTable]:
+    """The tables on disk: all, one by its own name, or a heuristic's. Without a goal, those of any usual one."""
+    names = store.names()
+    if name in names:
+        names = [str(name)]
+    elif name is not None:
+        goals = [goal] if goal is not None else GOALS
+        choices = [_resolve(name, shape, each) for each in goals]
+        wanted = {table for chosen, puzzle in choices for table in chosen.table_names(puzzle)}
+        names = [table for table in names if table in wanted]
+    tables = []
+    for table in names:
+        header, size = store.header_of(table), store.path_of(table).stat().st_size
+        tables.append(StoredTable(table, size, *(header[-2:] if header else (None, None))))
+    return tables
+
+
+def verify(
+    name: str | Heuristic | None = None,
+    *,
+    shape: "ShapeLike | None" = None,
+    goal: "BoardLike | None" = None,
+    progress: bool = True,
+) -> dict[str, str | None]:
+    """What is wrong with each stored table; None if nothing. Tests the checksum, and a sample of entries."""
+    names = [table.name for table in stored(name, shape=shape, goal=goal)]
+
+    def faults(job: Job) -> Iterator[tuple[str, str | None]]:
+        with job.stage("Verifying tables", total=len(names)) as stage:
+            for table in names:
+                if store.read(table, job) is None:
+                    yield table, "damaged; it will be rebuilt when it is next needed"
+                elif (spec := TableSpec.from_name(table)) and (wrong := wrong_entries(spec, job)):
+                    yield table, f"{wrong} sampled entries are wrong; clear this table"
+                else:
+                    yield table, None
+                stage.done += 1
+
+    return jobs.run(lambda job: dict(faults(job)), threads=thread_count(), progress=progress)
+
+
+def clear(
+    name: str | Heuristic | None = None, *, shape: "ShapeLike | None" = None, goal: "BoardLike | None" = None
+) -> list[StoredTable]:
+    """Delete stored tables, and return them. Without a name, delete all, and the compiled kernels too."""
+    tables = stored(name, shape=shape, goal=goal)
+    forget_evaluators()
+    try:
+        for table in tables:
+            store.remove(table.name)
+        if name is None:
+            store.remove_unfinished()
+            shutil.rmtree(compiled_code_dir(), ignore_errors=True)
+    except OSError as error:
+        raise FewestError(f"Cannot delete {error.filename}: {error.strerror}.") from None
+    return tables
+
+
+def histograms(
+    heuristic: str | Heuristic,
+    *,
+    shape: "ShapeLike | None" = None,
+    goal: BoardLike = "last",
+    progress: bool = True,
+) -> dict[tuple[int, ...], list[int]]:
+    """For each group of a classic pattern database, how many entries hold 0, 1, 2 and so on."""
+    chosen, puzzle = _resolve(heuristic, shape, goal)
+    if not isinstance(chosen, Patterns) or chosen.blank_aware:
+        raise InputError(
+            f"Only a classic pattern database, such as pdb-6-6-3, stores whole values; not {chosen.name}."
+        )
+    database = chosen.database(puzzle)
+
+    def count(job: Job) -> Iterator[list[int]]:
+        entries = load_tables(database.specs, job)
+        for table in np.split(entries, np.cumsum([spec.size for spec in database.specs])[:-1]):
+            parts = np.array_split(table, 1 + (table.size >> 20))
+            counts = np.sum(job.map(lambda part: np.bincount(part, minlength=256), parts), axis=0)
+            yield np.trim_zeros(counts[:UNREACHED], "b").tolist()
+
+    found = jobs.run(lambda job: list(count(job)), threads=thread_count(), progress=progress)
+    return dict(zip(database.partition, found, strict=True))
+
+
+def _resolve(name: str | Heuristic, shape: "ShapeLike | None", goal: BoardLike) -> tuple[Heuristic, Puzzle]:
+    chosen = None if name == "auto" else catalogue.heuristic(name)
+    if shape is None:
+        cells = 1 + sum(chosen.sizes) if isinstance(chosen, Patterns) else 0
+        shape = {9: 3, 25: 5}.get(cells, 4)
+    puzzle = Board.solved(shape, goal=goal).puzzle
+    chosen = chosen or auto.best_for(puzzle)
+    chosen.check_fit(puzzle)
+    return chosen, puzzle
