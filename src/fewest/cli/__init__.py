@@ -11,9 +11,7 @@ import fewest
 from fewest.cli import compare, reproduce, solve, tables
 from fewest.cli.common import BAD_INPUT, INTERRUPTED
 
-app = typer.Typer(
-    add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True
-)
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True)
 app.command()(solve.solve)
 app.command()(compare.compare)
 app.command()(reproduce.reproduce)
@@ -28,9 +26,7 @@ def _show_version(wanted: bool) -> None:
 
 @app.callback()
 def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
-    ] = False,
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
     """Find the fewest moves, and show how."""
 

@@ -20,9 +20,7 @@ Goal = Annotated[
     str | None,
     typer.Option(metavar="last|first|snail|BOARD", help="Where the blank ends up.  [default: last]"),
 ]
-Shape = Annotated[
-    str | None, typer.Option(metavar="RxC", help="Rows and columns, where the input leaves it open.")
-]
+Shape = Annotated[str | None, typer.Option(metavar="RxC", help="Rows and columns, where the input leaves it open.")]
 Format = Annotated[
     str, typer.Option(metavar="NAME", help="auto, typed, princeton, flat, indexed, packed, ruml or json.")
 ]

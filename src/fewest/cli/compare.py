@@ -16,9 +16,7 @@ def compare(
     inputs: Annotated[list[str] | None, typer.Argument(metavar="[INPUT]...", help=boards.INPUT_HELP)] = None,
     heuristic: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="NAME", help="Repeat it, or part names with commas.  [default: the usual that fit]"
-        ),
+        typer.Option(metavar="NAME", help="Repeat it, or part names with commas.  [default: the usual that fit]"),
     ] = None,
     random: Annotated[
         int, typer.Option(metavar="N", help=f"Add N random boards; {DEFAULT_BOARDS} if there are no others.")
@@ -51,13 +49,9 @@ def compare(
         out.mkdir(parents=True, exist_ok=True)
 
     names = [name for option in heuristic for name in split_names(option)] if heuristic else None
-    runs = lab.compare(
-        chosen, names, method=method, reductions=reductions, threads=threads, time_limit=time_limit
-    )
+    runs = lab.compare(chosen, names, method=method, reductions=reductions, threads=threads, time_limit=time_limit)
     summary = lab.summary(runs)
-    print(
-        runs.to_json(orient="records", lines=True).strip() if json else output.as_text(summary.reset_index())
-    )
+    print(runs.to_json(orient="records", lines=True).strip() if json else output.as_text(summary.reset_index()))
     if out:
         output.write_csv(runs, out / "runs.csv")
         output.write_csv(summary.reset_index(), out / "summary.csv")

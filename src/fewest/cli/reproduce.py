@@ -9,9 +9,7 @@ from fewest.cli.common import Threads
 
 
 def reproduce(
-    full: Annotated[
-        bool, typer.Option("--full", help="Use the sources' sizes. Run it again to resume.")
-    ] = False,
+    full: Annotated[bool, typer.Option("--full", help="Use the sources' sizes. Run it again to resume.")] = False,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="[default: reproduction/sample or reproduction/full]")
     ] = None,

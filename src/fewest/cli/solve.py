@@ -55,7 +55,5 @@ def solve(
     def for_people(result: "TileResult") -> str:
         return "\n".join([str(result.board), *result.describe(notation)])
 
-    with closing(
-        driver.results(boards.read_inputs(inputs, goal, shape, format), options, progress=True)
-    ) as results:
+    with closing(driver.results(boards.read_inputs(inputs, goal, shape, format), options, progress=True)) as results:
         report(results, json, for_people)

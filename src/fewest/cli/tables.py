@@ -6,13 +6,12 @@ import typer
 
 from fewest.cli.boards import Goal, Shape
 from fewest.core.machine import show_bytes
+from fewest.core.text import counted
 
 if TYPE_CHECKING:
     from fewest.tiles.tables import StoredTable
 
-app = typer.Typer(
-    help="Build, list, verify and clear the cached tables.", no_args_is_help=True, rich_markup_mode=None
-)
+app = typer.Typer(help="Build, list, verify and clear the cached tables.", no_args_is_help=True, rich_markup_mode=None)
 Name = Annotated[
     str | None, typer.Argument(metavar="[NAME]", help="A heuristic, or a table as listed.  [default: all]")
 ]
@@ -56,9 +55,7 @@ def clear(name: Name = None, shape: Shape = None, goal: Goal = None) -> None:
     from fewest.tiles import tables
 
     gone = tables.clear(name, shape=shape, goal=goal)
-    print(
-        f"Deleted {len(gone)} table{'s' * (len(gone) != 1)}, {show_bytes(sum(table.size for table in gone))}."
-    )
+    print(f"Deleted {counted(len(gone), 'table')}, {show_bytes(sum(table.size for table in gone))}.")
 
 
 def _show(tables: "list[StoredTable]", when_none: str) -> None:

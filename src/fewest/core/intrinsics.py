@@ -23,9 +23,7 @@ _I32 = ir.IntType(32)
 
 def _entry(context: Any, builder: Any, kind: Any, array: Any, index_kind: Any, index: Any) -> Any:
     """The address of an entry in a flat array or in scratch space."""
-    data = (
-        array if isinstance(kind, types.CPointer) else context.make_array(kind)(context, builder, array).data
-    )
+    data = array if isinstance(kind, types.CPointer) else context.make_array(kind)(context, builder, array).data
     return builder.gep(data, [context.cast(builder, index, index_kind, types.intp)])
 
 
@@ -90,9 +88,7 @@ def copy_words(_: Any, source: Any, start: Any, target: Any, place: Any, count: 
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         block = ir.VectorType(ir.IntType(64), count.literal_value)
-        origin = builder.bitcast(
-            _entry(context, builder, source, args[0], start, args[1]), block.as_pointer()
-        )
+        origin = builder.bitcast(_entry(context, builder, source, args[0], start, args[1]), block.as_pointer())
         end = builder.bitcast(_entry(context, builder, target, args[2], place, args[3]), block.as_pointer())
         builder.store(builder.load(origin, align=8), end, align=8)
         return context.get_dummy_value()

@@ -36,7 +36,8 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            # The public method would first import the whole compiler: half a second that no kernel needs.
+            return self._load_overload(signature, context)
         except Exception:  # A damaged file can fail in any way. Compiling again replaces it.
             with suppress(OSError):
                 self.flush()

@@ -139,24 +139,29 @@ def stream(
 ) -> Generator[T, None, None]:
     """Run `work(job, emit)` on a worker thread, and yield whatever it emits."""
     job, display, emitted = Job(threads), Display(progress), deque[T]()
-    future = job.pool.submit(work, job, emitted.append)
+    running = []
     try:
+        running.append(job.pool.submit(work, job, emitted.append))
         finished = False
         while not finished:
-            finished = bool(wait([future], POLL_SECONDS).done)
+            finished = bool(wait(running, POLL_SECONDS).done)
             while emitted:
                 display.make_way()
                 yield emitted.popleft()
             display.draw(list(job.stages))
-        future.result()
+        running[0].result()
     finally:
         job.cancelled.set()
         display.clear()
-        wait([future], 2 * POLL_SECONDS)  # Only the compiler takes longer, and it may finish unattended.
+        wait(running, 2 * POLL_SECONDS)  # Only the compiler takes longer, and it may finish unattended.
         job.pool.shutdown(wait=False)
 
 
 def run(work: Callable[[Job], T], *, threads: int, progress: bool) -> T:
     """Run `work(job)` on a worker thread, and return its result."""
-    results: list[T] = list(stream(lambda job, emit: emit(work(job)), threads=threads, progress=progress))
-    return results[0]
+
+    def emit_one(job: Job, emit: Callable[[T], None]) -> None:
+        emit(work(job))
+
+    [result] = stream(emit_one, threads=threads, progress=progress)
+    return result

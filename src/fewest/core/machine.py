@@ -49,9 +49,7 @@ def free_memory() -> int:
 def require_memory(size: int, purpose: str, advice: str) -> None:
     """Refuse work that needs more than the free memory."""
     if size > 1 << 24 and size > (free := free_memory()):
-        raise TooLargeError(
-            f"{purpose} needs {show_bytes(size)} of memory, and {show_bytes(free)} is free. {advice}"
-        )
+        raise TooLargeError(f"{purpose} needs {show_bytes(size)} of memory, and {show_bytes(free)} is free. {advice}")
 
 
 def show_bytes(size: int) -> str:

@@ -73,9 +73,7 @@ def fetch(name: str, build: Callable[[], Array], job: Job, into: Array | None = 
         try:
             _write(name, table, seconds, job)
         except OSError as error:
-            log.warning(
-                "Cannot save the table %s (%s). Set FEWEST_CACHE_DIR to keep it.", name, error.strerror
-            )
+            log.warning("Cannot save the table %s (%s). Set FEWEST_CACHE_DIR to keep it.", name, error.strerror)
         return table
 
 

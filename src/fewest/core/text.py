@@ -28,6 +28,7 @@ _LOOK_ALIKES = str.maketrans(
     | dict.fromkeys("\r\f\u2028\u2029", "\n")
     | {"\u2212": "-"}
 )
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 
 
@@ -64,30 +65,23 @@ def decode(data: bytes) -> str:
 
 def tidy(text: str) -> str:
     """One kind of line end, space and quote, and no invisible characters."""
-    return (
-        re.sub(r"\r+\n", "\n", text).translate(_LOOK_ALIKES)
-        if "\r\n" in text
-        else text.translate(_LOOK_ALIKES)
-    )
+    return re.sub(r"\r+\n", "\n", text).translate(_LOOK_ALIKES) if "\r\n" in text else text.translate(_LOOK_ALIKES)
 
 
 def uncommented_lines(text: str) -> Iterator[tuple[int, str]]:
     """Numbered lines, without their `#` comments. Lines that hold only a comment are left out."""
     for number, line in enumerate(text.split("\n"), 1):
         content, mark, _ = line.partition("#")
-        if not re.fullmatch(r'"?sep=."?\s*', content) and (not mark or content.strip(' \t"')):
+        if mark and (error := _SPREADSHEET_ERROR.match(line, len(content))):
+            raise InputError(f"line {number}: a cell holds the spreadsheet error {error[0]}")
+        if not content.startswith(("sep=", '"sep=')) and (not mark or content.strip(' \t"')):
             yield number, content
 
 
 def cells(line: str) -> list[str]:
     """Split a line as a spreadsheet would, and then at spaces. Empty cells stay, as ''."""
     delimiter = next((mark for mark in ",;\t|" if mark in line), None)
-    if (
-        delimiter == ","
-        and ";" in line
-        and re.search(r"\d,\d", line)
-        and line.count(";") >= line.count(",") - 1
-    ):
+    if delimiter == "," and ";" in line and re.search(r"\d,\d", line) and line.count(";") >= line.count(",") - 1:
         delimiter = ";"  # Where semicolons part the cells, the comma is the decimal point.
     if delimiter is None and '"' not in line:
         return line.split()
@@ -112,6 +106,11 @@ def whole(cell: str) -> int | None:
 def quoted(text: str, most: int = 40) -> str:
     """A user's text, short and safe enough for a message."""
     return repr(text if len(text) <= most else text[: most - 3] + "...")
+
+
+def counted(count: float, noun: str) -> str:
+    """Such as '1 move' and '2 moves'."""
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
 @contextmanager

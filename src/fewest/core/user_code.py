@@ -51,13 +51,11 @@ def surroundings(value: object, callers: tuple[object, ...] = ()) -> Hashable:
 def reason(error: Exception) -> str:
     """The line of a compiler's error that says most."""
     lines = [line.strip() for line in re.sub(r"\x1b\[\d+m", "", str(error)).splitlines()]
-    return next((line for line in lines if line and not line.startswith("Failed in")), type(error).__name__)[
-        :200
-    ]
+    return next((line for line in lines if line and not line.startswith("Failed in")), type(error).__name__)[:200]
 
 
 def _globals_read(function: types.FunctionType) -> dict[str, object]:
-    codes, names = [function.__code__], []
+    codes, names = [function.__code__], list[str]()
     for code in codes:  # Comprehensions and inner functions have code of their own.
         codes += [constant for constant in code.co_consts if isinstance(constant, types.CodeType)]
         names += code.co_names

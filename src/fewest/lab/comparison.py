@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from fewest.core.errors import InputError
 from fewest.core.result import Result
+from fewest.core.text import counted
 from fewest.tiles.board import Board, as_boards
 from fewest.tiles.heuristics import catalogue
 from fewest.tiles.search import driver
@@ -47,17 +48,13 @@ def compare(
     checked = as_boards(boards)
     if not checked:
         raise InputError("There are no boards to compare on.")
-    shared = {"time_limit": time_limit, "threads": threads, "threads_per_board": 1} | options
+    shared: dict[str, Any] = {"time_limit": time_limit, "threads": threads, "threads_per_board": 1} | options
     variants = _variants(_usual_for(checked) if heuristics is None else heuristics)
     settings = {label: Options.checked(**shared | own) for label, own in variants.items()}
     # Asking for the results checks the options, so a mistake in the last heuristic wastes no time on the first.
     pending = {label: driver.results(checked, chosen, progress, label) for label, chosen in settings.items()}
     return table(
-        [
-            row(index, label, result)
-            for label, results in pending.items()
-            for index, result in enumerate(results)
-        ]
+        [row(index, label, result) for label, results in pending.items() for index, result in enumerate(results)]
     )
 
 
@@ -69,9 +66,7 @@ def row(board: int, label: str, result: Result) -> dict[str, Any]:
 def table(rows: list[dict[str, Any]]) -> "DataFrame":
     import pandas as pd
 
-    return pd.DataFrame(rows, columns=COLUMNS).astype(
-        dict.fromkeys(("length", "lower_bound", "estimate"), "Int64")
-    )
+    return pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys(("length", "lower_bound", "estimate"), "Int64"))
 
 
 def summary(runs: "DataFrame") -> "DataFrame":
@@ -111,22 +106,16 @@ def check_runs(runs: "DataFrame") -> None:
 def _cut_short(runs: "DataFrame") -> str:
     counts = runs["status"].value_counts()
     kinds = {"timeout": "time-out", "out-of-memory": "memory stop"}
-    return " and ".join(
-        f"{counts[s]} {kind}{'s' * (counts[s] != 1)}" for s, kind in kinds.items() if s in counts
-    )
+    return " and ".join(counted(counts[s], kind) for s, kind in kinds.items() if s in counts)
 
 
 def _variants(heuristics: Iterable[Any] | Mapping[str, Any]) -> dict[str, dict[str, Any]]:
     if isinstance(heuristics, Mapping):
-        variants = {
-            str(k): dict(v) if isinstance(v, Mapping) else {"heuristic": v} for k, v in heuristics.items()
-        }
+        variants = {str(k): dict(v) if isinstance(v, Mapping) else {"heuristic": v} for k, v in heuristics.items()}
     else:
         variants = {}
         for source in (
-            [heuristics]
-            if isinstance(heuristics, str) or not isinstance(heuristics, Iterable)
-            else heuristics
+            [heuristics] if isinstance(heuristics, str) or not isinstance(heuristics, Iterable) else heuristics
         ):
             name = label = source.strip() if isinstance(source, str) else catalogue.heuristic(source).name
             while label in variants:  # two lambdas, say

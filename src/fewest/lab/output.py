@@ -37,11 +37,7 @@ def show(value: object) -> str:
 def write_csv(table: "DataFrame", path: Path) -> None:
     def inert(value: object) -> object:
         # A spreadsheet would run such a label as a formula.
-        return (
-            f"'{value}"
-            if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
-            else value
-        )
+        return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
 
     texts = {name: values.map(inert) for name, values in table.items() if values.dtype.kind == "O"}
     table.assign(**texts).to_csv(path, index=False, float_format="%.7g", lineterminator="\n")

@@ -52,9 +52,7 @@ def _strips(runs: "DataFrame", column: str, title: str, least: float, ax: "Axes 
         heights = place + np.random.default_rng(0).uniform(-0.25, 0.25, len(group))
         opacity = float(np.clip(60 / len(group), 0.12, 0.75))
         ax.scatter(values[~cut], heights[~cut], s=16, color=style.colour(label), alpha=opacity, linewidths=0)
-        ax.scatter(
-            values[cut], heights[cut], s=24, marker=">", facecolors="none", edgecolors="black", linewidths=0.7
-        )
+        ax.scatter(values[cut], heights[cut], s=24, marker=">", facecolors="none", edgecolors="black", linewidths=0.7)
         if cut.sum() * 2 < len(group):  # Only then is the median known.
             ax.vlines(
                 np.median(np.where(cut, np.inf, values)),
@@ -63,16 +61,12 @@ def _strips(runs: "DataFrame", column: str, title: str, least: float, ax: "Axes 
                 color="black",
                 linewidth=2,
             )
-        labels.append(
-            style.literal(label) + (f"\n{cut.sum()} of {len(group)} hit the limit" if cut.any() else "")
-        )
+        labels.append(style.literal(label) + (f"\n{cut.sum()} of {len(group)} hit the limit" if cut.any() else ""))
     ax.set_yticks(range(len(groups)), labels)
     ax.set(xscale="log", xlabel=title, ylim=(len(groups) - 0.4, -0.6))
     ax.plot([], [], "o", color=style.GREY, markersize=4, label="a board")
     ax.plot([], [], "|", color="black", markersize=11, markeredgewidth=2, label="median")
     if gave_up(runs).any():
-        ax.plot(
-            [], [], ">", color="black", markerfacecolor="none", markersize=5, label="stopped at the limit"
-        )
+        ax.plot([], [], ">", color="black", markerfacecolor="none", markersize=5, label="stopped at the limit")
     style.legend_below(ax)
     return ax

@@ -26,7 +26,7 @@ class Problem(Generic[State]):
         cls, edges: Iterable[tuple[Any, ...]], *, start: State, goal: State, directed: bool = False
     ) -> "Problem[State]":
         """A graph from (state, state) or (state, state, cost). An action is the state that it leads to."""
-        successors = defaultdict(list)
+        successors = defaultdict[Any, list[Any]](list)
         for edge in edges:
             if len(edge) not in (2, 3):
                 raise InputError(f"An edge is two states and perhaps a cost, not {edge!r}.")
@@ -49,9 +49,7 @@ class Node(Generic[State]):
     def children(self, problem: Problem[State]) -> Iterator["Node[State]"]:
         for action, state, cost in problem.successors(self.state):
             if not cost >= 0:
-                raise InputError(
-                    f"The step from {self.state!r} to {state!r} costs {cost}. No cost may be negative."
-                )
+                raise InputError(f"The step from {self.state!r} to {state!r} costs {cost}. No cost may be negative.")
             yield Node(state, self.g + cost, self, action)
 
     def path(self) -> list["Node[State]"]:

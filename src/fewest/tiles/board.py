@@ -33,9 +33,7 @@ class Board:
     _puzzle: Puzzle
     _tiles: tuple[int, ...]
 
-    def __init__(
-        self, tiles: BoardLike, *, goal: "BoardLike | None" = None, shape: "ShapeLike | None" = None
-    ):
+    def __init__(self, tiles: BoardLike, *, goal: "BoardLike | None" = None, shape: "ShapeLike | None" = None):
         wanted = None if shape is None else check_shape(shape)
         if isinstance(tiles, str):
             tiles = Board.parse(tiles, goal=goal, shape=wanted)
@@ -44,9 +42,7 @@ class Board:
         else:
             found = _from_values(tiles, wanted)
         if wanted and wanted != found.shape:
-            raise InputError(
-                "The board is {}x{}, but the shape given is {}x{}.".format(*found.shape, *wanted)
-            )
+            raise InputError("The board is {}x{}, but the shape given is {}x{}.".format(*found.shape, *wanted))
         self._tiles, self._puzzle = found.tiles, puzzle_for(found.shape, _first_given(goal, found.goal))
 
     @classmethod
@@ -112,9 +108,7 @@ class Board:
     def neighbours(self) -> dict[str, "Board"]:
         """The board after each legal move of the blank."""
         puzzle, tiles = self._puzzle, self._tiles
-        return {
-            m: trusted_board(puzzle, notations.play(puzzle, tiles, m)) for m in notations.legal(puzzle, tiles)
-        }
+        return {m: trusted_board(puzzle, notations.play(puzzle, tiles, m)) for m in notations.legal(puzzle, tiles)}
 
     def read_moves(self, moves: str | Iterable[int], *, notation: str = "blank") -> str:
         """Moves from this board as the blank's letters. The notations:
@@ -150,8 +144,7 @@ class Board:
         ]
         width = self._puzzle.columns
         rows = "".join(
-            f'<tr style="background:none">{"".join(cells[i : i + width])}</tr>'
-            for i in range(0, len(cells), width)
+            f'<tr style="background:none">{"".join(cells[i : i + width])}</tr>' for i in range(0, len(cells), width)
         )
         return f'<table style="display:inline-table;border-collapse:collapse;margin:4px 12px 4px 0">{rows}</table>'
 
@@ -213,9 +206,7 @@ def puzzle_for(shape: Shape, goal: BoardLike) -> Puzzle:
     if isinstance(goal, str) and not any(map(str.isdigit, goal)):
         return named_puzzle(shape, one_of("goal", goal.strip().lower(), GOALS))
     with plain.located("the goal"):
-        found = (
-            formats.find_boards(goal, shape=shape) if isinstance(goal, str) else [_from_values(goal, shape)]
-        )
+        found = formats.find_boards(goal, shape=shape) if isinstance(goal, str) else [_from_values(goal, shape)]
         if len(found) > 1 or found[0].shape != shape:
             raise InputError("It must be one {}x{} board, like the start.".format(*shape))
     return _puzzle(shape, found[0].tiles)
@@ -242,23 +233,19 @@ def _first_given(goal: "BoardLike | None", from_text: tuple[int, ...] | None) ->
     return goal if goal is not None else from_text or "last"
 
 
-def _from_values(values: object, shape: Shape | None) -> Found:
+def _from_values(values: Any, shape: Shape | None) -> Found:
     if isinstance(values, Board):
         return Found(0, values.shape, values.tiles)
-    if hasattr(values, "__array__") and np.size(values) <= MAX_SIDE**2:  # type: ignore[arg-type]
+    if hasattr(values, "__array__") and np.size(values) <= MAX_SIDE**2:
         values = np.asarray(values).tolist()
-    if not isinstance(values, list | tuple | range):
-        raise InputError(
-            f"A board is text, or a list or array of up to 100 tiles, not this {type(values).__name__}."
-        )
+    if not isinstance(values, Sequence) or isinstance(values, str | bytes):
+        raise InputError(f"A board is text, or a list or array of up to 100 tiles, not this {type(values).__name__}.")
     if values and all(isinstance(row, list | tuple | range | np.ndarray) for row in values):
         if len(widths := {len(row) for row in values}) > 1:
             raise InputError(f"The rows have different lengths: {sorted(widths)}.")
         shape, values = check_shape((len(values), widths.pop())), [tile for row in values for tile in row]
     elif not shape and math.isqrt(len(values)) ** 2 != len(values):
-        raise InputError(
-            f"{len(values)} tiles make no square. Give a list of rows, or shape=(rows, columns)."
-        )
+        raise InputError(f"{len(values)} tiles make no square. Give a list of rows, or shape=(rows, columns).")
     shape = shape or check_shape(math.isqrt(len(values)))
     if len(values) != shape[0] * shape[1]:
         raise InputError("{} tiles do not fill a {}x{} board.".format(len(values), *shape))

@@ -63,9 +63,7 @@ def _generator(seed: int | None) -> random.Random:
     return random.Random(None if seed is None else whole_number("The seed", seed))
 
 
-def _collect(
-    count: int, puzzle: Puzzle, draw: Callable[[], tuple[int, ...]], least: float, most: float
-) -> list[Board]:
+def _collect(count: int, puzzle: Puzzle, draw: Callable[[], tuple[int, ...]], least: float, most: float) -> list[Board]:
     if whole_number("The number of boards", count) > 10**7:
         raise InputError(f"{count:,} boards are too many; the limit is ten million.")
     wanted = (tiles for tiles in iter(draw, None) if least <= puzzle.manhattan(tiles) <= most)

@@ -78,9 +78,7 @@ class Puzzle:
         return None
 
     def distance(self, cell: int, other: int) -> int:
-        return abs(cell // self.columns - other // self.columns) + abs(
-            cell % self.columns - other % self.columns
-        )
+        return abs(cell // self.columns - other // self.columns) + abs(cell % self.columns - other % self.columns)
 
     def manhattan(self, tiles: Sequence[int]) -> int:
         return sum(self.distance(cell, self.home[tile]) for cell, tile in enumerate(tiles) if tile)
@@ -124,9 +122,7 @@ def check_shape(shape: object) -> Shape:
         sides = (int(match[1]), int(match[2] or match[1])) if match else None
     elif isinstance(shape, int):
         sides = (shape, shape)
-    if not (
-        isinstance(sides, tuple | list) and [isinstance(n, int | np.integer) for n in sides] == [True, True]
-    ):
+    if not (isinstance(sides, tuple | list) and [isinstance(n, int | np.integer) for n in sides] == [True, True]):
         raise InputError(f"A shape is rows by columns, such as 3x4, not {shape!r}.")
     rows, columns = map(int, sides)
     if not (MIN_SIDE <= rows <= MAX_SIDE and MIN_SIDE <= columns <= MAX_SIDE):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fewest.core.result import Result
+from fewest.core.text import counted
 from fewest.tiles.board import Board, goal_name
 from fewest.tiles.moves import NOTATIONS
 
@@ -34,13 +35,9 @@ class TileResult(Result):
         if self.length is None or self.moves is None:
             lines = [f"{self.status.capitalize()}. {self.note}"]
         else:
-            lines = [
-                f"{self.status.capitalize()}: {self.length} move{'s' * (self.length != 1)}. {self.note}".strip()
-            ]
+            lines = [f"{self.status.capitalize()}: {counted(self.length, 'move')}. {self.note}".strip()]
             if self.moves:
-                lines.append(
-                    f"{self.board.write_moves(self.moves, notation=notation)}  ({NOTATIONS[notation]})"
-                )
+                lines.append(f"{self.board.write_moves(self.moves, notation=notation)}  ({NOTATIONS[notation]})")
         if self.iterations:
             lines.append(
                 f"{self.expanded:,} nodes expanded and {self.generated:,} generated in {self.seconds:.3g} s, "

@@ -116,9 +116,7 @@ def histograms(
     """For each group of a classic pattern database, how many entries hold 0, 1, 2 and so on."""
     chosen, puzzle = _resolve(heuristic, shape, goal)
     if not isinstance(chosen, Patterns) or chosen.blank_aware:
-        raise InputError(
-            f"Only a classic pattern database, such as pdb-6-6-3, stores whole values; not {chosen.name}."
-        )
+        raise InputError(f"Only a classic pattern database, such as pdb-6-6-3, stores whole values; not {chosen.name}.")
     database = chosen.database(puzzle)
 
     def count(job: Job) -> Iterator[list[int]]:

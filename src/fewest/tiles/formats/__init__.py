@@ -34,8 +34,6 @@ def find_boards(text: str, format: str = "auto", shape: Shape | None = None) -> 
     for board in found:
         if shape and board.shape != shape:
             raise InputError(
-                "line {}: the board is {}x{}, but the shape given is {}x{}.".format(
-                    board.line, *board.shape, *shape
-                )
+                "line {}: the board is {}x{}, but the shape given is {}x{}.".format(board.line, *board.shape, *shape)
             )
     return [board._replace(goal=goal) for board in found] if goal else found

@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from fewest.core.errors import InputError
+from fewest.core.text import counted
 from fewest.tiles.formats.rows import Found, Row, fault, has_blank, numbers
 from fewest.tiles.puzzle import MAX_SIDE, MIN_SIDE, Shape
 
@@ -26,13 +27,14 @@ def boards_in(rows: list[Row], format: str, shape: Shape | None) -> list[Found]:
     """Lines with equally many numbers are read alike, so clear lines settle doubtful ones."""
     lines = [(row.line, _numbers(row)) for row in rows]
     by_count = defaultdict(list)
-    for line in lines:
-        by_count[len(line[1])].append(line)
+    for number, line in lines:
+        by_count[len(line)].append((number, line))
     columns = {count: _columns(alike, format, shape) for count, alike in by_count.items()}
     found = []
     for number, line in lines:
         tiles = columns[len(line)].tiles(line)
-        found.append(Found(number, shape or (math.isqrt(len(tiles)),) * 2, tuple(tiles)))  # type: ignore[arg-type]
+        side = math.isqrt(len(tiles))
+        found.append(Found(number, shape or (side, side), tuple(tiles)))
     return found
 
 
@@ -48,9 +50,7 @@ def _numbers(row: Row) -> list[int]:
     start, end = filled[0], filled[-1] + 1
     if len(filled) == end - start:  # The blank is at one end.
         if start and end < len(row.cells):
-            raise InputError(
-                f"line {row.line}: either the first cell or the last is the blank. Write it as 0."
-            )
+            raise InputError(f"line {row.line}: either the first cell or the last is the blank. Write it as 0.")
         start, end = (start - 1, end) if start else (start, end + 1)
     return numbers(row._replace(cells=row.cells[start:end]), empty_is_blank=True)
 
@@ -62,9 +62,7 @@ def _candidates(count: int, format: str, shape: Shape | None) -> list[Columns]:
     found = [
         Columns(before, size)
         for before, after in _EXTRA_COLUMNS
-        if (size := count - before - after) in sizes
-        and before in starts
-        and (size > 4 or size == count or told)
+        if (size := count - before - after) in sizes and before in starts and (size > 4 or size == count or told)
     ]
     if (
         not shape
@@ -85,18 +83,16 @@ def _columns(lines: list[tuple[int, list[int]]], format: str, shape: Shape | Non
     number, first = lines[0]
     count = len(first)
     candidates = _candidates(count, format, shape)
-    if not candidates or (not shape and fault(first) is None and not _rectangles(count)):
+    if not shape and count in (8, 15) and sorted(first) == list(range(1, count + 1)):
+        raise InputError(f"line {number}: the blank is missing. If a spreadsheet dropped a leading 0, put it back.")
+    if not candidates:
         wanted = "{}x{} board".format(*shape) if shape else "board"
-        if not any(not fault(columns.tiles(first)) for columns in candidates):
-            hint = " If a spreadsheet dropped a leading 0, put it back." if 0 not in first else ""
-            raise InputError(f"line {number}: {count} number{'s' * (count != 1)} cannot be a {wanted}.{hint}")
+        raise InputError(f"line {number}: {counted(count, 'number')} cannot be a {wanted}.")
 
     faults = {c: [(n, why) for n, line in lines if (why := fault(c.tiles(line)))] for c in candidates}
     fitting = [columns for columns in candidates if not faults[columns]]
     if not fitting:
-        closest = min(
-            candidates, key=lambda c: (len(faults[c]), len(set(range(c.size)) - set(c.tiles(first))))
-        )
+        closest = min(candidates, key=lambda c: (len(faults[c]), len(set(range(c.size)) - set(c.tiles(first)))))
         raise InputError("line {}: {}".format(*faults[closest][0]))
     if not shape and any(math.isqrt(columns.size) ** 2 != columns.size for columns in fitting):
         shapes = _rectangles(count) + [f"{math.isqrt(c.size)}x{math.isqrt(c.size)}" for c in fitting[:-1]]

@@ -89,9 +89,7 @@ def _sized(block: Block) -> Iterator[Found]:
     """Square boards, each under a line that holds its side."""
     starts = [i for i, row in enumerate(block) if i == 0 or len(_filled(row)) == 1]
     if all(len(_filled(row)) == 1 for row in block) and len(block) > 1:
-        raise InputError(
-            f"line {block[0].line}: these lines hold one number each. Write a board a row a line."
-        )
+        raise InputError(f"line {block[0].line}: these lines hold one number each. Write a board a row a line.")
     for start, end in zip(starts, [*starts[1:], len(block)], strict=True):
         head, rows = block[start], block[start + 1 : end]
         side, *rest = numbers(head, empty_is_blank=False)
@@ -106,15 +104,13 @@ def _sized(block: Block) -> Iterator[Found]:
             raise InputError(f"line {head.line}: the size is {side}, but {len(rows)} rows follow.")
         board = _grid(rows)
         if board.shape != shape:
-            raise InputError(
-                f"line {head.line}: the size is {side}, but the rows have {board.shape[1]} tiles."
-            )
+            raise InputError(f"line {head.line}: the size is {side}, but the rows have {board.shape[1]} tiles.")
         yield board
 
 
 def _stacked(block: Block) -> list[Found]:
     """One grid, or several of one shape with nothing between them."""
-    for height in range(2, min(MAX_SIDE, len(block) // 2) + 1):
+    for height in range(min(MAX_SIDE, len(block) // 2), 1, -1):  # The top of a grid may be a grid too.
         if len(block) % height == 0 and not _is_grid(block) and _is_grid(block[:height]):
             return [_grid(block[top : top + height]) for top in range(0, len(block), height)]
     if len(block) == 4 and all(len(_filled(row)) == 4 and flat.holds_board(row, None) for row in block):
@@ -137,7 +133,7 @@ def _grid(block: Block) -> Found:
     for index, row in enumerate(rows):
         if len(row) != width:
             raise InputError(
-                f"line {block[index].line}: row {index + 1} has {len(row)} cell{'s' * (len(row) != 1)}, "
+                f"line {block[index].line}: row {index + 1} has {plain.counted(len(row), 'cell')}, "
                 f"but row {widths.index(width) + 1} has {width}. The blank is written 0."
             )
     with plain.located(f"line {line}"):

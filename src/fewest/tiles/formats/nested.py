@@ -52,9 +52,7 @@ def _json_objects(text: str) -> list[Any]:
 def _fields(value: Any) -> tuple[Any, Any]:
     keys = [key for key in BOARD_KEYS if isinstance(value, dict) and key in value]
     if len(keys) != 1:
-        raise InputError(
-            f"A JSON object must hold its board under one of these keys: {', '.join(BOARD_KEYS)}."
-        )
+        raise InputError(f"A JSON object must hold its board under one of these keys: {', '.join(BOARD_KEYS)}.")
     return value[keys[0]], value.get("goal")
 
 

@@ -26,13 +26,9 @@ def read(text: str, shape: Shape | None) -> Found:
     with plain.located(f"line {line}"):
         size = check_shape((rows, columns))[0] * columns
     if shape and shape[0] * shape[1] != size:
-        raise InputError(
-            "line {}: the board has {} cells, but the shape given is {}x{}.".format(line, size, *shape)
-        )
+        raise InputError("line {}: the board has {} cells, but the shape given is {}x{}.".format(line, size, *shape))
     if len(positions) not in (size, 2 * size):
-        raise InputError(
-            f"line {line}: a start and a goal need {size} positions each, but {len(positions)} follow."
-        )
+        raise InputError(f"line {line}: a start and a goal need {size} positions each, but {len(positions)} follow.")
     goal = _tiles(positions[size:]) if positions[size:] else None
     return Found(line, shape or (rows, columns), _tiles(positions[:size]), goal)
 

@@ -9,7 +9,7 @@ from fewest.core import text as plain
 from fewest.core.errors import InputError
 from fewest.tiles.puzzle import Shape
 
-BLANKS = {"_", "__", "x", "X", "None", "null", "nan"}
+BLANKS = {"_", "__", "x", "X", "None", "null", "nan", "NaN"}
 _NUMBERS = {str(number): number for number in range(100)} | dict.fromkeys(BLANKS, 0)
 _PACKED = re.compile(r"(0[xX])?[0-9a-fA-F_xX]{4,16}|[0-9a-zA-Z_]{17,36}")
 _WORD = re.compile(r"[^\W\d_]{2}")
@@ -39,6 +39,9 @@ def blocks(text: str, packed: bool = False) -> list[Block]:
     titles: set[str] = set()
     for number, line in plain.uncommented_lines(text):
         line = line.strip(" ")
+        if len(cells := line.split(" ")) > 8 and _NUMBERS.keys() >= set(cells):  # the usual long list
+            found[-1].append(Row(number, cells))
+            continue
         if _RULE.fullmatch(line):
             continue
         if line.startswith("|") and line.endswith("|"):  # a drawn table
@@ -50,9 +53,7 @@ def blocks(text: str, packed: bool = False) -> list[Block]:
             # A stray line among the boards may be a mistyped one. A caption repeats, or follows an empty line.
             pattern = re.sub(r"\d+", "", line).strip(" ,;\t")
             if found[-1] and pattern not in titles:
-                raise InputError(
-                    f"line {number}: {plain.quoted(line)} is not a row of tiles. A comment starts with #."
-                )
+                raise InputError(f"line {number}: {plain.quoted(line)} is not a row of tiles. A comment starts with #.")
             titles.add(pattern)
             found.append([])
         elif "/" in line:
@@ -115,11 +116,14 @@ def _is_caption(cells: list[str]) -> bool:
 
 
 def _unlabelled(cells: list[str]) -> list[str]:
-    """Without a name in front of a whole board, as in 'easy, 1, 2, ...' or 'Board 3: 1 2 ...'."""
-    if cells[0] in _NUMBERS:
+    """Without a name before a whole board or a remark after it, as in 'Board 3: 1 2 ... 0 easy'."""
+    words = [i for i, cell in enumerate(cells) if cell not in _NUMBERS and (cell.endswith(":") or _is_word(cell))]
+    if not words:
         return cells
-    end = max((i + 1 for i, cell in enumerate(cells[:4]) if cell.endswith(":") or _is_word(cell)), default=0)
-    rest = cells[end:]
+    start = max((i + 1 for i in words if i < 4), default=0)
+    rest = cells[start : min((i for i in words if i >= 4), default=len(cells))]
+    if any(plain.whole(cell) is not None for cell in cells[start + len(rest) :]):
+        return cells  # The word stands among the tiles.
     return rest if len(rest) >= 9 or any(len(cell) >= 9 and _is_packed(cell) for cell in rest) else cells
 
 
@@ -141,9 +145,7 @@ def _unpacked(cells: list[str], packed: bool) -> list[str]:
     alone = len(filled) == 1 and (packed or (len(longest) >= 4 and "." not in longest))
     if alone or (len(filled) <= 3 and len(longest) >= 9 and _is_packed(longest)):
         return (
-            [longest]
-            if len(longest) in (4, 5) and not packed and _fault_in_packed(longest)
-            else _characters(longest)
+            [longest] if len(longest) in (4, 5) and not packed and _fault_in_packed(longest) else _characters(longest)
         )
     return cells
 

@@ -60,9 +60,7 @@ def heuristic(
 def maximum(*heuristics: HeuristicLike) -> Heuristic:
     """The greatest of several heuristics."""
     parts = [heuristic(source) for source in heuristics]
-    flat = tuple(
-        dict.fromkeys(p for part in parts for p in (part.parts if isinstance(part, Maximum) else [part]))
-    )
+    flat = tuple(dict.fromkeys(p for part in parts for p in (part.parts if isinstance(part, Maximum) else [part])))
     if not 1 <= len(flat) <= MAX_PARTS:
         raise InputError(f"max takes 1 to {MAX_PARTS} heuristics, not {len(flat)}.")
     return Maximum(flat) if len(flat) > 1 else flat[0]

@@ -69,16 +69,12 @@ class Custom(Heuristic):
         try:
             inspect.signature(self.function).bind("tiles", "goal", "width")
         except TypeError:
-            raise InputError(
-                f"The heuristic {self.label} must take three arguments: tiles, goal, width."
-            ) from None
+            raise InputError(f"The heuristic {self.label} must take three arguments: tiles, goal, width.") from None
         except ValueError:
             pass  # a built-in without a signature
         at_goal = self._value(puzzle, np.array(puzzle.goal))
         if self.admissible and at_goal:
-            raise InputError(
-                f"The heuristic {self.label} is not admissible: it gives {at_goal} for the goal."
-            )
+            raise InputError(f"The heuristic {self.label} is not admissible: it gives {at_goal} for the goal.")
 
     def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
         try:

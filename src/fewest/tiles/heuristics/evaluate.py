@@ -26,9 +26,7 @@ def estimate(board: BoardLike, heuristic: catalogue.HeuristicLike) -> int:
     return int(estimates([as_board(board)], heuristic)[0])
 
 
-def estimates(
-    boards: Iterable[BoardLike], heuristic: catalogue.HeuristicLike, *, progress: bool = True
-) -> Array:
+def estimates(boards: Iterable[BoardLike], heuristic: catalogue.HeuristicLike, *, progress: bool = True) -> Array:
     """The heuristic's value for each board."""
     chosen, checked = catalogue.heuristic(heuristic), as_boards(boards)
     by_puzzle: dict[Puzzle, list[int]] = {}
@@ -62,17 +60,13 @@ def values_of(tiles: Array, puzzle: Puzzle, heuristic: Heuristic, job: Job) -> A
     values, memo = np.zeros(len(tiles), np.int64), np.zeros(evaluator.code.memo_size, np.int64)
     for start in range(0, len(tiles), CHUNK):
         job.check()
-        _kernel(evaluator.code)(
-            evaluator.tables, tiles[start : start + CHUNK], memo, values[start : start + CHUNK]
-        )
+        _kernel(evaluator.code)(evaluator.tables, tiles[start : start + CHUNK], memo, values[start : start + CHUNK])
     if values.max(initial=0) >= FAILED:
         fail(heuristic, puzzle, tiles[values.argmax()])
     return values
 
 
-def first_estimate(
-    heuristic: Heuristic, evaluator: Evaluator, puzzle: Puzzle, tiles: Array
-) -> tuple[int, Array]:
+def first_estimate(heuristic: Heuristic, evaluator: Evaluator, puzzle: Puzzle, tiles: Array) -> tuple[int, Array]:
     """The value and the memo with which a search begins."""
     values, memo = np.zeros(1, np.int64), np.zeros(evaluator.code.memo_size, np.int64)
     _kernel(evaluator.code)(evaluator.tables, tiles.reshape(1, -1), memo, values)

@@ -86,6 +86,4 @@ class LinearConflict(Heuristic):
         row, column = np.divmod(grid.ravel(), puzzle.columns)
         length = np.array([line.size for line in lines], np.uint8)
         distance = tile_costs.Manhattan().prepare(puzzle, job).tables
-        return Evaluator(
-            CODE, Lines(distance, *map(frozen, (row, column + puzzle.rows, cells, length, home_bit)))
-        )
+        return Evaluator(CODE, Lines(distance, *map(frozen, (row, column + puzzle.rows, cells, length, home_bit))))

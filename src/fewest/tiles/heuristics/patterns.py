@@ -55,9 +55,7 @@ def code(views: int, groups: int, blank_aware: bool) -> Code:
         return greatest_sum(memo)
 
     @helper
-    def step(
-        lookup: Lookup, tiles: Array, old: Array, new: Array, tile: int, source: int, target: int
-    ) -> int:
+    def step(lookup: Lookup, tiles: Array, old: Array, new: Array, tile: int, source: int, target: int) -> int:
         for slot in range(slots):
             new[slot] = old[slot]
         for view in range(views):
@@ -97,9 +95,7 @@ class Patterns(Heuristic):
         return self.blank_aware
 
     def database(self, puzzle: Puzzle) -> Database:
-        groups = (
-            partitions.by_sizes(puzzle, self.sizes) if self.sizes else partitions.check(puzzle, self.groups)
-        )
+        groups = partitions.by_sizes(puzzle, self.sizes) if self.sizes else partitions.check(puzzle, self.groups)
         return Database(puzzle, groups, self.blank_aware)
 
     def check_fit(self, puzzle: Puzzle) -> None:
@@ -110,6 +106,4 @@ class Patterns(Heuristic):
 
     def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
         database = self.database(puzzle)
-        return Evaluator(
-            code(len(database.views), len(database.partition), self.blank_aware), database.open(job)
-        )
+        return Evaluator(code(len(database.views), len(database.partition), self.blank_aware), database.open(job))

@@ -37,9 +37,7 @@ class TileCosts(Heuristic):
 
     def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
         cells = range(puzzle.size)
-        cost = np.array(
-            [[self.cost(puzzle.distance(cell, home)) for cell in cells] for home in puzzle.home], np.int8
-        )
+        cost = np.array([[self.cost(puzzle.distance(cell, home)) for cell in cells] for home in puzzle.home], np.int8)
         cost[0] = 0  # The blank is no tile: charging it would count a move twice.
         return Evaluator(CODE, frozen(cost))
 

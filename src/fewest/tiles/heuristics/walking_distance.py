@@ -125,7 +125,5 @@ def _walk_from_goal(lines: int, length: int, blank_line: int, job: Job) -> Array
     states = np.zeros(len(distance), STATE)
     states["key"], states["distance"] = np.array(sorted(distance.items())).T
     keys, sides, homes, results = np.array(moves).T
-    states["after"][np.searchsorted(states["key"], keys), sides, homes] = np.searchsorted(
-        states["key"], results
-    )
+    states["after"][np.searchsorted(states["key"], keys), sides, homes] = np.searchsorted(states["key"], results)
     return states

@@ -142,9 +142,7 @@ def compile_builder() -> None:
     """Compile now, so that the compiler's time is not counted as a table's."""
     graph = row_graph((2, 2), 1)
     nothing = np.zeros(0, np.int64)
-    _grow_layer(
-        graph, _empty_layers(graph), nothing, 0, np.zeros((0, 0), np.int64), np.zeros((0, 0), np.uint8)
-    )
+    _grow_layer(graph, _empty_layers(graph), nothing, 0, np.zeros((0, 0), np.int64), np.zeros((0, 0), np.uint8))
 
 
 def build(spec: TableSpec, table: Array, job: Job) -> Array:
@@ -158,7 +156,8 @@ def build(spec: TableSpec, table: Array, job: Job) -> Array:
         layers.frontier[goal_row, 0] = layers.seen[goal_row, 0] = layers.live[goal_row] = 1
         layers.unseen[goal_row] -= 1
 
-        bits, values = np.zeros((0, 0), np.int64), np.zeros((0, 0), np.uint8)
+        bits: Array = np.zeros((0, 0), np.int64)
+        values: Array = np.zeros((0, 0), np.uint8)
         if spec.blank_aware:
             bits = table.view(np.int64).reshape(layers.seen.shape)
         else:
@@ -197,18 +196,12 @@ def row_graph(shape: Shape, members: int) -> RowGraph:
     first_edge = np.searchsorted(row[by_row], np.arange(rows.first_row[-1] + 1))
 
     used = np.union1d([KEEPS_ORDER], places)
-    reordered = (
-        reorder(orders()[: math.factorial(members)], *divmod(int(pair), MAX_MEMBERS)) for pair in used
-    )
-    permutations = np.stack(
-        [HEAD_RANK[o & HALF_ORDER_MASK] + TAIL_RANK[o >> HALF_ORDER_BITS] for o in reordered]
-    )
+    reordered = (reorder(orders()[: math.factorial(members)], *divmod(int(pair), MAX_MEMBERS)) for pair in used)
+    permutations = np.stack([HEAD_RANK[o & HALF_ORDER_MASK] + TAIL_RANK[o >> HALF_ORDER_BITS] for o in reordered])
     shuffle = np.searchsorted(used, places[by_row]).astype(np.uint8)
 
     colour = np.bitwise_count(rows.cells & dark_cells(shape)) % 2
-    return RowGraph(
-        *map(frozen, (rows.first_row, colour, first_edge, neighbour[by_row], shuffle, permutations))
-    )
+    return RowGraph(*map(frozen, (rows.first_row, colour, first_edge, neighbour[by_row], shuffle, permutations)))
 
 
 def _edges(shape: Shape, rows: Rows) -> tuple[Array, Array, Array]:

@@ -64,16 +64,14 @@ def with_value(word: int, value: int) -> int:
 @helper
 def classic_value(lookup: Lookup, slot: int, word: int) -> int:
     row = set_number(lookup.ranking, lookup.members[slot], cells_of(word))
-    return i64(
-        lookup.entries[u64(lookup.start[slot] + row * lookup.row_bytes[slot] + order_rank(order_of(word)))]
-    )
+    return i64(lookup.entries[u64(lookup.start[slot] + row * lookup.row_bytes[slot] + order_rank(order_of(word)))])
 
 
 @helper
 def bit_address(lookup: Lookup, slot: int, word: int, blank: int) -> int:
     """Where a blank-aware table keeps this entry, counted in bits."""
     row = row_number(lookup.ranking, lookup.members[slot], cells_of(word), blank)
-    return 8 * (lookup.start[slot] + row * lookup.row_bytes[slot]) + order_rank(order_of(word))  # type: ignore[no-any-return]
+    return 8 * i64(lookup.start[slot] + row * lookup.row_bytes[slot]) + order_rank(order_of(word))
 
 
 @helper
@@ -108,9 +106,7 @@ def blank_aware_value(lookup: Lookup, slot: int, word: int, blank: int) -> int:
             for cell in lookup.neighbour[hole]:
                 if cell != OFF_BOARD and cells >> cell & 1:
                     moved = slide(word, 1 << hole | 1 << cell)
-                    if not rises(
-                        last_bits - steps, stored_bit(lookup, bit_address(lookup, slot, moved, cell))
-                    ):
+                    if not rises(last_bits - steps, stored_bit(lookup, bit_address(lookup, slot, moved, cell))):
                         word, blank, went_down = moved, i64(cell), True
                         break
         if not went_down:

@@ -56,9 +56,7 @@ def by_sizes(puzzle: Puzzle, sizes: tuple[int, ...]) -> Partition:
 def tidy(groups: Iterable[Iterable[int]]) -> Partition:
     """Disjoint groups of 1 to 8 tiles, as sorted tuples."""
     try:
-        partition = tuple(
-            tuple(sorted(whole_number("A tile in a group", t, 1) for t in group)) for group in groups
-        )
+        partition = tuple(tuple(sorted(whole_number("A tile in a group", t, 1) for t in group)) for group in groups)
     except TypeError:
         raise InputError(f"A partition is a list of groups of tiles, not {groups!r}.") from None
     if not partition or not all(1 <= len(group) <= MAX_MEMBERS for group in partition):
@@ -79,7 +77,5 @@ def check(puzzle: Puzzle, groups: Iterable[Iterable[int]]) -> Partition:
         )
     partition = tidy(groups)
     if (highest := max(map(max, partition))) >= puzzle.size:
-        raise InputError(
-            f"The partition has tile {highest}, which a {puzzle.rows}x{puzzle.columns} board lacks."
-        )
+        raise InputError(f"The partition has tile {highest}, which a {puzzle.rows}x{puzzle.columns} board lacks.")
     return partition

@@ -20,7 +20,7 @@ A sideways move keeps the order. A vertical move takes one member out and puts i
 import functools
 import itertools
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -58,11 +58,11 @@ def make_word(cells: int, order: int, value: int) -> int:
 @helper
 def members_before(cells: int, cell_bit: int) -> int:
     """The place in the order of the member on this cell."""
-    return popcount(u32(cells & u32(cell_bit - 1)))
+    return i64(popcount(u32(cells & u32(cell_bit - 1))))
 
 
 @helper
-def reorder(order: int, old_place: int, new_place: int) -> int:
+def reorder(order: Any, old_place: int, new_place: int) -> Any:
     """Take the member at one place out of the order, and put it back at another."""
     old, new = u32(3 * old_place & 31), u32(3 * new_place & 31)
     member = u32(order >> old & 7)
@@ -94,7 +94,8 @@ def _half_order_ranks() -> Array:
     """
     half = np.arange(1 << HALF_ORDER_BITS)
     members = [half >> 3 * place & 7 for place in range(4)]
-    head, tail = np.zeros((2, half.size), np.int64)
+    head: Array = np.zeros_like(half)
+    tail: Array = np.zeros_like(half)
     for place, member in enumerate(members):
         head += math.factorial(place) * sum(earlier > member for earlier in members[:place])
         greater_after = sum(later > member for later in members[place + 1 :])
@@ -107,7 +108,7 @@ HEAD_RANK, TAIL_RANK = _half_order_ranks()
 
 @helper
 def order_rank(order: int) -> int:
-    return i64(HEAD_RANK[order & HALF_ORDER_MASK]) + TAIL_RANK[order >> HALF_ORDER_BITS & HALF_ORDER_MASK]
+    return i64(HEAD_RANK[order & HALF_ORDER_MASK]) + i64(TAIL_RANK[order >> HALF_ORDER_BITS & HALF_ORDER_MASK])
 
 
 class Ranking(NamedTuple):
@@ -127,13 +128,13 @@ class Ranking(NamedTuple):
 @helper
 def set_number(ranking: Ranking, members: int, cells: int) -> int:
     low = u64(cells & (1 << ranking.low_bits) - 1)
-    return i64(ranking.high_rank[u64(members), u64(cells >> ranking.low_bits)]) + ranking.low_rank[low]
+    return i64(ranking.high_rank[u64(members), u64(cells >> ranking.low_bits)]) + i64(ranking.low_rank[low])
 
 
 @helper
 def row_number(ranking: Ranking, members: int, cells: int, blank: int) -> int:
     number = set_number(ranking, members, cells)
-    return i64(ranking.first_row[u64(number)]) + ranking.region[u64(number * ranking.size + blank)]
+    return i64(ranking.first_row[u64(number)]) + i64(ranking.region[u64(number * ranking.size + blank)])
 
 
 class Rows(NamedTuple):
@@ -183,7 +184,7 @@ def ranking_of(shape: Shape, sizes: tuple[int, ...]) -> Ranking:
         high_rank[members] = earlier_sets + np.searchsorted(rows.cells, high_halves << low_bits)
     first_row = np.concatenate([rows.first_row[:-1] for rows in all_rows])
     region = np.concatenate([rows.region.ravel() for rows in all_rows])
-    return Ranking(size, low_bits, *map(frozen, (low_rank, high_rank, first_row, region)))
+    return Ranking(size, low_bits, frozen(low_rank), frozen(high_rank), frozen(first_row), frozen(region))
 
 
 def first_set(size: int, sizes: tuple[int, ...], members: int) -> int:

@@ -21,9 +21,7 @@ class TableSpec(NamedTuple):
     @property
     def name(self) -> str:
         kind = "zpdb" if self.blank_aware else "pdb"
-        return (
-            f"{kind}_{self.shape[0]}x{self.shape[1]}_blank{self.blank}_cells{'-'.join(map(str, self.homes))}"
-        )
+        return f"{kind}_{self.shape[0]}x{self.shape[1]}_blank{self.blank}_cells{'-'.join(map(str, self.homes))}"
 
     @classmethod
     def from_name(cls, name: str) -> "TableSpec | None":

@@ -35,11 +35,7 @@ def _count_wrong(lookup: Lookup, blank_aware: bool, goal: Array, boards: Array) 
             hole = lowest_bit(free)
             free &= free - 1
             for cell in lookup.neighbour[hole]:
-                if (
-                    cell != OFF_BOARD
-                    and cells >> cell & 1
-                    and (regions[hole] == regions[blank] or not blank_aware)
-                ):
+                if cell != OFF_BOARD and cells >> cell & 1 and (regions[hole] == regions[blank] or not blank_aware):
                     other = _value(lookup, blank_aware, slide(word, 1 << hole | 1 << cell), i64(cell))
                     lowest, highest = min(lowest, other), max(highest, other)
         if blank_aware:
@@ -58,6 +54,4 @@ def wrong_entries(spec: TableSpec, job: Job) -> int:
     shuffled = np.random.default_rng(0).permuted(np.tile(puzzle.goal_array, (2 * SAMPLES, 1)), axis=1)
     boards = shuffled[[puzzle.can_solve(tiles) for tiles in shuffled.tolist()]]
     chunks = [boards[start : start + CHUNK] for start in range(0, len(boards), CHUNK)]
-    return sum(
-        job.map(lambda chunk: _count_wrong(lookup, spec.blank_aware, puzzle.goal_array, chunk), chunks)
-    )
+    return sum(job.map(lambda chunk: _count_wrong(lookup, spec.blank_aware, puzzle.goal_array, chunk), chunks))

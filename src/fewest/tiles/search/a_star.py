@@ -126,9 +126,7 @@ class AStar(Engine):
         return AStarSearch(self, tiles)
 
     def advance(self, graph: Graph, budget: int) -> int:
-        return self._kernel(
-            self.evaluator.tables, self.puzzle.neighbours, self.puzzle.goal_array, graph, budget
-        )
+        return self._kernel(self.evaluator.tables, self.puzzle.neighbours, self.puzzle.goal_array, graph, budget)
 
 
 class AStarSearch(Search):

@@ -75,9 +75,7 @@ def redundant_strings(shape: Shape, depth: int, job: Job | None = None) -> set[s
 
 def compile_strings(strings: set[str]) -> Array:
     """Aho-Corasick: a state is the longest tail of the moves so far that begins one of the strings."""
-    prefixes = sorted(
-        {string[:end] for string in strings for end in range(len(string))}, key=lambda s: (len(s), s)
-    )
+    prefixes = sorted({string[:end] for string in strings for end in range(len(string))}, key=lambda s: (len(s), s))
     state_of = {prefix: state for state, prefix in enumerate(prefixes)}
 
     def follow(moves: str) -> int:

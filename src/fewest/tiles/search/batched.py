@@ -47,9 +47,7 @@ class Space:
 
     def __init__(self, layout: kernel.Layout) -> None:
         # Each depth holds at most one batch's children, above the seeds.
-        self.stack = _aligned(
-            (kernel.KEEP_MOST + kernel.MAX_CHILDREN * (kernel.MAX_DEPTH + 2)) * layout.words
-        )
+        self.stack = _aligned((kernel.KEEP_MOST + kernel.MAX_CHILDREN * (kernel.MAX_DEPTH + 2)) * layout.words)
         self.kept = _aligned((2 * kernel.KEEP_MOST + 2 * kernel.BATCH) * layout.words)
         self.stack_nodes, self.kept_nodes = (
             self.stack.reshape(-1, layout.words),
@@ -72,9 +70,7 @@ class Batched(Engine):
     def __init__(self, puzzle: Puzzle, heuristic: Heuristic, reductions: frozenset[str], job: Job) -> None:
         lookup = evaluator_for(heuristic, puzzle, job).tables
         views = len(lookup.cell_of)
-        path_words = (
-            3 if tuple(sorted(puzzle.shape)) in SHORT_PATHS else kernel.MAX_DEPTH // kernel.MOVES_PER_WORD
-        )
+        path_words = 3 if tuple(sorted(puzzle.shape)) in SHORT_PATHS else kernel.MAX_DEPTH // kernel.MOVES_PER_WORD
         self.layout = kernel.Layout(views, lookup.members.size // views, path_words)
         self.kernels = kernel.kernels(self.layout)
 
@@ -182,9 +178,7 @@ class BatchedSearch(Search):
             )
             if space.run["solved"]:
                 path = space.stack_nodes[0, self._engine.layout.first_path_word :].tobytes()
-                self.moves = "".join([_FOUR_MOVES[byte] for byte in path[: self.bound // 4 + 1]])[
-                    : self.bound
-                ]
+                self.moves = "".join([_FOUR_MOVES[byte] for byte in path[: self.bound // 4 + 1]])[: self.bound]
         if self.bound:
             self.iterations.append(Iteration(self.bound, expanded, generated))
 

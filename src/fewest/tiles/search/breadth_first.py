@@ -102,11 +102,7 @@ class Distances:
         return self.values.size
 
     def __getitem__(self, board: BoardLike) -> int:
-        checked = (
-            board
-            if isinstance(board, Board)
-            else Board(board, goal=self.puzzle.goal, shape=self.puzzle.shape)
-        )
+        checked = board if isinstance(board, Board) else Board(board, goal=self.puzzle.goal, shape=self.puzzle.shape)
         if checked.puzzle != self.puzzle or not checked.is_solvable:
             raise InputError(f"{checked!r} cannot reach this table's goal.")
         return int(self.values[_index_of(np.array(checked.tiles, np.uint8))])
@@ -141,9 +137,7 @@ def all_distances(
     puzzle, limit = Board.solved(shape, goal=goal).puzzle, seconds_allowed(time_limit)
     count = math.factorial(puzzle.size) // 2
     if puzzle.size > MAX_CELLS:
-        raise TooLargeError(
-            f"A {puzzle.rows}x{puzzle.columns} puzzle has {count:.3g} boards. The limit is 12 cells."
-        )
+        raise TooLargeError(f"A {puzzle.rows}x{puzzle.columns} puzzle has {count:.3g} boards. The limit is 12 cells.")
     require_memory(count, "This table", "Choose a smaller puzzle.")
 
     def search(job: Job) -> Distances:
@@ -155,9 +149,7 @@ def all_distances(
         def grow(start: int) -> int:
             if watch.expired():
                 raise TimeoutError(f"The time limit came at distance {len(counts)}.")
-            return _grow_layer(
-                distance, puzzle.neighbours, odd_order, len(counts), start, min(start + SLICE, count)
-            )
+            return _grow_layer(distance, puzzle.neighbours, odd_order, len(counts), start, min(start + SLICE, count))
 
         with job.stage("Breadth-first search", total=count) as stage:
             while stage.done < count:

@@ -4,7 +4,6 @@ Its moves and counts are the same on any number of threads. Subtrees are numbere
 thread would meet them; the first that holds a solution wins, and work on later ones is not counted.
 """
 
-import copy
 import math
 import time
 from collections.abc import Callable, Iterator
@@ -46,7 +45,7 @@ class Walk:
 
     def take_subtree(self) -> "Walk":
         """Hand over the current node, with the counts so far."""
-        subtree = Walk(self.first_move, *map(copy.copy, (self.tiles, self.frames, self.memos, self.records)))
+        subtree = Walk(self.first_move, self.tiles.copy(), self.frames.copy(), self.memos.copy(), self.records.copy())
         subtree.record["floor"], subtree.record["split_depth"] = self.record["depth"], NO_SPLIT
         self.frames[self.record["depth"]]["untried"] = self.record["expanded"] = self.record["generated"] = 0
         return subtree
@@ -89,9 +88,7 @@ class DepthFirstSearch(Search):
     def __init__(self, engine: DepthFirst, tiles: tuple[int, ...]) -> None:
         self._engine, self._tiles, self._blank = engine, np.array(tiles, np.uint8), tiles.index(0)
         self._parity = engine.puzzle.parity(tiles)
-        self.estimate, self._memo = first_estimate(
-            engine.heuristic, engine.evaluator, engine.puzzle, self._tiles
-        )
+        self.estimate, self._memo = first_estimate(engine.heuristic, engine.evaluator, engine.puzzle, self._tiles)
         self.bound, self.iterations = self._rounded(self.estimate), []
         self.moves = "" if tiles == engine.puzzle.goal else None
         moves = moves_to_try(engine.rules, self._tiles, self._blank, START)
@@ -107,18 +104,14 @@ class DepthFirstSearch(Search):
 
     def iterate(self, watch: Watch) -> None:
         walks = self._walk_tree(watch)
-        expanded, generated = (
-            sum(int(walk.record[key]) for walk in walks) for key in ("expanded", "generated")
-        )
+        expanded, generated = (sum(int(walk.record[key]) for walk in walks) for key in ("expanded", "generated"))
         self.iterations.append(Iteration(self.bound, 1 + expanded, generated))
         if walks[-1].outcome == kernel.SOLVED:
             self.moves = walks[-1].path()
         elif all(walk.outcome == kernel.EXHAUSTED for walk in walks):
             self.bound = self._rounded(min(int(walk.record["next_bound"]) for walk in walks))
             if self._engine.orders_first_moves:  # Begin with the move that came nearest to the goal.
-                self._first_moves.sort(
-                    key=lambda m: min(w.record["closest"] for w in walks if w.first_move == m)
-                )
+                self._first_moves.sort(key=lambda m: min(w.record["closest"] for w in walks if w.first_move == m))
 
     def _walk_tree(self, watch: Watch) -> list[Walk]:
         """The parts of the tree, in order, up to the first that holds a solution."""

@@ -94,9 +94,7 @@ class Driver:
             with self._job.stage("Searching") as stage:
                 stage.detail = lambda: _pace(search, watch)
                 searched = None
-                while (
-                    search.bound != searched
-                ):  # The bound stays when there is an answer, or a limit is reached.
+                while search.bound != searched:  # The bound stays when there is an answer, or a limit is reached.
                     searched = search.bound
                     search.iterate(watch)
         seconds = spent + watch.seconds()
@@ -159,9 +157,7 @@ class Driver:
             return Choice(engine(puzzle, heuristic, self._options.reductions, self._job), heuristic, method)
         if not self._memory_limit:
             self._memory_limit = min(DEFAULT_MEMORY_LIMIT, free_memory() // 2 // self._boards_at_once)
-        require_memory(
-            self._memory_limit * self._boards_at_once, "A* at this memory limit", "Lower the limit."
-        )
+        require_memory(self._memory_limit * self._boards_at_once, "A* at this memory limit", "Lower the limit.")
         return Choice(AStar(puzzle, heuristic, self._memory_limit, self._job), heuristic, method)
 
 
@@ -172,8 +168,4 @@ def _pace(search: Search, watch: Watch) -> str:
 def _why_unsolvable(board: Board) -> str:
     note = f"No moves lead to the goal {goal_name(board.puzzle)!r}."
     others = [repr(name) for name in GOALS if named_puzzle(board.shape, name).can_solve(board.tiles)]
-    return (
-        f"{note} The board can reach the goal {' or '.join(others)}; is that the one you mean?"
-        if others
-        else note
-    )
+    return f"{note} The board can reach the goal {' or '.join(others)}; is that the one you mean?" if others else note

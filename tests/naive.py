@@ -1,0 +1,146 @@
+"""Slow, obviously right twins of the fast code. Boards are flat tuples. Nothing here imports fewest."""
+
+import functools
+import itertools
+from collections import deque
+
+STEPS = {"R": (0, 1), "D": (1, 0), "L": (0, -1), "U": (-1, 0)}
+
+
+def successors(tiles, width):
+    blank = tiles.index(0)
+    for move, (down, right) in STEPS.items():
+        row, column = blank // width + down, blank % width + right
+        if 0 <= row < len(tiles) // width and 0 <= column < width:
+            after = list(tiles)
+            after[blank], after[row * width + column] = after[row * width + column], 0
+            yield move, tuple(after)
+
+
+def replay(tiles, width, moves):
+    for move in moves:
+        tiles = dict(successors(tiles, width))[move]
+    return tiles
+
+
+@functools.cache
+def distances(goal, width):
+    found, queue = {goal: 0}, deque([goal])
+    while queue:
+        tiles = queue.popleft()
+        for _, after in successors(tiles, width):
+            if after not in found:
+                found[after] = found[tiles] + 1
+                queue.append(after)
+    return found
+
+
+def misplaced(tiles, goal, width):
+    return sum(tile != wanted for tile, wanted in zip(tiles, goal, strict=True) if tile)
+
+
+def manhattan(tiles, goal, width):
+    pairs = [(cell, goal.index(tile)) for cell, tile in enumerate(tiles) if tile]
+    return sum(abs(a // width - b // width) + abs(a % width - b % width) for a, b in pairs)
+
+
+def lines(tiles, width):
+    return [tiles[i : i + width] for i in range(0, len(tiles), width)] + [tiles[i::width] for i in range(width)]
+
+
+def linear_conflict(tiles, goal, width):
+    total = manhattan(tiles, goal, width)
+    for line, wanted in zip(lines(tiles, width), lines(goal, width), strict=True):
+        places = [wanted.index(tile) for tile in line if tile and tile in wanted]
+        subsets = (subset for size in range(len(places) + 1) for subset in itertools.combinations(places, size))
+        total += 2 * (len(places) - max(len(subset) for subset in subsets if list(subset) == sorted(subset)))
+    return total
+
+
+def walking_distance(tiles, goal, width):
+    height, total = len(tiles) // width, 0
+    for axis in (slice(height), slice(height, None)):
+        home = {tile: number for number, line in enumerate(lines(goal, width)[axis]) for tile in line} | {0: -1}
+        here, there = (
+            tuple(tuple(sorted(home[tile] for tile in line)) for line in lines(board, width)[axis])
+            for board in (tiles, goal)
+        )
+        total += _walks(there)[here]
+    return total
+
+
+@functools.cache
+def _walks(goal):
+    found, queue = {goal: 0}, deque([goal])
+    while queue:
+        state = queue.popleft()
+        blank = next(number for number, line in enumerate(state) if -1 in line)
+        for other in {max(blank - 1, 0), min(blank + 1, len(state) - 1)} - {blank}:
+            for place in range(len(state[other])):
+                after = [list(line) for line in state]
+                after[blank][0], after[other][place] = after[other][place], -1
+                after = tuple(tuple(sorted(line)) for line in after)
+                if after not in found:
+                    found[after] = found[state] + 1
+                    queue.append(after)
+    return found
+
+
+def _only(tiles, group):
+    return tuple(tile if tile in group or tile == 0 else None for tile in tiles)
+
+
+@functools.cache
+def _pattern_costs(goal, width, group):
+    """The fewest moves of the group's tiles, with the other tiles all alike and free to move."""
+    costs, queue = {}, deque([(_only(goal, group), 0)])
+    while queue:
+        tiles, cost = queue.popleft()
+        if tiles not in costs:
+            costs[tiles] = cost
+            for _, after in successors(tiles, width):
+                if after[tiles.index(0)] is None:
+                    queue.appendleft((after, cost))
+                else:
+                    queue.append((after, cost + 1))
+    return costs
+
+
+def pattern_sum(tiles, goal, width, groups, blank_aware):
+    total = 0
+    for group in groups:
+        costs, pattern = _pattern_costs(goal, width, tuple(group)), _only(tiles, group)
+        blanks = [tiles.index(0)] if blank_aware else [cell for cell, tile in enumerate(pattern) if not tile]
+        placed = (tuple(0 if cell == blank else tile or None for cell, tile in enumerate(pattern)) for blank in blanks)
+        total += min(costs[state] for state in placed if state in costs)
+    return total
+
+
+def mirrored(tiles, goal, mirror):
+    """The board with each tile on the image of its cell, and renamed after the image of its home."""
+    image = [0] * len(tiles)
+    for cell, tile in enumerate(tiles):
+        image[mirror[cell]] = goal[mirror[goal.index(tile)]]
+    return tuple(image)
+
+
+def ida_star(start, goal, width, heuristic):
+    """With parent pruning alone: the moves, and each iteration's bound, expanded and generated."""
+
+    def search(tiles, parent, g, counts):
+        counts[1] += 1
+        for move, after in successors(tiles, width):
+            if after != parent:
+                counts[2] += 1
+                if after == goal:
+                    return move
+                if g + 1 + heuristic(after, goal, width) <= counts[0] and (rest := search(after, tiles, g + 1, counts)):
+                    return move + rest
+        return None
+
+    iterations = []
+    for bound in itertools.count(heuristic(start, goal, width), 2):
+        iterations.append([bound, 0, 0])
+        if moves := search(start, None, 0, iterations[-1]):
+            return moves, [tuple(counts) for counts in iterations]
+    return None
