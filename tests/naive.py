@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 from collections import deque
 
 STEPS = {"R": (0, 1), "D": (1, 0), "L": (0, -1), "U": (-1, 0)}
@@ -144,3 +145,47 @@ def ida_star(start, goal, width, heuristic):
         if moves := search(start, None, 0, iterations[-1]):
             return moves, [tuple(counts) for counts in iterations]
     return None
+
+
+def shortest_route(matrix, start, end):
+    """Over every order of the points. None is a free end, and the same point at both ends a round trip."""
+    lengths = [math.inf]
+    for order in itertools.permutations(range(len(matrix))):
+        stops = order + order[:1] if start == end is not None and len(order) > 1 else order
+        if start in (None, stops[0]) and end in (None, stops[-1]):
+            lengths.append(sum(matrix[here][there] for here, there in itertools.pairwise(stops)))
+    return min(lengths)
+
+
+def _open_neighbours(grid, cell):
+    for down, right in STEPS.values():
+        row, column = cell[0] + down, cell[1] + right
+        if 0 <= row < len(grid) and 0 <= column < len(grid[0]) and grid[row][column] != 1:
+            yield row, column
+
+
+def maze_steps(grid, start, end):
+    """Breadth-first over (cell, coins left). None is a free end. -1 if it cannot be done."""
+    coins = frozenset((r, c) for r, row in enumerate(grid) for c, value in enumerate(row) if value == 2)
+    steps = {(start, coins - {start}): 0}
+    queue = deque(steps)
+    while queue:
+        cell, left = state = queue.popleft()
+        if not left and end in (None, cell):
+            return steps[state]
+        for there in _open_neighbours(grid, cell):
+            if (there, left - {there}) not in steps:
+                steps[there, left - {there}] = steps[state] + 1
+                queue.append((there, left - {there}))
+    return -1
+
+
+def maze_distances(grid, start):
+    steps, queue = {start: 0}, deque([start])
+    while queue:
+        cell = queue.popleft()
+        for there in _open_neighbours(grid, cell):
+            if there not in steps:
+                steps[there] = steps[cell] + 1
+                queue.append(there)
+    return [[steps.get((r, c), -1) for c in range(len(grid[0]))] for r in range(len(grid))]

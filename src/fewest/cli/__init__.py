@@ -8,13 +8,16 @@ from typing import Annotated
 import typer
 
 import fewest
-from fewest.cli import compare, reproduce, solve, tables
+from fewest.cli import benchmark, compare, maze, reproduce, solve, tables, tour
 from fewest.cli.common import BAD_INPUT, INTERRUPTED
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True)
 app.command()(solve.solve)
+app.command()(maze.maze)
+app.command()(tour.tour)
 app.command()(compare.compare)
 app.command()(reproduce.reproduce)
+app.command()(benchmark.benchmark)
 app.add_typer(tables.app, name="tables")
 
 

@@ -14,6 +14,7 @@ R = TypeVar("R", bound=Result)
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 Threads = Annotated[int | None, typer.Option(metavar="N", help="Threads to use.  [default: all cores]")]
+MemoryLimit = Annotated[int | None, typer.Option(metavar="MB", min=1, help="For the nodes of a-star.")]
 TimeLimit = Annotated[float | None, typer.Option(metavar="S", help="Seconds of search for each input.")]
 
 

@@ -15,9 +15,10 @@ def reproduce(
     ] = None,
     only: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Run this experiment alone.")] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Discard the runs that the folder holds.")] = False,
+    redraw: Annotated[bool, typer.Option("--redraw", help="Only print and draw what the folder holds.")] = False,
     threads: Threads = None,
 ) -> None:
     """Regenerate the published tables, with ours beside them, as CSV files and figures."""
     from fewest.lab.reproduction import reproduce as run
 
-    run(full=full, out=out, only=only, fresh=fresh, threads=threads)
+    run(full=full, out=out, only=only, fresh=fresh, redraw=redraw, threads=threads)

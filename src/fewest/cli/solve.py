@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fewest.cli import boards
-from fewest.cli.common import Json, Threads, TimeLimit, report
+from fewest.cli.common import Json, MemoryLimit, Threads, TimeLimit, report
 from fewest.core.errors import one_of
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def solve(
     reductions: boards.Reductions = "all",
     threads: Threads = None,
     time_limit: TimeLimit = None,
-    memory_limit: Annotated[int | None, typer.Option(metavar="MB", min=1, help="For a-star and bfs.")] = None,
+    memory_limit: MemoryLimit = None,
     notation: Annotated[
         str,
         typer.Option(metavar="NAME", help="Moves for people: blank, slidy or numbers. JSON has the blank's."),

@@ -41,3 +41,10 @@ def seconds_allowed(time_limit: object) -> float:
     if isinstance(time_limit, bool) or not isinstance(time_limit, numbers.Real) or not float(time_limit) > 0:
         raise InputError(f"The time limit must be a positive number of seconds, not {time_limit!r}.")
     return float(time_limit)
+
+
+def bytes_allowed(memory_limit: object) -> int | None:
+    """A memory limit in bytes, which may be written as 1e9."""
+    if isinstance(memory_limit, float) and memory_limit.is_integer():
+        memory_limit = int(memory_limit)
+    return None if memory_limit is None else whole_number("The memory limit", memory_limit, 1)

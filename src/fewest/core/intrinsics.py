@@ -81,19 +81,59 @@ def scratch(_: Any, length: Any, dtype: Any) -> Any:
 
 
 @_operation
-def copy_words(_: Any, source: Any, start: Any, target: Any, place: Any, count: Any) -> Any:
+def copy_block(_: Any, source: Any, start: Any, target: Any, place: Any, count: Any) -> Any:
     """target[place:place + count] = source[start:start + count], in vector moves. The count is a constant."""
     if not isinstance(count, types.IntegerLiteral):
         return None
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        block = ir.VectorType(ir.IntType(64), count.literal_value)
+        block = ir.VectorType(context.get_data_type(source.dtype), count.literal_value)
         origin = builder.bitcast(_entry(context, builder, source, args[0], start, args[1]), block.as_pointer())
         end = builder.bitcast(_entry(context, builder, target, args[2], place, args[3]), block.as_pointer())
-        builder.store(builder.load(origin, align=8), end, align=8)
+        builder.store(builder.load(origin, align=1), end, align=1)
         return context.get_dummy_value()
 
     return types.void(source, start, target, place, count), emit
+
+
+@_operation
+def min_plus(_: Any, best: Any, costs: Any, start: Any, value: Any, count: Any) -> Any:
+    """best[j] = min(best[j], value + costs[start + j]) for j below a constant count, on vectors.
+
+    The entries are floats, or unsigned integers whose sums stop at the type's maximum.
+    """
+    if not isinstance(count, types.IntegerLiteral) or not best.dtype == costs.dtype == value:
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        lanes = count.literal_value
+        block = ir.VectorType(context.get_data_type(value), lanes)
+        target = builder.bitcast(args[0], block.as_pointer())
+        source = builder.bitcast(_entry(context, builder, costs, args[1], start, args[2]), block.as_pointer())
+        old, added = builder.load(target, align=1), builder.load(source, align=1)
+        first_lane = builder.insert_element(block(None), args[3], _I32(0))
+        spread = builder.shuffle_vector(first_lane, first_lane, ir.VectorType(_I32, lanes)(None))
+        if isinstance(value, types.Float):
+            sums = builder.fadd(spread, added)
+            is_less = builder.fcmp_ordered("<", sums, old)
+        else:
+            kind, name = ir.FunctionType(block, [block, block]), f"llvm.uadd.sat.v{lanes}i{value.bitwidth}"
+            sums = builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [spread, added])
+            is_less = builder.icmp_unsigned("<", sums, old)
+        builder.store(builder.select(is_less, sums, old), target, align=1)
+        return context.get_dummy_value()
+
+    return types.void(best, costs, start, value, count), emit
+
+
+@_operation
+def pointer_to(_: Any, address: Any) -> Any:
+    """An address as a pointer, for numba.carray."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.inttoptr(args[0], cgutils.voidptr_t)
+
+    return types.voidptr(address), emit
 
 
 @_operation

@@ -76,6 +76,15 @@ def variant(name: str) -> Callable[[F], F]:
     return rename
 
 
+@helper
+def same_entries(first: Array, second: Array) -> bool:
+    """np.array_equal, without allocating."""
+    index = 0
+    while index < first.size and first[index] == second[index]:
+        index += 1
+    return index == first.size
+
+
 def frozen(array: Array) -> Array:
     """Mark a table read-only. Numba would compile once more for a writable one."""
     array.flags.writeable = False

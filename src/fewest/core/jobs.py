@@ -5,6 +5,7 @@ threads. The caller only waits and draws progress, so Ctrl-C reaches it at once;
 workers, which stop after their slice.
 """
 
+import math
 import threading
 import time
 from collections import deque
@@ -14,7 +15,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from fewest.core.machine import thread_count
-from fewest.core.progress import Display, Stage
+from fewest.core.progress import Display, Stage, show_count
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -96,10 +97,10 @@ class Job:
         if failures:
             raise next((error for error in failures if not isinstance(error, Cancelled)), failures[0])
 
-    def map(self, function: Callable[[T], U], items: Iterable[T]) -> list[U]:
+    def map(self, function: Callable[[T], U], items: Iterable[T], threads: int | None = None) -> list[U]:
         """The function's value for each item, computed as in `share`."""
         values: dict[int, U] = {}
-        self.share(enumerate(items), lambda item: values.__setitem__(item[0], function(item[1])))
+        self.share(enumerate(items), lambda item: values.__setitem__(item[0], function(item[1])), threads)
         return [values[index] for index in range(len(values))]
 
 
@@ -109,10 +110,10 @@ class Pace:
     def __init__(self, nodes: int) -> None:
         self.nodes = nodes
 
-    def adjust(self, seconds: float) -> None:
+    def adjust(self, seconds: float, most: int = 1 << 24) -> None:
         """Call with the time that a whole slice took."""
         if seconds < SLICE_SECONDS / 2:
-            self.nodes *= 2
+            self.nodes = min(2 * self.nodes, most)
         elif seconds > SLICE_SECONDS * 2:
             self.nodes = max(1, self.nodes // 2)
 
@@ -125,8 +126,26 @@ class Watch:
         self.nodes = 0  # for progress only: threads add to it without a lock
         self._began = time.perf_counter()
 
+    @classmethod
+    def unlimited(cls, job: Job) -> "Watch":
+        return cls(job, math.inf, job.threads)
+
     def seconds(self) -> float:
         return time.perf_counter() - self._began
+
+    def left(self) -> float:
+        return self.limit - self.seconds()
+
+    def pace(self) -> str:
+        return f"{show_count(self.nodes)} expanded, {show_count(self.nodes / self.seconds())}/s"
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Stop the clock, to compile or import."""
+        used = self.seconds()
+        with self.job.stage("Compiling"):
+            yield
+        self._began = time.perf_counter() - used
 
     def expired(self) -> bool:
         """Call between slices of work."""

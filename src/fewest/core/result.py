@@ -37,6 +37,10 @@ class Result:
         """Whether a limit ended the search before it had any answer."""
         return self.status in ("timeout", "out-of-memory")
 
+    def headline(self, solution: str) -> str:
+        """One line for people. `solution` gives the length in words."""
+        return f"{self.status.capitalize()}{f': {solution}' if self.length is not None else ''}. {self.note}".strip()
+
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON."""
         return {

@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import math
 import os
 import re
 import sys
@@ -70,28 +71,71 @@ def tidy(text: str) -> str:
 
 def uncommented_lines(text: str) -> Iterator[tuple[int, str]]:
     """Numbered lines, without their `#` comments. Lines that hold only a comment are left out."""
-    for number, line in enumerate(text.split("\n"), 1):
+    for place, line in enumerate(text.split("\n"), 1):
         content, mark, _ = line.partition("#")
         if mark and (error := _SPREADSHEET_ERROR.match(line, len(content))):
-            raise InputError(f"line {number}: a cell holds the spreadsheet error {error[0]}")
+            raise InputError(f"line {place}: a cell holds the spreadsheet error {error[0]}")
         if not content.startswith(("sep=", '"sep=')) and (not mark or content.strip(' \t"')):
-            yield number, content
+            yield place, content
 
 
-def cells(line: str) -> list[str]:
-    """Split a line as a spreadsheet would, and then at spaces. Empty cells stay, as ''."""
-    delimiter = next((mark for mark in ",;\t|" if mark in line), None)
-    if delimiter == "," and ";" in line and re.search(r"\d,\d", line) and line.count(";") >= line.count(",") - 1:
-        delimiter = ";"  # Where semicolons part the cells, the comma is the decimal point.
+def bracketed_rows(text: str) -> list[tuple[int, str]]:
+    """The innermost lists of a table in JSON, Python, NumPy or Java, each on one line. Empty for other text."""
+    if not re.search(r"[\[{(]\s*[\[{(]|^\s*[\[{][^\n]*[\]}],?\s*$|[\[{]\s*[\"']", text[:10_000], re.M):
+        return []
+    text = re.sub(r"(?m)(^|(?<=[\]}),\[{]))[ \t]*(#|//)[^\n\"']*$", "", text)
+    text = re.sub(r"(?:np\.\w+|float)\([\"']?([\w.+-]+)[\"']?\)|,\s*shape=\([\d, ]*\)", lambda m: m[1] or "", text)
+    if any(text.count(opening) != text.count(closing) for opening, closing in ("[]", "{}", "()")):
+        raise InputError("The brackets do not match. Is the text cut short?")
+    rows, line, seen = list[tuple[int, str]](), 1, 0
+    for match in re.finditer(r"[\[{(]([^\[\]{}()]+)[\]})]", text):
+        if rows and re.search(r"\d", between := text[seen : match.start()]):
+            raise InputError(f"line {line}: {quoted(between.strip())} stands outside the rows.")
+        line, seen = line + text.count("\n", seen, match.start()), match.end()
+        strings = (
+            re.findall(r"[\"']([^\"']{2,})[\"']\s*(?:,|$)", match[1]) if not re.search(r"\d\s*,", match[1]) else []
+        )
+        is_list_of_rows = len(strings) > 1 and not re.search(r"[\[{(]\s*[\[{(]", text[:10_000])
+        rows += (
+            [(line, row) for row in strings] if is_list_of_rows else [(line, " ".join(match[1].split()).rstrip(","))]
+        )
+        line += match[1].count("\n")
+    return rows
+
+
+def fields(line: str) -> list[str]:
+    """Split a line as a spreadsheet would; at spaces if nothing else parts it. Empty cells stay, as ''."""
+    unquoted = re.sub(r'"[^"]*"', "", line) if '"' in line else line
+    delimiter = next((mark for mark in "\t;,|" if mark in unquoted.strip(" ")), None)
+    if delimiter in ("\t", ";") and re.search(r",\s|,.*,", max(unquoted.split(delimiter), key=len) + " "):
+        delimiter = ","  # These commas part cells. Between tabs or semicolons, a lone one is a decimal point.
     if delimiter is None and '"' not in line:
         return line.split()
     try:
-        fields = next(csv.reader([line.strip(" ")], delimiter=delimiter or " ", skipinitialspace=True))
+        found = next(csv.reader([line.strip(" ")], delimiter=delimiter or " ", skipinitialspace=True))
     except csv.Error:
-        fields = line.split(delimiter)
-    if delimiter == ";":
-        fields = [re.sub(r"^(\s*-?\d+),(\d+\s*)$", r"\1.\2", field) for field in fields]
-    return [cell for field in fields for cell in re.findall(r"[^\s,]+", field) or [""]]
+        found = line.split(delimiter)
+    if delimiter in ("\t", ";"):
+        found = [re.sub(r"^(\s*-?\d+),(\d{1,2}|\d{4,})\s*$", r"\1.\2", field) for field in found]
+    numbers_with_spaces = re.compile(r"[\d.]+(\s+[\d.]+)+")
+    return [
+        cell
+        for field in map(str.strip, found)
+        for cell in (field.split() if numbers_with_spaces.fullmatch(field) else [field])
+    ]
+
+
+def cells(line: str) -> list[str]:
+    """As `fields`, but spaces and commas inside a field part it too."""
+    return [cell for field in fields(line) for cell in re.findall(r"[^\s,]+", field) or [""]]
+
+
+def number(cell: str) -> float | None:
+    """The finite number in a cell: an int if it is written as one."""
+    if re.fullmatch(r"[+-]?\d{1,300}", cell):
+        return int(cell)
+    is_decimal = re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", cell)
+    return float(cell) if is_decimal and math.isfinite(float(cell)) else None
 
 
 def whole(cell: str) -> int | None:
@@ -101,6 +145,10 @@ def whole(cell: str) -> int | None:
     if re.fullmatch(r"[+-]?\d{1,15}(\.\d*)?([eE][+-]?\d{1,2})?", cell) and float(cell).is_integer():
         return int(float(cell))
     return None
+
+
+def name_of(path: str | os.PathLike[str]) -> str:
+    return "standard input" if path == "-" else str(path)
 
 
 def quoted(text: str, most: int = 40) -> str:

@@ -1,11 +1,18 @@
 """Several heuristics on the same boards."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
+from fewest import mazes
+from fewest.core import jobs
 from fewest.core.errors import InputError
+from fewest.core.jobs import Job
+from fewest.core.machine import thread_count
 from fewest.core.result import Result
 from fewest.core.text import counted
+from fewest.mazes.heuristics import BUILT_IN
+from fewest.mazes.solver import METHODS as MAZE_METHODS
+from fewest.mazes.solver import maze_solver
 from fewest.tiles.board import Board, as_boards
 from fewest.tiles.heuristics import catalogue
 from fewest.tiles.search import driver
@@ -26,6 +33,7 @@ COLUMNS = (
     "seconds",
     "method",
 )
+Runs = dict[str, Iterator[Result]]
 _USUAL = ("manhattan", "linear-conflict", "walking-distance", "pdb-5-5-5", "pdb-6-6-3", "pdb-4-4")
 
 
@@ -38,24 +46,57 @@ def compare(
     progress: bool = True,
     **options: Any,
 ) -> "DataFrame":
-    """Solve each board with each heuristic: a tidy table, a row for each pair.
+    """Solve each board or maze with each heuristic: a tidy table, a row for each pair.
 
-    `heuristics` holds names or functions. To choose labels, or to vary other options of `tiles.solve`, give a
-    dict: {"plain": "manhattan", "A*": {"heuristic": "manhattan", "method": "a-star"}}.
+    `heuristics` holds names or functions, and for mazes also methods. To choose labels, or to vary other options of
+    `solve`, give a dict: {"plain": "manhattan", "A*": {"heuristic": "manhattan", "method": "a-star"}}.
 
     Each board has one thread, and `threads` boards run at a time. Times leave out compiling and loading.
     """
-    checked = as_boards(boards)
-    if not checked:
+    subjects = boards if isinstance(boards, str) or not isinstance(boards, Iterable) else list(boards)
+    shared: dict[str, Any] = {"time_limit": time_limit} | options
+    if isinstance(subjects, list) and any(isinstance(subject, mazes.Maze) for subject in subjects):
+        pending = _maze_runs(subjects, heuristics, shared, threads, progress)
+    else:
+        pending = _board_runs(as_boards(subjects), heuristics, shared, threads, progress)
+    return table([row(index, label, result) for label in pending for index, result in enumerate(pending[label])])
+
+
+def _board_runs(boards: list[Board], heuristics: Any, shared: dict[str, Any], threads: int, progress: bool) -> Runs:
+    if not boards:
         raise InputError("There are no boards to compare on.")
-    shared: dict[str, Any] = {"time_limit": time_limit, "threads": threads, "threads_per_board": 1} | options
-    variants = _variants(_usual_for(checked) if heuristics is None else heuristics)
-    settings = {label: Options.checked(**shared | own) for label, own in variants.items()}
+    variants = _variants(_usual_for(boards) if heuristics is None else heuristics, catalogue.heuristic)
+    shared = {"threads": threads, "threads_per_board": 1} | shared
     # Asking for the results checks the options, so a mistake in the last heuristic wastes no time on the first.
-    pending = {label: driver.results(checked, chosen, progress, label) for label, chosen in settings.items()}
-    return table(
-        [row(index, label, result) for label, results in pending.items() for index, result in enumerate(results)]
-    )
+    return {
+        label: driver.results(boards, Options.checked(**shared | own), progress, label)
+        for label, own in variants.items()
+    }
+
+
+def _maze_runs(subjects: list[Any], heuristics: Any, shared: dict[str, Any], threads: int, progress: bool) -> Runs:
+    checked = [mazes.Maze(subject) for subject in subjects]
+
+    def runs(label: str, options: dict[str, Any]) -> Iterator[Result]:
+        def work(job: Job) -> list[mazes.MazeResult]:
+            with job.stage(label, total=len(checked)) as stage:
+
+                def solve(maze: mazes.Maze) -> mazes.MazeResult:
+                    result = solver(maze, job)
+                    stage.done += 1
+                    return result
+
+                return job.map(solve, checked)
+
+        solver = maze_solver(threads=1, **options)
+        yield from jobs.run(work, threads=thread_count(threads), progress=progress)
+
+    variants = _variants(list(BUILT_IN) if heuristics is None else heuristics, mazes.heuristic)
+    variants = {
+        label: {"method": own["heuristic"]} if own.get("heuristic") in MAZE_METHODS else own
+        for label, own in variants.items()
+    }
+    return {label: runs(label, shared | own) for label, own in variants.items()}
 
 
 def row(board: int, label: str, result: Result) -> dict[str, Any]:
@@ -109,7 +150,7 @@ def _cut_short(runs: "DataFrame") -> str:
     return " and ".join(counted(counts[s], kind) for s, kind in kinds.items() if s in counts)
 
 
-def _variants(heuristics: Iterable[Any] | Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+def _variants(heuristics: Iterable[Any] | Mapping[str, Any], make: Callable[[Any], Any]) -> dict[str, dict[str, Any]]:
     if isinstance(heuristics, Mapping):
         variants = {str(k): dict(v) if isinstance(v, Mapping) else {"heuristic": v} for k, v in heuristics.items()}
     else:
@@ -117,7 +158,7 @@ def _variants(heuristics: Iterable[Any] | Mapping[str, Any]) -> dict[str, dict[s
         for source in (
             [heuristics] if isinstance(heuristics, str) or not isinstance(heuristics, Iterable) else heuristics
         ):
-            name = label = source.strip() if isinstance(source, str) else catalogue.heuristic(source).name
+            name = label = source.strip() if isinstance(source, str) else make(source).name
             while label in variants:  # two lambdas, say
                 label = f"{name} ({sum(other.startswith(name) for other in variants) + 1})"
             variants[label] = {"heuristic": source}

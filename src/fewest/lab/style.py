@@ -26,6 +26,18 @@ _FIXED = {
     "pdb-7-8": BLUE,
     "zpdb-7-8": INDIGO,
     "zpdb-6-6-6-6": INDIGO,
+    "parent pruning": VERMILION,
+    "with symmetry": ORANGE,
+    "with circular": GREEN,
+    "with starting order": PURPLE,
+    "with automaton": SKY,
+    "batched zpdb-7-8": INDIGO,
+    "farthest-coin": ORANGE,
+    "spanning-tree": BLUE,
+    "permutations": VERMILION,
+    "held-karp": BLUE,
+    "a-star": ORANGE,
+    "integer-program": GREEN,
 }
 
 

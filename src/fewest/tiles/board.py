@@ -181,7 +181,7 @@ def read_boards(
     format: str = "auto",
 ) -> list[Board]:
     """Every board in a file: typed, flat, Princeton, Ecole 42, Burns and Ruml, packed, Python or JSON."""
-    with plain.located("standard input" if path == "-" else path):
+    with plain.located(plain.name_of(path)):
         return parse_boards(plain.read(path), goal=goal, shape=shape, format=format)
 
 

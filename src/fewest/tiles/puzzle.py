@@ -106,14 +106,6 @@ def find_blank(tiles: Array) -> int:
     return cell
 
 
-@helper
-def same_tiles(tiles: Array, others: Array) -> bool:
-    cell = 0
-    while cell < tiles.size and tiles[cell] == others[cell]:
-        cell += 1
-    return cell == tiles.size
-
-
 def check_shape(shape: object) -> Shape:
     """A shape from (rows, columns), 'RxC' or one side."""
     sides = shape

@@ -32,12 +32,9 @@ class TileResult(Result):
 
     def describe(self, notation: str = "blank") -> list[str]:
         """Lines for people."""
-        if self.length is None or self.moves is None:
-            lines = [f"{self.status.capitalize()}. {self.note}"]
-        else:
-            lines = [f"{self.status.capitalize()}: {counted(self.length, 'move')}. {self.note}".strip()]
-            if self.moves:
-                lines.append(f"{self.board.write_moves(self.moves, notation=notation)}  ({NOTATIONS[notation]})")
+        lines = [self.headline(counted(self.length or 0, "move"))]
+        if self.moves:
+            lines.append(f"{self.board.write_moves(self.moves, notation=notation)}  ({NOTATIONS[notation]})")
         if self.iterations:
             lines.append(
                 f"{self.expanded:,} nodes expanded and {self.generated:,} generated in {self.seconds:.3g} s, "

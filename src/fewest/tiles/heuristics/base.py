@@ -18,7 +18,6 @@ from fewest.core.jobs import Job
 from fewest.tiles.puzzle import Puzzle
 
 MAX_ESTIMATE = 10_000  # far more than any board needs
-FAILED = 1 << 30  # in place of an estimate: the user's function raised an error
 
 
 class Code(NamedTuple):
@@ -65,7 +64,7 @@ class Heuristic(ABC):
         """Build or load the tables."""
 
     def raise_failure(self, puzzle: Puzzle, tiles: Array) -> None:  # noqa: B027 - only users' functions fail
-        """Raise the error that made the estimate of this board FAILED."""
+        """Raise the error that made the estimate of this board user_code.FAILED."""
 
     def __repr__(self) -> str:
         return f"<heuristic {self.name}>"

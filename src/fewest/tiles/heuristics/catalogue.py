@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from typing import TypeAlias
 
 from fewest.core import text as plain
@@ -52,9 +52,9 @@ def heuristic(
         return _parse(source.strip().lower()) if isinstance(source, str) else _refreshed(source)
     if not callable(source):
         raise InputError(f"A heuristic is a name or a function, not {source!r}.")
-    label = name or getattr(source, "__name__", type(source).__name__).strip("<>")
-    function: Function = source if isinstance(source, Hashable) else lambda *board: source(*board)
-    return _refreshed(Custom(function, label, admissible or consistent, consistent))
+    label = name or user_code.name_of(source)
+    user_code.check_arguments(source, label, "tiles", "goal", "width")
+    return _refreshed(Custom(user_code.hashable(source), label, admissible or consistent, consistent))
 
 
 def maximum(*heuristics: HeuristicLike) -> Heuristic:

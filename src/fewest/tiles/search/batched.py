@@ -15,7 +15,7 @@ from fewest.tiles.heuristics.evaluate import evaluator_for
 from fewest.tiles.heuristics.patterns import Patterns
 from fewest.tiles.puzzle import MOVES, OFF_BOARD, Puzzle
 from fewest.tiles.search import batched_kernel as kernel
-from fewest.tiles.search.base import Engine, Search
+from fewest.tiles.search.base import Deepening, Engine
 from fewest.tiles.search.pruning import move_rules
 
 SLICE_NODES = 1 << 17  # about 10 ms
@@ -101,7 +101,7 @@ class Batched(Engine):
         self.kernels.advance(self.tables, space.stack, space.kept, space.runs, budget)
 
 
-class BatchedSearch(Search):
+class BatchedSearch(Deepening):
     def __init__(self, engine: Batched, tiles: tuple[int, ...]) -> None:
         self._engine, self.space = engine, engine.borrow_space()
         space, board = self.space, np.frombuffer(bytes(tiles), np.uint8)

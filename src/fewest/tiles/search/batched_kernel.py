@@ -25,7 +25,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewest.core.intrinsics import copy_words, i64, prefetch, scratch, u64
+from fewest.core.intrinsics import copy_block, i64, prefetch, scratch, u64
 from fewest.core.jit import Array, helper, kernel, variant
 from fewest.tiles.patterns.lookup import (
     Lookup,
@@ -131,7 +131,7 @@ def kernels(layout: Layout) -> Kernels:
 
     @helper
     def copy_node(source: Any, node: int, target: Any, place: int) -> None:
-        copy_words(source, node * words, target, place * words, words)
+        copy_block(source, node * words, target, place * words, words)
 
     @helper
     def keep_fewer(kept: Array, run: Any) -> None:

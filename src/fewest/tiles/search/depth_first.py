@@ -15,12 +15,13 @@ import numpy as np
 from fewest.core.jit import Array
 from fewest.core.jobs import Job, Pace, Watch
 from fewest.core.result import Iteration
-from fewest.tiles.heuristics.base import FAILED, Heuristic
+from fewest.core.user_code import FAILED
+from fewest.tiles.heuristics.base import Heuristic
 from fewest.tiles.heuristics.evaluate import evaluator_for, fail, first_estimate
 from fewest.tiles.puzzle import MOVES, Puzzle
 from fewest.tiles.search import depth_first_kernel as kernel
 from fewest.tiles.search.automaton import START
-from fewest.tiles.search.base import Engine, Search
+from fewest.tiles.search.base import Deepening, Engine
 from fewest.tiles.search.pruning import move_rules, moves_to_try
 
 SPLIT_DEPTH = 10  # about 2,000 subtrees on the 15-puzzle
@@ -84,7 +85,7 @@ class DepthFirst(Engine):
         return self._kernel(self.evaluator.tables, self.rules, self.puzzle.goal_array, *arrays, budget)
 
 
-class DepthFirstSearch(Search):
+class DepthFirstSearch(Deepening):
     def __init__(self, engine: DepthFirst, tiles: tuple[int, ...]) -> None:
         self._engine, self._tiles, self._blank = engine, np.array(tiles, np.uint8), tiles.index(0)
         self._parity = engine.puzzle.parity(tiles)

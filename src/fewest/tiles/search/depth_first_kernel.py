@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from fewest.core.intrinsics import i64, lowest_bit, u64
-from fewest.core.jit import Array, kernel, variant
-from fewest.tiles.heuristics.base import FAILED, Code
-from fewest.tiles.puzzle import same_tiles
+from fewest.core.jit import Array, kernel, same_entries, variant
+from fewest.core.user_code import FAILED
+from fewest.tiles.heuristics.base import Code
 from fewest.tiles.search.pruning import MoveRules, moves_to_try
 
 FRAME = np.dtype(
@@ -91,7 +91,7 @@ def depth_first_kernel(code: Code) -> Callable[..., int]:
             parent.untried = untried
             child.blank, child.state, child.move = cell, rules.follow[parent.state, move], move
             depth, blank = depth + 1, cell
-            if h == 0 and same_tiles(tiles, goal):
+            if h == 0 and same_entries(tiles, goal):
                 outcome = SOLVED
                 break
             untried = moves_to_try(rules, tiles, blank, child.state)

@@ -6,11 +6,10 @@ from collections.abc import Callable, Generator
 from contextlib import closing, suppress
 from typing import NamedTuple
 
-from fewest.core import jobs
+from fewest.core import a_star, jobs
 from fewest.core.errors import TooLargeError
 from fewest.core.jobs import Job, Watch
-from fewest.core.machine import free_memory, require_memory, show_bytes
-from fewest.core.progress import show_count
+from fewest.core.machine import show_bytes
 from fewest.core.result import Status
 from fewest.tiles.board import Board, goal_name
 from fewest.tiles.heuristics.base import Heuristic
@@ -22,8 +21,6 @@ from fewest.tiles.search.base import Engine, Search
 from fewest.tiles.search.batched import Batched
 from fewest.tiles.search.depth_first import DepthFirst
 from fewest.tiles.search.options import Options
-
-DEFAULT_MEMORY_LIMIT = 10**9
 
 
 class Choice(NamedTuple):
@@ -92,11 +89,8 @@ class Driver:
         search = choice.engine.begin(board.tiles)
         if search.moves is None:
             with self._job.stage("Searching") as stage:
-                stage.detail = lambda: _pace(search, watch)
-                searched = None
-                while search.bound != searched:  # The bound stays when there is an answer, or a limit is reached.
-                    searched = search.bound
-                    search.iterate(watch)
+                stage.detail = lambda: f"bound {search.bound}, {watch.pace()}"
+                search.run(watch)
         seconds = spent + watch.seconds()
         search.close()
         return self._result(board, choice, search, seconds)
@@ -155,14 +149,8 @@ class Driver:
         if method in ("batched", "depth-first"):
             engine = Batched if method == "batched" else DepthFirst
             return Choice(engine(puzzle, heuristic, self._options.reductions, self._job), heuristic, method)
-        if not self._memory_limit:
-            self._memory_limit = min(DEFAULT_MEMORY_LIMIT, free_memory() // 2 // self._boards_at_once)
-        require_memory(self._memory_limit * self._boards_at_once, "A* at this memory limit", "Lower the limit.")
+        self._memory_limit = a_star.memory_for(self._memory_limit, self._boards_at_once)
         return Choice(AStar(puzzle, heuristic, self._memory_limit, self._job), heuristic, method)
-
-
-def _pace(search: Search, watch: Watch) -> str:
-    return f"bound {search.bound}, {show_count(watch.nodes)} expanded, {show_count(watch.nodes / watch.seconds())}/s"
 
 
 def _why_unsolvable(board: Board) -> str:

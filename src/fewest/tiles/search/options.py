@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from fewest.core.errors import InputError, one_of, seconds_allowed, whole_number
+from fewest.core.errors import InputError, bytes_allowed, one_of, seconds_allowed
 from fewest.core.machine import thread_count
 from fewest.tiles.heuristics import catalogue
 from fewest.tiles.heuristics.base import Heuristic
@@ -42,8 +42,6 @@ class Options:
             if chosen and chosen.name != "none":
                 raise InputError(f"Breadth-first search takes no heuristic. Use a-star with {chosen.name}.")
             chosen = catalogue.heuristic("none")
-        if isinstance(memory_limit, float) and memory_limit.is_integer():
-            memory_limit = int(memory_limit)
         return cls(
             heuristic=chosen,
             method=method,
@@ -51,7 +49,7 @@ class Options:
             threads=thread_count(threads),
             threads_per_board=thread_count(threads if threads_per_board is None else threads_per_board),
             time_limit=seconds_allowed(time_limit),
-            memory_limit=None if memory_limit is None else whole_number("The memory limit", memory_limit, 1),
+            memory_limit=bytes_allowed(memory_limit),
         )
 
     def check_fit(self, puzzle: Puzzle) -> None:

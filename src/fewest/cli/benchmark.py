@@ -1,0 +1,16 @@
+"""fewest benchmark"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def benchmark(
+    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="routes.  [default: all]")] = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the tables.")] = Path("results"),
+) -> None:
+    """Time fewest beside other programs. Run it on an idle machine."""
+    from fewest import lab
+
+    lab.benchmark(out=out, only=names)

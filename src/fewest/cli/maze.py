@@ -1,0 +1,53 @@
+"""fewest maze"""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fewest.cli.common import Json, MemoryLimit, Threads, TimeLimit, report
+
+if TYPE_CHECKING:
+    from fewest.mazes import MazeResult
+
+MOST_ROWS, MOST_COLUMNS = 200, 120
+
+
+def maze(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A maze, or - for standard input.")],
+    start: Annotated[str | None, typer.Option(metavar="R,C", help="In place of the maze's own. Count from 0.")] = None,
+    end: Annotated[str | None, typer.Option(metavar="R,C|any|start", help="In place of the maze's own.")] = None,
+    method: Annotated[
+        str, typer.Option(metavar="NAME", help="auto, permutations, held-karp, a-star or integer-program.")
+    ] = "auto",
+    heuristic: Annotated[
+        str, typer.Option(metavar="NAME", help="For a-star: none, farthest-coin or spanning-tree.")
+    ] = "auto",
+    threads: Threads = None,
+    time_limit: TimeLimit = None,
+    memory_limit: MemoryLimit = None,
+    format: Annotated[
+        str, typer.Option(metavar="NAME", help="auto, digits, drawn, pacman, advent or movingai.")
+    ] = "auto",
+    json: Json = False,
+) -> None:
+    """Collect every coin of a maze, then reach its end, in the fewest steps."""
+    from fewest import mazes
+
+    result = mazes.solve(
+        mazes.read_maze(file, start=start, end=end, format=format),
+        method=method,
+        heuristic=heuristic,
+        threads=threads,
+        time_limit=time_limit,
+        memory_limit=memory_limit and memory_limit * 10**6,
+    )
+    report([result], json, _for_people)
+
+
+def _for_people(result: "MazeResult") -> str:
+    rows, columns = result.maze.shape
+    picture = f"The {rows}x{columns} maze is too large to draw here. --json gives the path."
+    if rows <= MOST_ROWS and columns <= MOST_COLUMNS:
+        picture = result.drawing(plain="utf" not in (sys.stdout.encoding or "").lower())
+    return "\n".join([picture, *result.describe()])

@@ -1,0 +1,34 @@
+"""fewest beside other programs, on the same inputs and in one run. Run it on an idle machine."""
+
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fewest.core.errors import one_of
+from fewest.lab import output
+from fewest.lab.benchmarks import route_peers
+from fewest.lab.reproduction.journal import circumstances
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+FORMAT = 1
+BENCHMARKS = {"routes": route_peers.measure}
+
+
+def benchmark(*, out: str | os.PathLike[str] = "results", only: Iterable[str] | None = None) -> "dict[str, DataFrame]":
+    """Print each benchmark's table, and write it to `out` with a record of the machine."""
+    import pandas as pd
+
+    chosen = [only] if isinstance(only, str) else only or BENCHMARKS
+    names, tables = [one_of("benchmark", name, BENCHMARKS) for name in chosen], {}
+    Path(out).mkdir(parents=True, exist_ok=True)
+    for name in names:
+        table = tables[name] = pd.DataFrame(list(BENCHMARKS[name]()))
+        print(f"\n{output.as_text(table)}", flush=True)
+        output.write_csv(table, Path(out, f"benchmark-{name}.csv"))
+        record = {"format": FORMAT, "command": f"fewest benchmark {name}"} | circumstances()
+        Path(out, f"benchmark-{name}.json").write_text(json.dumps(record, indent=1) + "\n")
+    return tables

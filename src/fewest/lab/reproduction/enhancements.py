@@ -1,0 +1,67 @@
+"""The six slow boards, under each of the source's enhancements and then ours."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from fewest import tiles
+from fewest.lab.reproduction import dots
+from fewest.lab.reproduction.experiment import Experiment, Row
+from fewest.lab.reproduction.journal import Bench
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from pandas import DataFrame
+
+SEARCHES = {
+    "parent pruning": {"reductions": "none"},
+    "with symmetry": {"reductions": "symmetry"},
+    "with circular": {"reductions": "symmetry,circular"},
+    "with starting order": {"reductions": "symmetry,circular,starting-order"},
+    "with automaton": {"reductions": "all"},
+    "batched zpdb-7-8": {"heuristic": "zpdb-7-8"},
+}
+PUBLISHED_ESTIMATES = (48, 58, 58, 58, 62, 66)
+PUBLISHED_EXPANDED = {
+    "parent pruning": (492357819, 231367077, 46383751, 20187376, 18363209, 12715201),
+    "with symmetry": (239416302, 114874953, 24447275, 10207716, 9123607, 11456863),
+    "with circular": (177653815, 89470609, 20109676, 8436494, 7693686, 9785986),
+}
+PUBLISHED_SECONDS = {
+    "parent pruning": (111.4, 56.6, 13.7, 5.8, 5.7, 3.5),
+    "with symmetry": (57.3, 27.9, 7.1, 2.9, 2.8, 3.2),
+    "with circular": (44.2, 22.4, 5.9, 2.5, 2.4, 2.8),
+}
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    first = bench.size(4, 0)  # The sample takes the two quickest.
+    for name, options in SEARCHES.items():
+        runs = bench.solve(name, tiles.named_set("six-boards")[first:], **{"heuristic": "pdb-7-8"} | options)
+        for board, run in enumerate(runs.itertuples(), first):
+            is_published = name in PUBLISHED_EXPANDED
+            yield {
+                "search": name,
+                "moves": run.length,
+                "our_estimate": run.estimate,
+                "published_estimate": PUBLISHED_ESTIMATES[board] if is_published else None,
+                "our_expanded": run.expanded,
+                "published_expanded": str(PUBLISHED_EXPANDED[name][board]) if is_published else None,
+                "ratio": run.expanded / PUBLISHED_EXPANDED[name][board] if is_published else None,
+                "our_seconds": run.seconds,
+                "published_seconds": PUBLISHED_SECONDS[name][board] if is_published else None,
+            }
+
+
+def draw(table: "DataFrame", ax: "Axes | None") -> "Axes":
+    totals = table.groupby("search", sort=False)[["our_expanded", "published_expanded"]].sum(min_count=1)
+    title = f"nodes expanded on {table['moves'].nunique()} boards together"
+    return dots.side_by_side(totals.index, totals, "expanded", title, ax)
+
+
+EXPERIMENT = Experiment(
+    "The slow boards under each enhancement",
+    measure,
+    draw,
+    "The counts differ in the last iteration, which ends at its first solution and so depends on an order of moves "
+    "that the source does not state in full. Circular reduction may also keep the other way round a block.",
+)

@@ -1,0 +1,46 @@
+"""What an experiment provides, and the statistics that several share."""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from fewest.lab.comparison import gave_up
+from fewest.lab.reproduction.journal import SEED, Bench
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from pandas import DataFrame
+
+Row = dict[str, Any]
+RESAMPLES = 1000
+
+
+class Experiment(NamedTuple):
+    title: str
+    measure: Callable[[Bench], Iterator[Row]]
+    draw: Callable[["DataFrame", "Axes | None"], "Axes"]
+    remark: str  # where ours and the published differ, and why
+
+
+def mean_of(runs: "DataFrame", column: str) -> Row:
+    """The mean over the solved boards, with a 95% interval. It is a bootstrap's, as searches have long tails."""
+    values, rng = runs[column][~gave_up(runs)].to_numpy(float), np.random.default_rng(SEED)
+    mean = low = high = np.nan
+    if values.size:
+        means = [rng.choice(values, values.size).mean() for _ in range(RESAMPLES)]
+        mean, (low, high) = values.mean(), np.percentile(means, [2.5, 97.5])
+    return {f"our_mean_{column}": mean, "our_low": low, "our_high": high}
+
+
+def times(runs: "DataFrame", published: tuple[float, int] | None) -> Row:
+    """Our mean time and time-outs, beside the published pair."""
+    seconds, timeouts = published or (None, None)
+    return {
+        "boards": len(runs),
+        "our_mean_expanded": runs["expanded"][~gave_up(runs)].mean(),
+        **mean_of(runs, "seconds"),
+        "our_timeouts": int(gave_up(runs).sum()),
+        "published_mean_seconds": seconds,
+        "published_timeouts": timeouts,
+    }

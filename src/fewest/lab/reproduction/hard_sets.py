@@ -1,0 +1,32 @@
+"""Random boards against hard ones."""
+
+from collections.abc import Iterator
+
+from fewest import tiles
+from fewest.lab.reproduction import dots
+from fewest.lab.reproduction.experiment import Experiment, Row, times
+from fewest.lab.reproduction.journal import SEED, Bench
+
+# Mean seconds and time-outs of the source's standard version, on 5,000 and 500 boards with a limit of 10 s.
+PUBLISHED = {("random", "pdb-7-8"): (0.0049, 0), ("hard", "pdb-7-8"): (0.71, 9)}
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    sets = {
+        "random": tiles.random_boards(bench.size(200, 5000), seed=SEED),
+        "hard": tiles.hard_boards(bench.size(20, 500), seed=SEED),
+    }
+    for kind, boards in sets.items():
+        for name in ("pdb-7-8", "zpdb-7-8"):
+            runs = bench.solve(f"{kind}, {name}", boards, heuristic=name, time_limit=10)
+            row = {"set": kind, "heuristic": name, "mean_length": runs["length"].mean()}
+            yield row | times(runs, PUBLISHED.get((kind, name)))
+
+
+EXPERIMENT = Experiment(
+    "Random boards against hard ones",
+    measure,
+    lambda table, ax: dots.mean_times(table["set"] + ", " + table["heuristic"], table, ax),
+    "The source also gives 0.43 s with 4 time-outs for hard boards, without saying what differs. Its hard boards "
+    "are made as ours are, but are not the same ones.",
+)

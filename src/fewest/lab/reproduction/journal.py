@@ -1,0 +1,118 @@
+"""A reproduction's folder: how each experiment was run, and every single search, so that a full run can resume."""
+
+import csv
+import datetime
+import io
+import json
+import platform
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import fewest
+from fewest.core.errors import InputError
+from fewest.core.machine import processor, thread_count
+from fewest.core.result import Result
+from fewest.lab import comparison
+from fewest.tiles.board import Board
+from fewest.tiles.search import driver
+from fewest.tiles.search.options import Options
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+FORMAT = 1
+SEED = 1
+T = TypeVar("T")
+
+
+def circumstances() -> dict[str, Any]:
+    """When, where and with what a measurement is made."""
+    versions = {"fewest": fewest.__version__, "python": platform.python_version()}
+    return {
+        "date": datetime.date.today().isoformat(),
+        "machine": f"{processor()}, {thread_count()} cores, {platform.system()} {platform.machine()}",
+        "versions": versions | {name: version(name) for name in ("numba", "numpy")},
+    }
+
+
+class Bench:
+    """Where one experiment runs. Each result is appended to its file at once, and is not measured again."""
+
+    def __init__(self, path: Path, full: bool, threads: int) -> None:
+        self.full, self.threads, self._path = full, threads, path
+        self._done = defaultdict[str, list[list[Any]]](list)
+        text = path.read_text() if path.exists() else ""
+        whole_lines = text[: text.rfind("\n") + 1]  # A kill may have torn the last.
+        if whole_lines != text or not text:
+            path.write_text(whole_lines or _line(comparison.COLUMNS), newline="")
+        for row in list(csv.reader(io.StringIO(whole_lines)))[1:]:
+            self._done[row[1]].append(row)
+
+    def size(self, sample: T, full: T) -> T:
+        return full if self.full else sample
+
+    def solve(self, label: str, boards: Sequence[Board], **options: Any) -> "DataFrame":
+        """As lab.compare does: each board has one thread."""
+        checked = Options.checked(**{"threads": self.threads, "threads_per_board": 1} | options)
+        return self.run(label, boards, lambda left: driver.results(list(left), checked, True, label))
+
+    def run(
+        self, label: str, subjects: Sequence[T], solve: Callable[[Sequence[T]], Generator[Result, None, None]]
+    ) -> "DataFrame":
+        import pandas as pd
+
+        rows = self._done[label]
+        if left := subjects[len(rows) :]:
+            with self._path.open("a", newline="") as file, closing(solve(left)) as results:
+                for result in results:
+                    rows.append(list(comparison.row(len(rows), label, result).values()))
+                    file.write(_line(rows[-1]))
+                    file.flush()
+        text = "".join(map(_line, [comparison.COLUMNS, *rows[: len(subjects)]]))
+        return comparison.table(pd.read_csv(io.StringIO(text)).to_dict("records"))
+
+
+class Journal:
+    def __init__(self, folder: Path, *, full: bool, fresh: bool, threads: int) -> None:
+        self.folder, self._full, self._fresh, self._threads = folder, full, fresh, threads
+        self._path = folder / "record.json"
+        self._experiments = self._read() if self._path.exists() else {}
+        if not full and any(entry["full"] for entry in self._experiments.values()):
+            raise InputError(f"{folder} holds a full run, which a sample would overwrite. Choose another folder.")
+
+    @contextmanager
+    def open(self, name: str) -> Iterator[Bench]:
+        runs = self.folder / "runs" / f"{name}.csv"
+        runs.parent.mkdir(parents=True, exist_ok=True)
+        if self._fresh or not self._experiments.get(name, {}).get("full"):
+            runs.unlink(missing_ok=True)
+            command = f"fewest reproduce{' --full' * self._full} --only {name}"
+            entry = {"full": self._full, "command": command, "seed": SEED, "boards_at_a_time": self._threads}
+            self._experiments[name] = entry | circumstances()
+            partial = self._path.with_suffix(".partial")
+            partial.write_text(json.dumps({"format": FORMAT, "experiments": self._experiments}, indent=1) + "\n")
+            partial.replace(self._path)
+        yield Bench(runs, self._full, self._threads)
+        if runs.read_text() == _line(comparison.COLUMNS):
+            runs.unlink()
+
+    def _read(self) -> dict[str, dict[str, Any]]:
+        try:
+            record = json.loads(self._path.read_text())
+            is_newer = record["format"] > FORMAT
+            experiments = {} if is_newer else {k: {"full": v["full"]} | v for k, v in record["experiments"].items()}
+        except (ValueError, TypeError, KeyError, AttributeError):
+            raise InputError(f"{self._path} is not a record of fewest's. Choose another folder.") from None
+        if is_newer:
+            raise InputError(f"{self._path} is from a newer version of fewest. Upgrade, or choose another folder.")
+        return experiments
+
+
+def _line(cells: Sequence[Any]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerow(cells)
+    return text.getvalue()

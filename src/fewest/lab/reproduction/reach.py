@@ -1,0 +1,51 @@
+"""The longest solution that each algorithm finds within its limits."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from fewest import tiles
+from fewest.lab.comparison import gave_up
+from fewest.lab.reproduction import dots
+from fewest.lab.reproduction.experiment import Experiment, Row
+from fewest.lab.reproduction.journal import SEED, Bench
+
+LENGTHS = range(30, 81, 5)
+# The options of each, and the "about so many steps" that the source gives for it.
+ALGORITHMS: dict[str, tuple[dict[str, Any], int | None]] = {
+    "A*, manhattan": ({"method": "a-star", "heuristic": "manhattan"}, 50),
+    "IDA*, manhattan": ({"heuristic": "manhattan"}, 60),
+    "IDA*, walking-distance": ({"heuristic": "walking-distance"}, 70),
+    "IDA*, pdb-7-8": ({"heuristic": "pdb-7-8"}, 80),
+    "batched IDA*, zpdb-7-8": ({"heuristic": "zpdb-7-8"}, None),
+}
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    count, seconds, megabytes = bench.size((2, 0.5, 100), (10, 10, 500))
+    # What is left of an optimal solution is optimal, so its boards give every length.
+    deepest = tiles.solve_all(tiles.named_set("eighty-moves")[:count], heuristic="zpdb-7-8", threads=1)
+    others = tiles.solve_all(tiles.random_boards(bench.size(100, 5000), seed=SEED), heuristic="zpdb-7-8", threads=1)
+
+    def boards_of(length: int) -> list[tiles.Board]:
+        typical = [result.board for result in others if result.length == length]
+        return (typical + [result.boards()[-1 - length] for result in deepest])[:count]
+
+    for name, (options, published) in ALGORITHMS.items():
+        reached, stopped_by = 0, "nothing"
+        for length in LENGTHS:
+            limits = {"time_limit": seconds, "memory_limit": megabytes * 10**6}
+            runs = bench.solve(f"{name}, {length} moves", boards_of(length), **options | limits)
+            if 2 * gave_up(runs).sum() > len(runs):
+                stopped_by = f"{megabytes} MB" if (runs["status"] == "out-of-memory").any() else f"{seconds} s"
+                break
+            reached = length
+        yield {"algorithm": name, "our_moves": reached, "stopped_by": stopped_by, "published_moves": published}
+
+
+EXPERIMENT = Experiment(
+    "The longest solution that each algorithm reaches",
+    measure,
+    lambda table, ax: dots.side_by_side(table["algorithm"], table, "moves", "moves", ax, scale="linear"),
+    "Ours is the last length, in steps of 5, at which half the boards or more are solved. The source gives round "
+    "figures and no limits, so compare the order. No board needs more than 80 moves.",
+)

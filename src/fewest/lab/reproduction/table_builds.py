@@ -1,0 +1,31 @@
+"""How long the pattern databases take to build."""
+
+from collections.abc import Iterator
+
+from fewest import tiles
+from fewest.lab.reproduction import dots
+from fewest.lab.reproduction.experiment import Experiment, Row
+from fewest.lab.reproduction.journal import Bench
+
+PUBLISHED_SECONDS = {"pdb-5-5-5": 15, "pdb-6-6-3": 120, "pdb-7-8": 9000, "zpdb-7-8": None}
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    for name, published in PUBLISHED_SECONDS.items():
+        stored = tiles.tables.build(name)  # A table's file records how long its build took.
+        yield {
+            "tables": name,
+            "megabytes": sum(table.size for table in stored) / 1e6 if stored else None,
+            "threads": stored[0].build_threads if stored else None,
+            "our_seconds": sum(table.build_seconds or 0 for table in stored) if stored else None,
+            "published_seconds": published,
+        }
+
+
+EXPERIMENT = Experiment(
+    "Time to build the pattern databases",
+    measure,
+    lambda table, ax: dots.side_by_side(table["tables"], table, "seconds", "seconds", ax),
+    "The classic tables are the same as the published ones. Our builder moves whole rows of entries as bit sets, "
+    "on all cores, which explains far more of the gap than the machines do.",
+)

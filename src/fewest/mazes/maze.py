@@ -1,0 +1,174 @@
+"""A maze: a rectangle of open cells, walls and coins, with a start and an end."""
+
+import numbers
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from fewest.core import text as plain
+from fewest.core.errors import InputError, TooLargeError
+from fewest.core.jit import Array, frozen
+from fewest.mazes import formats
+from fewest.mazes.formats import ANYWHERE, COIN, OPEN, WALL, Found
+
+Cell = tuple[int, int]
+CellLike: TypeAlias = "Sequence[int] | str"
+MazeLike: TypeAlias = "Maze | str | Sequence[Any] | Array"
+MAX_CELLS = 10**8
+MOST_CELLS_IN_HTML = 4000
+
+
+class Maze:
+    """An immutable maze, from its text or from a grid of 0 (open), 1 (wall) and 2 (coin).
+
+    Cells are (row, column), from 0. `end` is a cell, 'any' or 'start'. A grid's start and end default to its first
+    and last corner; a drawing's are those that it marks.
+    """
+
+    __slots__ = ("_end", "_grid", "_start")
+
+    def __init__(self, grid: MazeLike, *, start: "CellLike | None" = None, end: "CellLike | None" = None) -> None:
+        found = grid if isinstance(grid, Found) else _found(grid)
+        if found.grid.size > MAX_CELLS:
+            raise TooLargeError(f"The maze has {found.grid.size:,} cells, and the limit is {MAX_CELLS:,}.")
+        self._grid = frozen(found.grid)
+        if start is None and found.start is None:
+            raise InputError("The maze marks no start. Mark one (M or S; P in a Pacman layout), or give --start R,C.")
+        self._start = self.open_cell(found.start if start is None else start, "start")
+        end = found.end if end is None else end
+        self._end: Cell | str = end if isinstance(end, str) and end in (ANYWHERE, "start") else self._cell(end, "end")
+
+    @classmethod
+    def parse(
+        cls, text: str, *, start: "CellLike | None" = None, end: "CellLike | None" = None, format: str = "auto"
+    ) -> "Maze":
+        """From 0/1/2 digits, a drawing, a Pacman layout, an Advent of Code map or a MovingAI map."""
+        if not isinstance(text, str):
+            raise InputError(f"Expected text, not {type(text).__name__}. For lists and arrays, use Maze(grid).")
+        return cls(formats.find_maze(text, format), start=start, end=end)
+
+    @property
+    def grid(self) -> Array:
+        return self._grid
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self._grid.shape[0], self._grid.shape[1]
+
+    @property
+    def start(self) -> Cell:
+        return self._start
+
+    @property
+    def end(self) -> Cell | str:
+        return self._end
+
+    @property
+    def last_cell(self) -> Cell | None:
+        """Where a route must finish; None if anywhere."""
+        return self._end if isinstance(self._end, tuple) else self._start if self._end == "start" else None
+
+    @property
+    def coins(self) -> list[Cell]:
+        """Row by row."""
+        return [(row, column) for row, column in np.argwhere(self._grid == COIN).tolist()]
+
+    def open_cell(self, cell: object, role: str) -> Cell:
+        checked = self._cell(cell, role)
+        if self._grid[checked] == WALL:
+            raise InputError(f"The {role} {checked} is inside a wall. Choose an open cell, as in --{role} R,C.")
+        return checked
+
+    def symbols(self, path: Iterable[Cell] = (), trail: str = "*") -> Array:
+        """A character for each cell, in the drawn format."""
+        picture = np.array(list(".#C"))[self._grid]
+        for cell in path:
+            picture[cell] = trail if self._grid[cell] == OPEN else picture[cell]
+        if isinstance(self._end, tuple):
+            picture[self._end] = "E"
+        picture[self._start] = "S"
+        return np.array(picture)
+
+    def __str__(self) -> str:
+        return "\n".join(map("".join, self.symbols().tolist()))
+
+    def __repr__(self) -> str:
+        coins = plain.counted(int(np.count_nonzero(self._grid == COIN)), "coin")
+        return "<Maze {}x{} with {}, from {} to {}>".format(*self.shape, coins, self._start, self._end)
+
+    def _repr_html_(self, path: Iterable[Cell] = ()) -> str | None:
+        if self._grid.size > MOST_CELLS_IN_HTML:
+            return None
+        on_path, marks = (
+            set(path),
+            {"C": '<span style="color:#e69f00">&#9679;</span>', "S": "<b>S</b>", "E": "<b>E</b>"},
+        )
+
+        def cell(row: int, column: int, symbol: str) -> str:
+            shade = "#777" if symbol == "#" else "#0072b255" if (row, column) in on_path else "#8881"
+            style = f"width:1.3em;height:1.3em;padding:0;line-height:1;text-align:center;background:{shade}"
+            return f'<td style="{style}">{marks.get(symbol, "")}</td>'
+
+        rows = ("".join(cell(r, c, symbol) for c, symbol in enumerate(row)) for r, row in enumerate(self.symbols()))
+        return f'<table style="border-collapse:collapse;margin:4px 0"><tr>{"</tr><tr>".join(rows)}</tr></table>'
+
+    def __eq__(self, other: object) -> bool:
+        same_ends = isinstance(other, Maze) and (self._start, self._end) == (other._start, other._end)
+        return same_ends and np.array_equal(self._grid, other._grid)  # type: ignore[attr-defined]
+
+    def __hash__(self) -> int:
+        return hash((self.shape, self._start, self._end))
+
+    def _cell(self, cell: Any, role: str) -> Cell:
+        pair = cell.tolist() if isinstance(cell, np.ndarray) else cell
+        if isinstance(cell, str) and (match := re.fullmatch(r"[\s(\[]*(-?\d{1,18})[\s,;]+(-?\d{1,18})[\s)\]]*", cell)):
+            pair = (int(match[1]), int(match[2]))
+        if not isinstance(pair, tuple | list) or [isinstance(n, numbers.Integral) for n in pair] != [True, True]:
+            others = ", 'any' or 'start'" * (role == "end")
+            raise InputError(f"The {role} must be a row and a column, such as 2,3{others}; not {cell!r}.")
+        row, column = map(int, pair)
+        if not (0 <= row < self.shape[0] and 0 <= column < self.shape[1]):
+            raise InputError(
+                "The {} {} is outside the {}x{} maze. Count from 0.".format(role, (row, column), *self.shape)
+            )
+        return row, column
+
+
+def read_maze(
+    path: str | os.PathLike[str],
+    *,
+    start: "CellLike | None" = None,
+    end: "CellLike | None" = None,
+    format: str = "auto",
+) -> Maze:
+    """The maze in a file, in any form that `Maze.parse` knows."""
+    with plain.located(plain.name_of(path)):
+        format = formats.ENDINGS.get(Path(path).suffix.lower(), format) if format == "auto" else format
+        return Maze.parse(plain.read(path), start=start, end=end, format=format)
+
+
+def _found(grid: Any) -> Found:
+    if isinstance(grid, Maze):
+        return Found(grid.grid, grid.start, grid.end)
+    if isinstance(grid, str):
+        return formats.find_maze(grid)
+    if isinstance(grid, list | tuple) and grid and all(isinstance(row, str) for row in grid):
+        return formats.find_maze("\n".join(grid))
+    if isinstance(grid, list | tuple) and len(widths := {len(row) for row in grid if hasattr(row, "__len__")}) > 1:
+        raise InputError(f"The rows have different lengths: {sorted(widths)}. Make them equally long.")
+    try:
+        values = np.asarray(grid)
+    except ValueError:
+        values = np.zeros(0)
+    if values.ndim != 2 or not values.size:
+        raise InputError("A maze is text, or a table of 0, 1 and 2 with at least one cell.")
+    if values.dtype.kind == "U":
+        return formats.find_maze("\n".join(map("".join, values.tolist())))
+    if (stray := np.argwhere((values != OPEN) & (values != WALL) & (values != COIN))).size:
+        cell = tuple(stray[0].tolist())
+        raise InputError(f"Unknown symbol {values[cell]} at {cell}. Use 0 for open, 1 for a wall and 2 for a coin.")
+    return formats.with_corners(np.array(values, np.uint8, order="C"))

@@ -1,0 +1,72 @@
+"""The result of solving a maze."""
+
+import html
+import itertools
+import textwrap
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from fewest.core.result import Result
+from fewest.core.text import counted
+from fewest.mazes.maze import Cell, Maze
+
+MOST_CHARACTERS = 1500
+_LETTERS = {(0, 1): "R", (1, 0): "D", (0, -1): "L", (-1, 0): "U"}
+_SIDES = {(0, 1): 1, (1, 0): 2, (0, -1): 4, (-1, 0): 8}
+_LINES = " ╶╷┌╴─┐┬╵└│├┘┴┤┼"  # by the sum of the sides that the route crosses
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class MazeResult(Result):
+    maze: Maze
+    length: int | None = None
+    lower_bound: int | None = None
+    path: list[Cell] | None = None  # every cell, the start included
+    order: list[Cell] | None = None  # the coins, as they are collected
+    unreachable: Cell | None = None  # a coin or the end, if the maze is unsolvable
+    estimate: int | None = None  # for a-star: the heuristic's value at the start
+    heuristic: str = ""
+
+    @property
+    def moves(self) -> str:
+        """The path as U, D, L and R."""
+        return "".join(_LETTERS[b[0] - a[0], b[1] - a[1]] for a, b in itertools.pairwise(self.path or ()))
+
+    def to_dict(self) -> dict[str, Any]:
+        own = ("path", "order", "unreachable", "estimate", "heuristic")
+        return super().to_dict() | {key: getattr(self, key) for key in own}
+
+    def drawing(self, *, plain: bool = False) -> str:
+        """The maze with its route, for a terminal. A plain one is in ASCII."""
+        if plain:
+            return "\n".join(map("".join, self.maze.symbols(self.path or ()).tolist()))
+        sides = defaultdict[Cell, int](int)
+        for here, there in itertools.pairwise(self.path or ()):
+            sides[here] |= _SIDES[there[0] - here[0], there[1] - here[1]]
+            sides[there] |= _SIDES[here[0] - there[0], here[1] - there[1]]
+
+        def cell(row: int, column: int, symbol: str) -> str:
+            crossed = sides.get((row, column), 0)
+            mark = {".": _LINES[crossed], "C": "●"}.get(symbol, symbol)
+            return "██" if symbol == "#" else mark + ("─" if crossed & 1 else " ")
+
+        rows = enumerate(self.maze.symbols().tolist())
+        return "\n".join("".join(cell(r, c, symbol) for c, symbol in enumerate(row)).rstrip() for r, row in rows)
+
+    def describe(self) -> list[str]:
+        """Lines for people."""
+        lines = [self.headline(counted(self.length or 0, "step"))]
+        if self.length:
+            runs = "".join(f"{move}{len(list(run))} " for move, run in itertools.groupby(self.moves))
+            lines.append(textwrap.shorten(f"Moves: {runs}", MOST_CHARACTERS))
+        if self.order:
+            coins = " ".join(f"{row},{column}" for row, column in self.order)
+            lines.append(textwrap.shorten(f"Coins: {coins}", MOST_CHARACTERS))
+        if self.method:
+            search = f" with {self.heuristic}, {self.expanded:,} nodes expanded" if self.heuristic else ""
+            lines.append(f"{self.seconds:.3g} s by {self.method}{search}")
+        return lines
+
+    def _repr_html_(self) -> str:
+        return (self.maze._repr_html_(self.path or ()) or "") + "<br>".join(map(html.escape, self.describe()))

@@ -1,0 +1,99 @@
+"""Calling SciPy's HiGHS so that it can be stopped.
+
+A call cannot be interrupted from outside. So each is first given a moment in this process, and from the first
+that needs longer, they run in a child process, which can be killed. This file is that child too.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import TYPE_CHECKING, Any
+
+from fewest.core.errors import FewestError
+
+if TYPE_CHECKING:
+    from fewest.core.jobs import Watch
+
+SOLVED, OUT_OF_TIME, INFEASIBLE = 0, 1, 2
+MOMENT_SECONDS, GRACE_SECONDS = 0.3, 0.5
+MOST_VARIABLES_HERE = 30_000  # Setting up a larger model takes more than a moment.
+
+
+class Highs:
+    def __init__(self, watch: "Watch") -> None:
+        self._watch = watch
+        self._child: subprocess.Popen[bytes] | None = None
+        self._talker = ThreadPoolExecutor(1)
+
+    def solve(self, function: str, **arguments: Any) -> Any:
+        """The result of scipy.optimize's `linprog` or `milp`; None if time ran out before it had any."""
+        if self._watch.expired():
+            return None
+        if self._child is None and len(arguments["c"]) <= MOST_VARIABLES_HERE:
+            result = _call(function, arguments, min(MOMENT_SECONDS, self._watch.left()))
+            if result.status != OUT_OF_TIME or self._watch.expired():
+                return result
+        if self._child is None:
+            command = [sys.executable, "-P", __file__]
+            self._child = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+            )
+        reply = self._talker.submit(self._ask, self._child, (function, arguments, time.time() + self._watch.left()))
+        while not wait([reply], 0.02).done:
+            if self._watch.expired() and self._watch.left() < -GRACE_SECONDS:
+                return None
+        return reply.result()
+
+    def close(self) -> None:
+        if self._child:
+            self._child.kill()
+            self._talker.shutdown()
+            with suppress(OSError, ValueError):
+                self._child.communicate()
+
+    @staticmethod
+    def _ask(child: Any, request: object) -> Any:
+        try:
+            pickle.dump(request, child.stdin)
+            child.stdin.flush()
+            return pickle.load(child.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            raise FewestError("The integer program's process died. It may have run out of memory.") from None
+
+
+def _call(function: str, arguments: dict[str, Any], seconds: float) -> Any:
+    import scipy.optimize
+
+    options = arguments.get("options", {}) | {"time_limit": max(seconds, 0.001)}
+    return getattr(scipy.optimize, function)(**arguments | {"options": options})
+
+
+def _serve() -> None:
+    requests = SimpleQueue[Any]()
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # HiGHS sometimes prints.
+
+    def listen() -> None:
+        try:
+            while True:
+                requests.put(pickle.load(sys.stdin.buffer))
+        finally:
+            os._exit(0)  # The parent is gone.
+
+    import scipy.optimize  # noqa: F401 - before the clock is read
+
+    threading.Thread(target=listen, daemon=True).start()
+    while True:
+        function, arguments, deadline = requests.get()
+        pickle.dump(_call(function, arguments, deadline - time.time()), replies)
+        replies.flush()
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,0 +1,130 @@
+"""Routes as an integer program, on SciPy's HiGHS (after Dantzig, Fulkerson and Johnson, 1954).
+
+Variables say which edges are used. Asking each point to be entered and left is easy, but allows separate loops, and
+there are too many possible loops to forbid them all. So solve, add a *cut* against each loop that appeared, and
+solve again. That is done first without whole numbers, which is quick and finds most of the cuts.
+
+The program is only asked to beat the best route known. When it cannot, that route is proved.
+"""
+
+import math
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+
+from fewest.core.errors import FewestError, TooLargeError
+from fewest.core.jobs import Watch
+from fewest.routes import cuts, local_search
+from fewest.routes.highs import INFEASIBLE, OUT_OF_TIME, SOLVED, Highs
+from fewest.routes.model import Model
+from fewest.routes.tour_model import TourModel
+from fewest.routes.trip import Best, Trip
+from fewest.routes.walk_model import walk_model
+
+MOST_STOPS = 1000  # for a model with every edge
+KICKS_PER_STOP = 20
+MOST_EXACT_COST = 10**12  # Past this, and for floats, costs that differ by a billionth count as equal.
+
+
+def solve(trip: Trip, best: Best, watch: Watch, noun: str) -> None:
+    with watch.paused():
+        import scipy.optimize  # noqa: F401 - slow, and no part of the search
+
+        cuts.compile_cuts()
+    local_search.improve(trip, best, watch, kicks=KICKS_PER_STOP * min(trip.stops, MOST_STOPS))
+    if best.is_proved or watch.expired():
+        return
+    model: Model | None = walk_model(trip, watch)
+    if model is None and trip.stops > MOST_STOPS:
+        if watch.limit == math.inf:
+            raise TooLargeError(
+                f"{trip.stops:,} {noun} are too many to prove; the limit is {MOST_STOPS:,}. "
+                "Give a time limit, to get a good route and a lower bound."
+            )
+        local_search.improve(trip, best, watch, kicks=10**12)
+        return
+    with closing(Highs(watch)) as highs:
+        _Prover(trip, model or TourModel(trip), best, highs, watch).run()
+
+
+class _Prover:
+    def __init__(self, trip: Trip, model: Model, best: Best, highs: Highs, watch: Watch) -> None:
+        self._trip, self._model, self._best, self._highs, self._watch = trip, model, best, highs, watch
+
+    def run(self) -> None:
+        whole = False
+        while not self._best.is_proved and not self._watch.expired():
+            reference = self._rescale()
+            result = self._solve(whole)
+            self._best.expanded += 1
+            if result is None:
+                return
+            if result.status == INFEASIBLE:
+                self._best.prove()
+                return
+            if result.status not in (SOLVED, OUT_OF_TIME):
+                raise FewestError(f"HiGHS failed: {result.message}")
+            if result.x is None or not (whole or result.status == SOLVED):
+                return
+
+            used = np.zeros(self._model.cost.size)
+            used[self._live] = result.x
+            if whole:
+                self._best.offer(self._trip, order := self._model.order(used))
+                local_search.improve(self._trip, self._best, self._watch, 2 * self._trip.stops, order)
+            else:
+                self._rule_out_edges(result)
+            self._raise_bound(result.mip_dual_bound if whole else result.fun)
+            if not self._best.is_proved and not self._model.add_cuts(used, self._watch) and not self._watch.expired():
+                if whole and result.status == SOLVED and 2 * self._best.cost >= reference:
+                    self._best.prove()  # The optimum is one route, and was found at a fitting scale.
+                whole = True
+
+    def _rescale(self) -> float:
+        """Choose the unit of cost for HiGHS, and the cost that a better route must not pass."""
+        reference = min(self._best.cost, self._trip.forbidden)
+        self._is_exact = self._trip.is_exact and reference <= MOST_EXACT_COST
+        self._scale = 1 if self._is_exact else 1e6 / reference
+        self._cutoff = reference - 0.5 if self._is_exact else 1e6 - 1e-3
+        self._model.upper[self._model.cost >= reference] = 0
+        self._live = np.flatnonzero(self._model.upper)
+        return reference
+
+    def _solve(self, whole: bool) -> Any:
+        from scipy.optimize import OptimizeResult
+
+        model, live = self._model, self._live
+        if not live.size:
+            return OptimizeResult(status=INFEASIBLE)
+        rows, least, is_equation = model.constraints()
+        rows, cost, bounds = rows[:, live], model.cost[live] * self._scale, (model.lower[live], model.upper[live])
+        if whole:
+            constraints = [(rows, least, np.where(is_equation, least, np.inf)), (cost[None], -np.inf, self._cutoff)]
+            options = {"mip_rel_gap": 0}
+            return self._highs.solve(
+                "milp",
+                c=cost,
+                constraints=constraints,
+                bounds=bounds,
+                integrality=model.is_whole[live],
+                options=options,
+            )
+        equations = {"A_eq": rows[is_equation], "b_eq": least[is_equation]}
+        others = {"A_ub": -rows[~is_equation], "b_ub": -least[~is_equation]}
+        return self._highs.solve("linprog", c=cost, bounds=np.transpose(bounds), **equations, **others)
+
+    def _rule_out_edges(self, relaxation: Any) -> None:
+        """An edge's reduced cost is the least that using it adds to the relaxation's optimum."""
+        too_dear = relaxation.lower.marginals > max(self._cutoff - relaxation.fun, 0) + 1e-5
+        columns = self._live[too_dear & (self._model.is_whole & (self._model.lower == 0))[self._live]]
+        self._model.upper[columns] = 0
+
+    def _raise_bound(self, bound: float | None) -> None:
+        if bound is None or not math.isfinite(bound):
+            return
+        if bound > self._cutoff:
+            self._best.prove()
+            return
+        proved = math.ceil(bound - 1e-4 - 1e-9 * bound) if self._is_exact else (bound - 1e-3) / self._scale
+        self._best.lower_bound = min(max(self._best.lower_bound, proved), self._best.cost)

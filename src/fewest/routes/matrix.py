@@ -1,0 +1,101 @@
+"""A checked table of distances."""
+
+import math
+import numbers
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from fewest.core import text as plain
+from fewest.core.errors import InputError, TooLargeError
+from fewest.core.jit import Array, frozen
+
+MAX_POINTS = 5000
+MAX_DISTANCE = 1e300  # so that a sum stays finite
+MatrixLike: TypeAlias = "Matrix | str | Sequence[Any] | Array"
+
+
+class Matrix:
+    """Distances as [from, to]. They may be whole or decimal, and need not be symmetric.
+
+    None, NaN and infinity mean that there is no edge. 0 is a distance. The diagonal is ignored.
+    """
+
+    values: Array  # int64 if all are whole and fit, else float64; 0 where missing
+    missing: Array
+    labels: tuple[str, ...] | None
+
+    def __init__(self, distances: Any, *, labels: Iterable[object] | None = None) -> None:
+        if labels is None and hasattr(distances, "columns") and list(distances.columns) != list(range(len(distances))):
+            labels = distances.columns
+        values, missing = _numbers(_square(distances))
+        np.fill_diagonal(missing, False)
+        np.fill_diagonal(values, 0)
+        if (wrong := np.argwhere((values < 0) | (values > MAX_DISTANCE))).size:
+            i, j = wrong[0]
+            raise InputError(f"The distance from point {i} to {j} is {values[i, j]:g}. It must be from 0 to 1e300.")
+        if values.dtype.kind == "f" and values.max() < 2**63 and np.array_equal(values, np.floor(values)):
+            values = values.astype(np.int64)
+        self.values, self.missing = frozen(values), frozen(missing)
+        self.labels = None if labels is None else tuple(map(str, labels))
+        if self.labels is not None and len(self.labels) != len(self):
+            raise InputError(f"There are {len(self.labels)} labels for {len(self)} points.")
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.array(np.where(self.missing, np.inf, self.values) if self.missing.any() else self.values, dtype)
+
+    def length(self, stops: Sequence[int]) -> float:
+        """Of the route through these points in turn."""
+        legs = self.values[list(stops[:-1]), list(stops[1:])].tolist()
+        if self.missing[list(stops[:-1]), list(stops[1:])].any():
+            return math.inf
+        return sum(legs) if self.values.dtype.kind == "i" else float(sum(Decimal(repr(leg)) for leg in legs))
+
+    def __repr__(self) -> str:
+        return f"<Matrix of {plain.counted(len(self), 'point')}>"
+
+
+def check_size(points: int) -> None:
+    if points > MAX_POINTS:
+        raise TooLargeError(f"There are {points:,} points, and the limit is {MAX_POINTS:,}.")
+
+
+def _square(distances: Any) -> Array:
+    if not hasattr(distances, "__array__"):
+        if not isinstance(distances, list | tuple) or not all(hasattr(row, "__len__") for row in distances):
+            raise InputError("A matrix is a square table of distances, such as a list of rows.")
+        check_size(len(distances))
+        for index, row in enumerate(distances):
+            if len(row) != len(distances):
+                raise InputError(f"There are {len(distances)} rows, but row {index} has {len(row)} distances.")
+        distances = np.array([list(row) for row in distances], object)
+    table = np.asarray(distances)
+    if table.ndim != 2 or table.shape[0] != table.shape[1] or not table.size:
+        raise InputError(f"A matrix is a square table with at least one point, not one of shape {table.shape}.")
+    check_size(len(table))
+    return table
+
+
+def _numbers(table: Array) -> tuple[Array, Array]:
+    """The values, and where they are missing. Whole numbers stay exact beyond the 53 bits of a float."""
+    if table.dtype.kind in "iu" and table.max() < 2**63:
+        return table.astype(np.int64), np.zeros(table.shape, bool)
+    if table.dtype.kind not in "iuf":
+        kinds = set(map(type, table.flat)) - {type(None)}
+        if stray := [kind for kind in kinds if kind is bool or not issubclass(kind, numbers.Real | Decimal)]:
+            value = next(value for value in table.flat if type(value) in stray)
+            raise InputError(f"{plain.quoted(str(value))} is not a distance.")
+    try:
+        floats = table.astype(np.float64)
+    except OverflowError:
+        raise InputError("A distance is over the limit of 1e300.") from None
+    missing = np.isnan(floats) | (floats == np.inf)
+    floats[missing] = 0
+    if table.dtype == object and 2**53 <= floats.max() < 2**63 and floats.min() >= 0 and not (floats % 1).any():
+        return np.where(missing, 0, table).astype(np.int64), missing
+    return floats, missing

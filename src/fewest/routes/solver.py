@@ -1,0 +1,133 @@
+"""Solving routes: the ends, the choice of method, and the result."""
+
+import math
+import numbers
+
+from fewest.core import jobs
+from fewest.core.errors import InputError, one_of, seconds_allowed
+from fewest.core.jobs import Job, Watch
+from fewest.core.machine import thread_count
+from fewest.core.result import Status
+from fewest.routes import held_karp, integer_program, local_search, permutations
+from fewest.routes.formats import parse_matrix
+from fewest.routes.matrix import Matrix, MatrixLike
+from fewest.routes.result import RouteResult
+from fewest.routes.trip import Best, Trip, trip_for
+
+METHODS = ("auto", "permutations", "held-karp", "integer-program")
+AUTO_TABLE_BYTES = 110 * 10**6  # Held-Karp fills this in about the time that the integer program takes to start.
+FEW_STOPS = 12  # Up to here, Held-Karp is over before a local search could help it.
+
+
+def solve(
+    matrix: MatrixLike,
+    *,
+    start: int | str = 0,
+    end: int | str = "start",
+    method: str = "auto",
+    threads: int | None = None,
+    time_limit: float | None = None,
+    progress: bool = True,
+) -> RouteResult:
+    """The shortest route that visits each point exactly once.
+
+    start       A point's number or label, or 'any'.
+    end         A point's number or label, 'any', or 'start' for a round trip.
+    method      'permutations', 'held-karp', 'integer-program', or 'auto' for the fastest.
+    time_limit  Seconds. When they run out, the best route so far is `bounded`, with a proved lower bound.
+    """
+    checked = (
+        matrix if isinstance(matrix, Matrix) else parse_matrix(matrix) if isinstance(matrix, str) else Matrix(matrix)
+    )
+    first, limit = _point(checked, start, "start"), seconds_allowed(time_limit)
+    first, last = (first or 0, first or 0) if end == "start" else (first, _point(checked, end, "end"))
+    check_method(one_of("method", method, METHODS), len(checked) - len({first, last} - {None}), limit, "stops")
+
+    def work(job: Job) -> RouteResult:
+        return shortest_route(checked, first, last, method, Watch(job, limit, job.threads), "stops")
+
+    return jobs.run(work, threads=thread_count(threads), progress=progress)
+
+
+def check_method(method: str, stops: int, time_limit: float, noun: str) -> None:
+    """Refuse at once what a method can never do. `noun` is the user's word for stops."""
+    if method == "permutations":
+        permutations.check(stops, time_limit, noun)
+    elif method == "held-karp":
+        held_karp.check(stops, noun)
+
+
+def shortest_route(
+    matrix: Matrix, start: int | None, end: int | None, method: str, watch: Watch, noun: str
+) -> RouteResult:
+    """None is a free end. The same point at both ends makes a round trip."""
+    round_trip = start is not None and start == end
+    head, tail = [] if start is None else [start], [] if end is None else [end]
+    if len(matrix) == len({*head, *tail}):
+        best, unit, points = Best([], matrix.length(head + tail)), 1.0, []
+        best.prove()
+        method = "held-karp" if method == "auto" else method
+    else:
+        trip = trip_for(matrix, start, end)
+        best, unit, points = Best(lower_bound=trip.simple_bound()), trip.unit, trip.points
+        with watch.job.stage("Searching") as stage:
+            stage.detail = lambda: f"best {best.cost * unit:.10g}, at least {best.lower_bound * unit:.10g}"
+            method = _search(trip, best, method, watch, noun)
+
+    order, length, labels = None, None, None
+    if best.order is not None and best.cost < math.inf:
+        stops = head + [points[stop - 1] for stop in best.order] + tail
+        order, length = stops[:-1] if round_trip else stops, matrix.length(stops)
+        labels = [matrix.labels[point] for point in order] if matrix.labels else None
+    status: Status = "optimal"
+    lower_bound, note = length, ""
+    if not best.is_proved:
+        status, lower_bound = "bounded" if order else "timeout", best.lower_bound * unit
+        note = f"Time ran out. No route is shorter than {lower_bound:.10g}."
+    elif order is None:
+        status, note = "unsolvable", "Too many edges are missing: no route visits each point exactly once."
+    return RouteResult(
+        status=status,
+        length=length,
+        lower_bound=lower_bound,
+        order=order,
+        round_trip=round_trip,
+        labels=labels,
+        seconds=watch.seconds(),
+        expanded=best.expanded,
+        generated=best.generated,
+        method=method,
+        note=note,
+    )
+
+
+def _search(trip: Trip, best: Best, method: str, watch: Watch, noun: str) -> str:
+    """Returns the method used."""
+    if method == "permutations":
+        with watch.paused():
+            permutations.compile_for(trip)
+        permutations.solve(trip, best, watch)
+        return method
+    if trip.stops > FEW_STOPS or method == "integer-program":
+        local_search.improve(trip, best, watch, kicks=trip.stops)
+    if method == "auto":
+        is_small = held_karp.memory(trip.stops, held_karp.entry_type(trip, best)) <= AUTO_TABLE_BYTES
+        method = "held-karp" if is_small else "integer-program"
+    if method == "held-karp":
+        held_karp.solve(trip, best, watch, noun)
+    else:
+        integer_program.solve(trip, best, watch, noun)
+    return method
+
+
+def _point(matrix: Matrix, point: object, role: str) -> int | None:
+    if point == "any":
+        return None
+    if isinstance(point, str) and point.isdecimal() and len(point) < 20:
+        point = int(point)
+    elif matrix.labels and point in matrix.labels:
+        return matrix.labels.index(point)
+    if isinstance(point, bool) or not isinstance(point, numbers.Integral) or not 0 <= int(point) < len(matrix):
+        words = "'any' or 'start'" if role == "end" else "or 'any'"
+        raise InputError(f"The {role} must be a point from 0 to {len(matrix) - 1}, {words}, not {point!r}.")
+    return int(point)
