@@ -46,7 +46,14 @@ def draw(table: "DataFrame", ax: "Axes | None") -> "Axes":
     ax, limit = style.axes(ax, height=4.8), table["limit_seconds"].max()
     for method, rows in table.groupby("method", sort=False):
         colour, cut = style.colour(method), rows["coins"][rows["median_seconds"].isna()]
-        ax.plot(rows["coins"], rows["median_seconds"], "o-", markersize=4, color=colour, label=f"{method} ({METHODS[method]})")
+        ax.plot(
+            rows["coins"],
+            rows["median_seconds"],
+            "o-",
+            markersize=4,
+            color=colour,
+            label=f"{method} ({METHODS[method]})",
+        )
         ax.plot(cut, [limit] * len(cut), "^", color=colour, markerfacecolor="none")
     if table["median_seconds"].isna().any():
         ax.plot([], [], "^", color="black", markerfacecolor="none", label=f"not proved within {limit:g} s")

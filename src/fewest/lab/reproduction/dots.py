@@ -21,7 +21,10 @@ def side_by_side(
     ax, rows = style.axes(ax, height=1.9 + 0.55 * len(table), grid="x"), np.arange(len(table))
     if "our_low" in table:
         ax.hlines(rows - 0.15, table["our_low"], table["our_high"], color=style.BLUE, label="95% interval")
-    for side, name, shift, colour in (("our", "fewest", -0.15, style.BLUE), ("published", "published", 0.15, style.GREY)):
+    for side, name, shift, colour in (
+        ("our", "fewest", -0.15, style.BLUE),
+        ("published", "published", 0.15, style.GREY),
+    ):
         values = table[f"{side}_{column}"].to_numpy(float)
         name += " (another machine)" * (side == "published" and "seconds" in column)
         ax.plot(values, rows + shift, "o" if side == "our" else "s", color=colour, label=name)

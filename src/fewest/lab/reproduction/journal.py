@@ -57,7 +57,7 @@ class Bench:
 
     def solve(self, label: str, boards: Sequence[Board], **options: Any) -> "DataFrame":
         """As lab.compare does: each board has one thread."""
-        checked = Options.checked(**{"threads": self.threads, "threads_per_board": 1} | options)
+        checked = Options.checked(threads=self.threads, threads_per_board=1, **options)
         return self.run(label, boards, lambda left: driver.results(list(left), checked, True, label))
 
     def run(
