@@ -1,6 +1,7 @@
 import atexit
 import os
 import shutil
+import signal
 import tempfile
 
 import pytest
@@ -11,6 +12,9 @@ if not (cache := os.environ.get("FEWEST_TEST_CACHE")):
     cache = tempfile.mkdtemp(prefix="fewest-tests-")
     atexit.register(shutil.rmtree, cache, ignore_errors=True)
 os.environ.update(FEWEST_CACHE_DIR=cache, FEWEST_PROGRESS="0")
+
+# A shell's background jobs ignore interrupts, and some tests wait for one.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -93,3 +93,13 @@ def test_what_is_written_is_read(rows, columns, kind, seed):
 def test_noise_gives_a_maze_or_an_input_error(pieces):
     with contextlib.suppress(InputError):
         assert Maze.parse("".join(pieces)).grid.max() <= 2
+
+
+@pytest.mark.parametrize("first", ["NaN,0,0,0", "infinity,0,0,0", "about 0,0,0,0", "O000", "00x0"])
+def test_a_bad_first_row_is_no_heading(first):
+    with pytest.raises(InputError, match="line 1"):
+        mazes.Maze(f"{first}\n0,2,1,0\n1,2,0,0")
+
+
+def test_markdown_fences_and_full_width_digits():
+    assert mazes.Maze("```csv\n\uff10,\uff12\n1,0\n```") == mazes.Maze([[0, 2], [1, 0]])

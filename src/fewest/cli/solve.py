@@ -1,5 +1,6 @@
 """fewest solve"""
 
+import gc
 from contextlib import closing
 from typing import TYPE_CHECKING, Annotated
 
@@ -55,5 +56,6 @@ def solve(
     def for_people(result: "TileResult") -> str:
         return "\n".join([str(result.board), *result.describe(notation)])
 
+    gc.freeze()  # The collector need not walk through the compiler's objects again and again.
     with closing(driver.results(boards.read_inputs(inputs, goal, shape, format), options, progress=True)) as results:
         report(results, json, for_people)

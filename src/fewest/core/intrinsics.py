@@ -64,6 +64,17 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 
 
 @_operation
+def no_vectors(_: Any) -> Any:
+    """Keep the compiler from vectorising the loop that calls this: its gathers are slower than plain loads."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True).attributes.add("nounwind")
+        return context.get_dummy_value()
+
+    return types.void(), emit
+
+
+@_operation
 def scratch(_: Any, length: Any, dtype: Any) -> Any:
     """A pointer to uninitialised space on the kernel's own stack. The length must be a constant.
 
@@ -81,16 +92,51 @@ def scratch(_: Any, length: Any, dtype: Any) -> Any:
 
 
 @_operation
+def at(_: Any, array: Any, index: Any) -> Any:
+    """array[index:] as a bare pointer, which has no length to carry and no negative indices to test for."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _entry(context, builder, array, args[0], index, args[1])
+
+    return types.CPointer(array.dtype)(array, index), emit
+
+
+def _block(context: Any, builder: Any, kind: Any, array: Any, index_kind: Any, index: Any, count: Any) -> Any:
+    """The address of `count` entries, as one vector."""
+    vector = ir.VectorType(context.get_data_type(kind.dtype), count.literal_value)
+    return builder.bitcast(_entry(context, builder, kind, array, index_kind, index), vector.as_pointer())
+
+
+def _in_every_lane(builder: Any, value: Any, lanes: int) -> Any:
+    first_lane = builder.insert_element(ir.VectorType(value.type, lanes)(None), value, _I32(0))
+    return builder.shuffle_vector(first_lane, first_lane, ir.VectorType(_I32, lanes)(None))
+
+
+@_operation
+def add_block(_: Any, source: Any, start: Any, target: Any, place: Any, count: Any, value: Any) -> Any:
+    """target[place:place + count] = source[start:start + count] + value, on vectors. The count is a constant."""
+    if not isinstance(count, types.IntegerLiteral):
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        entries = builder.load(_block(context, builder, source, args[0], start, args[1], count), align=1)
+        added = _in_every_lane(builder, context.cast(builder, args[5], value, source.dtype), count.literal_value)
+        end = _block(context, builder, target, args[2], place, args[3], count)
+        builder.store(builder.add(entries, added), end, align=1)
+        return context.get_dummy_value()
+
+    return types.void(source, start, target, place, count, value), emit
+
+
+@_operation
 def copy_block(_: Any, source: Any, start: Any, target: Any, place: Any, count: Any) -> Any:
     """target[place:place + count] = source[start:start + count], in vector moves. The count is a constant."""
     if not isinstance(count, types.IntegerLiteral):
         return None
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        block = ir.VectorType(context.get_data_type(source.dtype), count.literal_value)
-        origin = builder.bitcast(_entry(context, builder, source, args[0], start, args[1]), block.as_pointer())
-        end = builder.bitcast(_entry(context, builder, target, args[2], place, args[3]), block.as_pointer())
-        builder.store(builder.load(origin, align=1), end, align=1)
+        entries = builder.load(_block(context, builder, source, args[0], start, args[1], count), align=1)
+        builder.store(entries, _block(context, builder, target, args[2], place, args[3], count), align=1)
         return context.get_dummy_value()
 
     return types.void(source, start, target, place, count), emit
@@ -111,8 +157,7 @@ def min_plus(_: Any, best: Any, costs: Any, start: Any, value: Any, count: Any) 
         target = builder.bitcast(args[0], block.as_pointer())
         source = builder.bitcast(_entry(context, builder, costs, args[1], start, args[2]), block.as_pointer())
         old, added = builder.load(target, align=1), builder.load(source, align=1)
-        first_lane = builder.insert_element(block(None), args[3], _I32(0))
-        spread = builder.shuffle_vector(first_lane, first_lane, ir.VectorType(_I32, lanes)(None))
+        spread = _in_every_lane(builder, args[3], lanes)
         if isinstance(value, types.Float):
             sums = builder.fadd(spread, added)
             is_less = builder.fcmp_ordered("<", sums, old)

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 import xxhash
 from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
@@ -26,6 +27,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 # error_model spares a test for zero at every division.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _WITHOUT_KERNELS = {"cli", "lab", "textbook"}
+_HUGE_PAGE = 2 << 20
 _config_lock = threading.Lock()
 
 
@@ -89,6 +91,14 @@ def frozen(array: Array) -> Array:
     """Mark a table read-only. Numba would compile once more for a writable one."""
     array.flags.writeable = False
     return array
+
+
+def on_huge_pages(count: int, dtype: Any) -> Array:
+    """Zeros that start on a 2 MiB boundary, where Linux can back them with huge pages: random reads are faster."""
+    size = count * np.dtype(dtype).itemsize
+    block = np.zeros(size + 2 * _HUGE_PAGE, np.uint8)  # NumPy asks for huge pages from 4 MiB on.
+    start = -block.ctypes.data % _HUGE_PAGE
+    return cast(Array, block[start : start + size].view(dtype))
 
 
 def compiled_code_dir() -> Path:

@@ -28,6 +28,7 @@ _LOOK_ALIKES = str.maketrans(
     | dict.fromkeys("\u2018\u2019", "'")
     | dict.fromkeys("\r\f\u2028\u2029", "\n")
     | {"\u2212": "-"}
+    | {chr(0xFF00 + code - 0x20): chr(code) for code in range(0x21, 0x7F)}  # full-width forms
 )
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
@@ -65,8 +66,9 @@ def decode(data: bytes) -> str:
 
 
 def tidy(text: str) -> str:
-    """One kind of line end, space and quote, and no invisible characters."""
-    return re.sub(r"\r+\n", "\n", text).translate(_LOOK_ALIKES) if "\r\n" in text else text.translate(_LOOK_ALIKES)
+    """One kind of line end, space, digit and quote, and no invisible characters or Markdown fences."""
+    text = (re.sub(r"\r+\n", "\n", text) if "\r\n" in text else text).translate(_LOOK_ALIKES)
+    return re.sub(r"(?m)^ *```\w* *$", "", text) if "```" in text else text
 
 
 def uncommented_lines(text: str) -> Iterator[tuple[int, str]]:

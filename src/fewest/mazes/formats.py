@@ -96,9 +96,7 @@ def _is_caption(line: str) -> bool:
 def _digit_rows(text: str) -> list[Line]:
     lines = plain.bracketed_rows(text) or list(plain.uncommented_lines(text))
     lines = [(number, part) for number, line in lines for part in _slashed(line) if _filled(part)]
-    while len(lines) > 1 and (
-        _is_caption(lines[0][1]) or not re.search(r"(^|[\s,;\"])[\d.]+($|[\s,;\"])", lines[0][1])
-    ):
+    while len(lines) > 1 and _is_heading(lines[0][1]):
         lines.pop(0)
     if len(lines) > 1:
         head, rest = [cell for cell in plain.cells(lines[0][1]) if cell], lines[1:]
@@ -108,6 +106,16 @@ def _digit_rows(text: str) -> list[Line]:
         elif len(head) <= 2 and head[0] == str(len(rest)) and (len(rest) > 2 or len(_digits(*rest[0])) > 2):
             lines = rest if head[-1] in (head[0], str(len(_digits(*rest[0])))) else lines  # the size, above the rows
     return [(number, _digits(number, line)) for number, line in lines]
+
+
+def _is_heading(line: str) -> bool:
+    """Words above the digits; not a row with one bad cell, which must be reported."""
+    cells = [cell for cell in plain.cells(line[:1000]) if cell]
+    if 2 * sum(plain.whole(cell) in (OPEN, WALL, COIN) for cell in cells) > len(cells):
+        return False
+    if re.fullmatch(r"\s*[012]{2,}[^\s,;]?[012]*\s*|\s*[012]?[^\s,;][012]{2,}\s*", line):
+        return False
+    return _is_caption(line) or not re.search(r"(^|[\s,;\"])[\d.]+($|[\s,;\"])", line)
 
 
 def _filled(line: str) -> bool:

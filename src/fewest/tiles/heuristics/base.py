@@ -6,18 +6,30 @@ Its estimate comes from two helpers, which are compiled into the search:
     step(tables, tiles, old, new, tile, source, target) -> h    after `tile` slid from `source` to `target`
 
 A *memo* is a few integers that the search keeps for each node on its path. `step` reads the parent's (`old`)
-and fills the child's (`new`). `tiles` is the board after the move.
+and fills the child's (`new`); both may be bare pointers. `tiles` is the board after the move.
 """
 
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from fewest.core.jit import Array
+from fewest.core.jit import Array, helper
 from fewest.core.jobs import Job
 from fewest.tiles.puzzle import Puzzle
 
 MAX_ESTIMATE = 10_000  # far more than any board needs
+
+
+class Halves(NamedTuple):
+    """A `step` that reads large tables, cut in two where it would wait for memory.
+
+    The batched search asks for all its children before it finishes any. *Notes* pass from one half to the other.
+    """
+
+    notes_size: int
+    ask: Callable[..., None]  # (tables, old, notes, tile, source, target)
+    finish: Callable[..., int]  # (tables, tiles, old, new, notes, tile, source, target)
 
 
 class Code(NamedTuple):
@@ -25,6 +37,23 @@ class Code(NamedTuple):
     memo_size: int
     start: Callable[[Any, Array, Array], int]
     step: Callable[[Any, Array, Array, Array, int, int, int], int]
+    halves: Halves | None = None
+
+
+@functools.cache
+def halves_of(code: Code) -> Halves:
+    """Its own, or a first half that does nothing."""
+    step = code.step
+
+    @helper
+    def ask(tables: Any, old: Array, notes: Array, tile: int, source: int, target: int) -> None:
+        pass
+
+    @helper
+    def finish(tables: Any, tiles: Array, old: Array, new: Array, _: Array, tile: int, source: int, target: int) -> int:
+        return step(tables, tiles, old, new, tile, source, target)
+
+    return code.halves or Halves(0, ask, finish)
 
 
 class Evaluator(NamedTuple):
@@ -54,6 +83,10 @@ class Heuristic(ABC):
 
     def check_fit(self, puzzle: Puzzle) -> None:  # noqa: B027 - most heuristics fit every board
         """Raise InputError if the heuristic cannot serve this puzzle."""
+
+    def steps_without_tiles(self, puzzle: Puzzle) -> bool:
+        """Its `step` needs only the memo, so the batched search can use it."""
+        return False
 
     def table_names(self, puzzle: Puzzle) -> list[str]:
         """The tables that it keeps in the cache."""

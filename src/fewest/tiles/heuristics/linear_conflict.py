@@ -14,7 +14,7 @@ import numpy as np
 
 from fewest.core.jit import Array, frozen, helper
 from fewest.core.jobs import Job
-from fewest.tiles.heuristics import tile_costs
+from fewest.tiles.heuristics import short_lines, tile_costs
 from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic
 from fewest.tiles.puzzle import Puzzle
 
@@ -74,7 +74,13 @@ CODE = Code("linear-conflict", 1, start, step)
 class LinearConflict(Heuristic):
     name = "linear-conflict"
 
+    def steps_without_tiles(self, puzzle: Puzzle) -> bool:
+        return max(puzzle.shape) <= short_lines.MAX_SIDE
+
     def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
+        distance = tile_costs.Manhattan().prepare(puzzle, job).tables
+        if self.steps_without_tiles(puzzle):
+            return short_lines.prepare(puzzle, distance)
         grid = np.arange(puzzle.size, dtype=np.uint8).reshape(puzzle.shape)
         lines = [*grid, *grid.T]
         cells = np.zeros((len(lines), max(puzzle.shape)), np.uint8)
@@ -85,5 +91,4 @@ class LinearConflict(Heuristic):
         home_bit[:, 0] = 0
         row, column = np.divmod(grid.ravel(), puzzle.columns)
         length = np.array([line.size for line in lines], np.uint8)
-        distance = tile_costs.Manhattan().prepare(puzzle, job).tables
         return Evaluator(CODE, Lines(distance, *map(frozen, (row, column + puzzle.rows, cells, length, home_bit))))

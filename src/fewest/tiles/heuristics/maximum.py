@@ -4,29 +4,47 @@ import functools
 from dataclasses import dataclass
 from typing import Any
 
+from fewest.core.intrinsics import at
 from fewest.core.jit import Array, helper
 from fewest.core.jobs import Job
-from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic
+from fewest.tiles.heuristics.base import Code, Evaluator, Halves, Heuristic, halves_of
 from fewest.tiles.puzzle import Puzzle
 
 
 @functools.cache
 def code(first: Code, second: Code) -> Code:
-    _, cut, first_start, first_step = first
-    _, _, second_start, second_step = second
+    _, cut, first_start, first_step, _ = first
+    _, _, second_start, second_step, _ = second
+    notes_cut, first_ask, first_finish = halves_of(first)
+    more_notes, second_ask, second_finish = halves_of(second)
 
     @helper
     def start(tables: Any, tiles: Array, memo: Array) -> int:
-        return max(first_start(tables[0], tiles, memo), second_start(tables[1], tiles, memo[cut:]))
+        return max(first_start(tables[0], tiles, memo), second_start(tables[1], tiles, at(memo, cut)))
 
     @helper
     def step(tables: Any, tiles: Array, old: Array, new: Array, tile: int, source: int, target: int) -> int:
         return max(
             first_step(tables[0], tiles, old, new, tile, source, target),
-            second_step(tables[1], tiles, old[cut:], new[cut:], tile, source, target),
+            second_step(tables[1], tiles, at(old, cut), at(new, cut), tile, source, target),
         )
 
-    return Code(f"max({first.name},{second.name})", first.memo_size + second.memo_size, start, step)
+    @helper
+    def ask(tables: Any, old: Array, notes: Array, tile: int, source: int, target: int) -> None:
+        first_ask(tables[0], old, notes, tile, source, target)
+        second_ask(tables[1], at(old, cut), at(notes, notes_cut), tile, source, target)
+
+    @helper
+    def finish(
+        tables: Any, tiles: Array, old: Array, new: Array, notes: Array, tile: int, source: int, target: int
+    ) -> int:
+        return max(
+            first_finish(tables[0], tiles, old, new, notes, tile, source, target),
+            second_finish(tables[1], tiles, at(old, cut), at(new, cut), at(notes, notes_cut), tile, source, target),
+        )
+
+    halves = Halves(notes_cut + more_notes, ask, finish)
+    return Code(f"max({first.name},{second.name})", first.memo_size + second.memo_size, start, step, halves)
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,6 +69,9 @@ class Maximum(Heuristic):
 
     def table_names(self, puzzle: Puzzle) -> list[str]:
         return [name for part in self.parts for name in part.table_names(puzzle)]
+
+    def steps_without_tiles(self, puzzle: Puzzle) -> bool:
+        return all(part.steps_without_tiles(puzzle) for part in self.parts)
 
     def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
         def pair(a: Evaluator, b: Evaluator) -> Evaluator:

@@ -7,10 +7,12 @@ that sum for the board and for its mirror image. The memo holds a word for each 
 import functools
 from dataclasses import dataclass
 
-from fewest.core.intrinsics import i64, u64
+import numpy as np
+
+from fewest.core.intrinsics import i64, prefetch, scratch, u64
 from fewest.core.jit import Array, helper
 from fewest.core.jobs import Job
-from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic
+from fewest.tiles.heuristics.base import Code, Evaluator, Halves, Heuristic
 from fewest.tiles.patterns import partitions
 from fewest.tiles.patterns.database import Database
 from fewest.tiles.patterns.lookup import (
@@ -18,6 +20,7 @@ from fewest.tiles.patterns.lookup import (
     Lookup,
     bit_address,
     blank_aware_value,
+    classic_address,
     classic_value,
     read_word,
     rises,
@@ -30,7 +33,7 @@ from fewest.tiles.puzzle import Puzzle, find_blank
 
 @functools.cache
 def code(views: int, groups: int, blank_aware: bool) -> Code:
-    slots = views * groups
+    slots, notes_size = views * groups, 2 * views
 
     @helper
     def greatest_sum(memo: Array) -> int:
@@ -55,23 +58,39 @@ def code(views: int, groups: int, blank_aware: bool) -> Code:
         return greatest_sum(memo)
 
     @helper
-    def step(lookup: Lookup, tiles: Array, old: Array, new: Array, tile: int, source: int, target: int) -> int:
-        for slot in range(slots):
-            new[slot] = old[slot]
+    def ask(lookup: Lookup, old: Array, notes: Array, tile: int, source: int, target: int) -> None:
+        """For each view, note the word of the tile's group after the move, and the address of its entry."""
         for view in range(views):
             own = u64(lookup.slot_of[view, tile])
             if own != NO_SLOT:
                 blank = lookup.cell_of[view, source]
                 word = slide(old[own], 1 << blank | 1 << lookup.cell_of[view, target])
+                address = bit_address(lookup, own, word, blank) if blank_aware else classic_address(lookup, own, word)
+                notes[2 * view], notes[2 * view + 1] = word, address
+                prefetch(lookup.entries, address >> 3 if blank_aware else address)
+
+    @helper
+    def finish(lookup: Lookup, tiles: Array, old: Array, new: Array, notes: Array, tile: int, _: int, __: int) -> int:
+        for slot in range(slots):
+            new[slot] = old[slot]
+        for view in range(views):
+            own = u64(lookup.slot_of[view, tile])
+            if own != NO_SLOT:
+                word, address = notes[2 * view], notes[2 * view + 1]
                 if blank_aware:
-                    bit = stored_bit(lookup, bit_address(lookup, own, word, blank))
-                    value = value_of(word) + 2 * rises(value_of(word), bit) - 1
+                    value = value_of(word) + 2 * rises(value_of(word), stored_bit(lookup, address)) - 1
                 else:
-                    value = classic_value(lookup, own, word)
+                    value = i64(lookup.entries[u64(address)])
                 new[own] = with_value(word, value)
         return greatest_sum(new)
 
-    return Code(f"patterns-{views}-{groups}-{blank_aware}", slots, start, step)
+    @helper
+    def step(lookup: Lookup, tiles: Array, old: Array, new: Array, tile: int, source: int, target: int) -> int:
+        notes = scratch(notes_size, np.int64)
+        ask(lookup, old, notes, tile, source, target)
+        return finish(lookup, tiles, old, new, notes, tile, source, target)
+
+    return Code(f"patterns-{views}-{groups}-{blank_aware}", slots, start, step, Halves(notes_size, ask, finish))
 
 
 @dataclass(frozen=True, repr=False)
@@ -103,6 +122,9 @@ class Patterns(Heuristic):
 
     def table_names(self, puzzle: Puzzle) -> list[str]:
         return [spec.name for spec in self.database(puzzle).specs]
+
+    def steps_without_tiles(self, puzzle: Puzzle) -> bool:
+        return True
 
     def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
         database = self.database(puzzle)

@@ -35,6 +35,9 @@ class TileCosts(Heuristic):
     def cost(self, distance: int) -> int:
         """The charge for a tile this far from its goal cell."""
 
+    def steps_without_tiles(self, puzzle: Puzzle) -> bool:
+        return True
+
     def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
         cells = range(puzzle.size)
         cost = np.array([[self.cost(puzzle.distance(cell, home)) for cell in cells] for home in puzzle.home], np.int8)

@@ -27,7 +27,7 @@ STATE = np.dtype([("key", "<i8"), ("distance", "<i8"), ("after", "<u2", (2, MAX_
 class Walks(NamedTuple):
     line: Array  # [axis, cell]
     home_line: Array  # [axis, tile]
-    first_state: Array  # [axis] The axes' states stand end to end, each sorted by key.
+    states_of: Array  # [axis] the range of its states, which are sorted by key
     key: Array  # [state]
     distance: Array  # [state]
     after: Array  # [state, 1 if the tile comes from the next line, its home line]
@@ -45,7 +45,7 @@ def start(walks: Walks, tiles: Array, memo: Array) -> int:
         for cell in range(tiles.size):
             if tiles[cell]:
                 key += one_tile(i64(walks.line[axis, cell]), i64(walks.home_line[axis, tiles[cell]]))
-        low, high = walks.first_state[axis], walks.first_state[axis + 1]
+        low, high = walks.states_of[axis, 0], walks.states_of[axis, 1]
         while high - low > 1:  # binary search
             middle = (low + high) // 2
             low, high = (middle, high) if walks.key[middle] <= key else (low, middle)
@@ -78,15 +78,21 @@ class WalkingDistance(Heuristic):
     def table_names(self, puzzle: Puzzle) -> list[str]:
         return [axis.name for axis in _axes(puzzle)]
 
+    def steps_without_tiles(self, puzzle: Puzzle) -> bool:
+        return True
+
     def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
         line = np.array(np.divmod(np.arange(puzzle.size), puzzle.columns), np.uint8)
         home_line = line[:, puzzle.home].copy()
-        by_rows, by_columns = (_load(axis, job) for axis in _axes(puzzle))
-        states = np.concatenate([by_rows, by_columns])
-        states["after"][by_rows.size :] += by_rows.size
-        first_state = np.array([0, by_rows.size, states.size])
+        by_rows, by_columns = _axes(puzzle)
+        states = _load(by_rows, job)
+        states_of = np.array([[0, states.size]] * 2)
+        if by_columns != by_rows:  # Otherwise one table serves both, and more of it stays in the cache.
+            states = np.concatenate([states, _load(by_columns, job)])
+            states["after"][states_of[0, 1] :] += int(states_of[0, 1])
+            states_of[1] = states_of[0, 1], states.size
         tables = (states["key"].copy(), states["distance"].astype(np.uint8), states["after"].copy())
-        return Evaluator(CODE, Walks(*map(frozen, (line, home_line, first_state, *tables))))
+        return Evaluator(CODE, Walks(*map(frozen, (line, home_line, states_of, *tables))))
 
 
 class Axis(NamedTuple):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fewest.core import store
-from fewest.core.jit import Array, frozen
+from fewest.core.jit import Array, frozen, on_huge_pages
 from fewest.core.jobs import Job
 from fewest.core.machine import require_memory
 from fewest.tiles.patterns import builder
@@ -103,7 +103,7 @@ def load_tables(specs: list[TableSpec], job: Job) -> Array:
         with job.stage("Compiling the table builder"):
             builder.compile_builder()
 
-    entries = np.empty(size, np.uint8)
+    entries = on_huge_pages(size, np.uint8)
     ends = itertools.accumulate(spec.size for spec in specs)
     with job.on_all_cores() as wide:
         for spec, end in zip(specs, ends, strict=True):

@@ -62,9 +62,14 @@ def with_value(word: int, value: int) -> int:
 
 
 @helper
-def classic_value(lookup: Lookup, slot: int, word: int) -> int:
+def classic_address(lookup: Lookup, slot: int, word: int) -> int:
     row = set_number(lookup.ranking, lookup.members[slot], cells_of(word))
-    return i64(lookup.entries[u64(lookup.start[slot] + row * lookup.row_bytes[slot] + order_rank(order_of(word)))])
+    return i64(lookup.start[slot] + row * lookup.row_bytes[slot]) + order_rank(order_of(word))
+
+
+@helper
+def classic_value(lookup: Lookup, slot: int, word: int) -> int:
+    return i64(lookup.entries[u64(classic_address(lookup, slot, word))])
 
 
 @helper

@@ -25,10 +25,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fewest.core.intrinsics import i64, popcount, u32, u64
-from fewest.core.jit import Array, frozen, helper
+from fewest.core.jit import Array, frozen, helper, on_huge_pages
 from fewest.tiles.puzzle import Shape
 
 MAX_CELLS, MAX_MEMBERS = 32, 8
+SMALL_BOARD = 16  # Up to so many cells, one table takes a mask and a blank straight to their row.
 ORDER_SHIFT, VALUE_SHIFT = 32, 56
 ORDER_MASK, HALF_ORDER_BITS = (1 << 24) - 1, 12
 HALF_ORDER_MASK = (1 << HALF_ORDER_BITS) - 1
@@ -72,12 +73,16 @@ def reorder(order: Any, old_place: int, new_place: int) -> Any:
 
 
 @helper
+def slid_order(cells: int, order: int, source: int, target: int) -> int:
+    """The order after the member on one cell slides to another. Both are given as bits."""
+    return reorder(order, members_before(cells, source), members_before(cells ^ source, target))  # type: ignore[no-any-return]
+
+
+@helper
 def slide(word: int, swap: int) -> int:
     """The word after a member slides. `swap` has the bits of its cell and the blank's. The value stays."""
     cells = cells_of(word)
-    moved = u32(cells ^ swap)
-    order = reorder(order_of(word), members_before(cells, cells & swap), members_before(moved, moved & swap))
-    return make_word(moved, order, value_of(word))
+    return make_word(u32(cells ^ swap), slid_order(cells, order_of(word), cells & swap, ~cells & swap), value_of(word))
 
 
 @functools.cache
@@ -123,6 +128,7 @@ class Ranking(NamedTuple):
     high_rank: Array  # [members, high half] the number of the first set with this high half
     first_row: Array  # [set] its first row, counted within its own size
     region: Array  # [set * size + blank] which of the set's regions holds the blank
+    small_rows: Array  # [mask] its first row in bits 48-63, and below that each cell's region, 3 bits a cell
 
 
 @helper
@@ -135,6 +141,13 @@ def set_number(ranking: Ranking, members: int, cells: int) -> int:
 def row_number(ranking: Ranking, members: int, cells: int, blank: int) -> int:
     number = set_number(ranking, members, cells)
     return i64(ranking.first_row[u64(number)]) + i64(ranking.region[u64(number * ranking.size + blank)])
+
+
+@helper
+def small_row_number(ranking: Ranking, cells: int, blank: int) -> int:
+    """The same in one read, on a small board."""
+    rows = ranking.small_rows[u64(cells)]
+    return i64(u64(rows) >> u64(48)) + i64(rows >> 3 * blank & 7)
 
 
 class Rows(NamedTuple):
@@ -184,7 +197,11 @@ def ranking_of(shape: Shape, sizes: tuple[int, ...]) -> Ranking:
         high_rank[members] = earlier_sets + np.searchsorted(rows.cells, high_halves << low_bits)
     first_row = np.concatenate([rows.first_row[:-1] for rows in all_rows])
     region = np.concatenate([rows.region.ravel() for rows in all_rows])
-    return Ranking(size, low_bits, frozen(low_rank), frozen(high_rank), frozen(first_row), frozen(region))
+    small_rows = on_huge_pages(1 << size if size <= SMALL_BOARD else 0, np.int64)
+    for rows in all_rows if size <= SMALL_BOARD else ():
+        small_rows[rows.cells] = rows.first_row[:-1].astype(np.int64) << 48 | rows.region @ 8 ** np.arange(size)
+    tables: list[Array] = [low_rank, high_rank, first_row, region, small_rows]
+    return Ranking(size, low_bits, *map(frozen, tables))
 
 
 def first_set(size: int, sizes: tuple[int, ...], members: int) -> int:

@@ -83,7 +83,7 @@ class AStarSearch(Search):
     def bound(self) -> int:
         return self._search.bound
 
-    def run(self, watch: Watch) -> None:
+    def iterate(self, watch: Watch) -> None:
         self._search.run(watch)
         if self._search.outcome == a_star.HEURISTIC_FAILED:
             fail(self._engine.heuristic, self._engine.puzzle, self._search.failing_key)

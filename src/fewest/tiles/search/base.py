@@ -1,9 +1,17 @@
 """What the driver asks of a search."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 from fewest.core.jobs import Watch
 from fewest.core.result import Iteration
+
+USUAL_GROWTH = 7  # of an iteration over the one before
+REMOTE_FROM = 3_000_000  # Smaller iterations are over before other machines could help.
+
+Receive = Callable[[Any, Any], None]  # (part, what became of it)
+Remote = Callable[[Iterator[Any], Receive, Watch], None]
 
 
 class Search(ABC):
@@ -20,27 +28,8 @@ class Search(ABC):
         """The least f = g + h that has not been searched in full."""
 
     @abstractmethod
-    def run(self, watch: Watch) -> None:
-        """Until there are `moves`, or a limit is reached."""
-
-    def close(self) -> None:  # noqa: B027 - most searches borrow nothing
-        """Give back what was borrowed from the engine."""
-
-
-class Deepening(Search):
-    """IDA*: one bound after another."""
-
-    bound: int = 0
-
-    def run(self, watch: Watch) -> None:
-        searched = None
-        while self.bound != searched:
-            searched = self.bound
-            self.iterate(watch)
-
-    @abstractmethod
     def iterate(self, watch: Watch) -> None:
-        """Search under `bound`, and log the counts. Then set `moves`, or raise the bound, unless time ran out."""
+        """Search under `bound`, and log the counts. Then set `moves`, or raise the bound, unless a limit came."""
 
 
 class Engine(ABC):
@@ -48,3 +37,54 @@ class Engine(ABC):
 
     @abstractmethod
     def begin(self, tiles: tuple[int, ...]) -> Search: ...
+
+
+class SplittingEngine(Engine):
+    @abstractmethod
+    def explore(self, part: Any, watch: Watch, wanted: Callable[[], bool]) -> Any:
+        """Search a part of an iteration, while it is wanted. Parts and their outcomes can be pickled."""
+
+
+class Deepening(Search):
+    """IDA*: one bound after another. A large iteration is split into parts, for threads or machines."""
+
+    bound: int = 0
+    empty_subtrees: frozenset[str] = frozenset()  # paths below which no solution lies within the bound
+    on_progress: Callable[[Iterable[str]], None] | None = None  # is told of more such paths
+    remote: Remote | None = None
+    is_mid_iteration = False
+
+    def start_over(self) -> None:
+        """Forget the part of this iteration that is done."""
+
+    def next_bound(self, bound: int) -> None:
+        self.bound, self.empty_subtrees = bound, frozenset()
+
+    def finished_subtrees(self, paths: Iterable[str]) -> None:
+        if self.on_progress:
+            self.on_progress(paths)
+
+    def expected_nodes(self) -> int:
+        """A guess at this iteration's size if it finds no solution: it grows as the last one did."""
+        done = [step for step in self.iterations[-3:] if step.bound < self.bound]
+        if not done:
+            return 0
+        growth = done[-1].expanded / done[-2].expanded if len(done) > 1 else USUAL_GROWTH
+        is_usable = len(done) > 1 and done[-1].bound - done[-2].bound == 2 and done[-2].expanded > 1000
+        return int(done[-1].expanded * (growth if is_usable else USUAL_GROWTH) ** ((self.bound - done[-1].bound) / 2))
+
+    def explore_all(
+        self,
+        engine: SplittingEngine,
+        parts: Iterator[Any],
+        receive: Receive,
+        wanted: Callable[[Any], bool],
+        watch: Watch,
+    ) -> None:
+        def explore(part: Any) -> None:
+            receive(part, engine.explore(part, watch, lambda: wanted(part)))
+
+        if self.remote and self.expected_nodes() >= REMOTE_FROM:
+            self.remote(parts, receive, watch)
+        else:
+            watch.job.share(parts, explore, watch.threads)

@@ -21,11 +21,11 @@ from fewest.tiles.heuristics.evaluate import evaluator_for, fail, first_estimate
 from fewest.tiles.puzzle import MOVES, Puzzle
 from fewest.tiles.search import depth_first_kernel as kernel
 from fewest.tiles.search.automaton import START
-from fewest.tiles.search.base import Deepening, Engine
+from fewest.tiles.search.base import Deepening, SplittingEngine
 from fewest.tiles.search.pruning import move_rules, moves_to_try
 
 SPLIT_DEPTH = 10  # about 2,000 subtrees on the 15-puzzle
-SPLIT_FROM = 50_000  # nodes in the previous iteration
+SPLIT_FROM = 300_000  # nodes that an iteration is expected to have
 NO_SPLIT = -1
 
 
@@ -39,6 +39,7 @@ class Walk:
     memos: Array
     records: Array
     outcome: int = kernel.PAUSED
+    number: int = 0  # its place in the order of subtrees
 
     @property
     def record(self) -> Any:
@@ -55,7 +56,7 @@ class Walk:
         return "".join(MOVES[move] for move in self.frames["move"][1 : self.record["depth"] + 1])
 
 
-class DepthFirst(Engine):
+class DepthFirst(SplittingEngine):
     def __init__(self, puzzle: Puzzle, heuristic: Heuristic, reductions: frozenset[str], job: Job) -> None:
         self.puzzle, self.heuristic = puzzle, heuristic
         self.evaluator = evaluator_for(heuristic, puzzle, job)
@@ -68,7 +69,7 @@ class DepthFirst(Engine):
     def begin(self, tiles: tuple[int, ...]) -> "DepthFirstSearch":
         return DepthFirstSearch(self, tiles)
 
-    def run(self, walk: Walk, watch: Watch, wanted: Callable[[], bool]) -> None:
+    def explore(self, walk: Walk, watch: Watch, wanted: Callable[[], bool]) -> Walk:
         """Go on until the kernel has something to report, time runs out, or the walk is no longer wanted."""
         walk.outcome = kernel.PAUSED
         while walk.outcome == kernel.PAUSED and wanted() and not watch.expired():
@@ -79,6 +80,7 @@ class DepthFirst(Engine):
                 self._pace.adjust(time.perf_counter() - began)
         if walk.outcome == kernel.HEURISTIC_FAILED:
             fail(self.heuristic, self.puzzle, walk.tiles)
+        return walk
 
     def _advance(self, walk: Walk, budget: int) -> int:
         arrays = (walk.tiles, walk.frames, walk.memos, walk.records)
@@ -110,37 +112,48 @@ class DepthFirstSearch(Deepening):
         if walks[-1].outcome == kernel.SOLVED:
             self.moves = walks[-1].path()
         elif all(walk.outcome == kernel.EXHAUSTED for walk in walks):
-            self.bound = self._rounded(min(int(walk.record["next_bound"]) for walk in walks))
+            least_cut = min(int(walk.record["next_bound"]) for walk in walks)
+            self.next_bound(self.bound + 2 if self.empty_subtrees else self._rounded(least_cut))
             if self._engine.orders_first_moves:  # Begin with the move that came nearest to the goal.
                 self._first_moves.sort(key=lambda m: min(w.record["closest"] for w in walks if w.first_move == m))
 
     def _walk_tree(self, watch: Watch) -> list[Walk]:
         """The parts of the tree, in order, up to the first that holds a solution."""
-        large = self.iterations and self.iterations[-1].expanded >= SPLIT_FROM
-        split_depth = SPLIT_DEPTH if large and watch.threads > 1 else NO_SPLIT
+        is_shared = watch.threads > 1 or self.on_progress or self.remote
+        split_depth = SPLIT_DEPTH if is_shared and self.expected_nodes() >= SPLIT_FROM else NO_SPLIT
         walks: list[Walk] = []
         solved: list[int] = []
 
-        def subtrees() -> Iterator[int]:
+        def subtrees() -> Iterator[Walk]:
             for first_move in self._first_moves:
                 trunk = self.walk_below(first_move, split_depth)
-                self._engine.run(trunk, watch, lambda: not solved)
-                while trunk.outcome == kernel.AT_SUBTREE:
-                    walks.append(trunk.take_subtree())
-                    yield len(walks) - 1
-                    self._engine.run(trunk, watch, lambda: not solved)
+                while self._engine.explore(trunk, watch, lambda: not solved).outcome == kernel.AT_SUBTREE:
+                    walks.append(subtree := trunk.take_subtree())
+                    subtree.number = len(walks) - 1
+                    if self.empty_subtrees and subtree.path() in self.empty_subtrees:
+                        subtree.outcome = kernel.EXHAUSTED
+                    else:
+                        yield subtree
                 walks.append(trunk)
                 if trunk.outcome == kernel.SOLVED:
                     solved.append(len(walks) - 1)
                 if trunk.outcome != kernel.EXHAUSTED:
                     return
 
-        def explore(number: int) -> None:
-            self._engine.run(walks[number], watch, lambda: number < min(solved, default=math.inf))
-            if walks[number].outcome == kernel.SOLVED:
-                solved.append(number)
+        def receive(_: Walk, walk: Walk) -> None:
+            walks[walk.number] = walk
+            if walk.outcome == kernel.SOLVED:
+                solved.append(walk.number)
+            elif walk.outcome == kernel.EXHAUSTED and self.on_progress:
+                self.finished_subtrees([walk.path()])
 
-        watch.job.share(subtrees(), explore, 1 if split_depth == NO_SPLIT else watch.threads)
+        def wanted(walk: Walk) -> bool:
+            return walk.number < min(solved, default=math.inf)
+
+        if split_depth == NO_SPLIT:
+            list(subtrees())  # The trunks are the whole tree.
+        else:
+            self.explore_all(self._engine, subtrees(), receive, wanted, watch)
         return walks[: min(solved, default=len(walks)) + 1]
 
     def _rounded(self, bound: int) -> int:

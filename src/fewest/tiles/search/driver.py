@@ -18,7 +18,7 @@ from fewest.tiles.result import TileResult
 from fewest.tiles.search import auto
 from fewest.tiles.search.a_star import AStar
 from fewest.tiles.search.base import Engine, Search
-from fewest.tiles.search.batched import Batched
+from fewest.tiles.search.batched.engine import Batched
 from fewest.tiles.search.depth_first import DepthFirst
 from fewest.tiles.search.options import Options
 
@@ -90,9 +90,11 @@ class Driver:
         if search.moves is None:
             with self._job.stage("Searching") as stage:
                 stage.detail = lambda: f"bound {search.bound}, {watch.pace()}"
-                search.run(watch)
+                searched = None
+                while search.bound != searched and search.moves is None:
+                    searched = search.bound
+                    search.iterate(watch)
         seconds = spent + watch.seconds()
-        search.close()
         return self._result(board, choice, search, seconds)
 
     def _result(self, board: Board, choice: Choice, search: Search, seconds: float) -> TileResult:

@@ -8,8 +8,9 @@ from fewest.core.machine import thread_count
 from fewest.tiles.heuristics import catalogue
 from fewest.tiles.heuristics.base import Heuristic
 from fewest.tiles.puzzle import Puzzle
-from fewest.tiles.search import auto, batched
-from fewest.tiles.search.pruning import check_reductions
+from fewest.tiles.search import auto
+from fewest.tiles.search.batched import engine as batched
+from fewest.tiles.search.pruning import REDUCTIONS, check_reductions
 
 METHODS = ("auto", "batched", "depth-first", "a-star", "bfs")
 
@@ -62,4 +63,6 @@ class Options:
     def method_for(self, heuristic: Heuristic, puzzle: Puzzle) -> str:
         if self.method != "auto":
             return self.method
-        return "batched" if batched.applies(heuristic, puzzle) else "depth-first"
+        # Whoever chooses reductions is measuring them, and needs counts that repeat.
+        is_fastest = self.reductions == frozenset(REDUCTIONS) and batched.applies(heuristic, puzzle)
+        return "batched" if is_fastest else "depth-first"
