@@ -7,11 +7,13 @@ import tempfile
 import pytest
 from hypothesis import settings
 
-# The tests never touch the user's cache. Set FEWEST_TEST_CACHE to keep theirs between runs.
+# The tests never touch the user's cache, data or server. Set FEWEST_TEST_CACHE to keep theirs between runs.
 if not (cache := os.environ.get("FEWEST_TEST_CACHE")):
     cache = tempfile.mkdtemp(prefix="fewest-tests-")
     atexit.register(shutil.rmtree, cache, ignore_errors=True)
-os.environ.update(FEWEST_CACHE_DIR=cache, FEWEST_PROGRESS="0")
+data = tempfile.mkdtemp(prefix="fewest-data-")
+atexit.register(shutil.rmtree, data, ignore_errors=True)
+os.environ.update(FEWEST_CACHE_DIR=cache, FEWEST_DATA_DIR=data, FEWEST_SERVER="", FEWEST_TOKEN="", FEWEST_PROGRESS="0")
 
 # A shell's background jobs ignore interrupts, and some tests wait for one.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -33,6 +35,23 @@ def empty_cache(tmp_path, monkeypatch):
         print("No symbolic links here: child processes will compile again.")
     monkeypatch.setenv("FEWEST_CACHE_DIR", str(folder))
     return folder
+
+
+@pytest.fixture
+def split_early(monkeypatch):
+    """Make small boards take the paths of hard ones."""
+    for name, value in {
+        "depth_first.SPLIT_FROM": 1,
+        "depth_first.SPLIT_DEPTH": 4,
+        "batched.engine.SLICE_NODES": 20,
+        "batched.search.SEEDS_PER_PART": 16,
+        "batched.search.ROOTS_PER_PART": 2,
+        "batched.search.KEEP_USUAL": 16,
+        "driver.SLOW_NODES": 1,
+        "pursuit.SLOW_NODES": 0,
+        "base.REMOTE_FROM": 100,
+    }.items():
+        monkeypatch.setattr(f"fewest.tiles.search.{name}", value)
 
 
 @pytest.fixture

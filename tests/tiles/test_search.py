@@ -10,20 +10,11 @@ import naive
 import published
 from fewest import InputError, TooLargeError, tiles
 from fewest.tiles import Board
-from fewest.tiles.search import automaton, batched, depth_first
+from fewest.tiles.search import auto, automaton
 from fewest.tiles.search.pruning import REDUCTIONS
 
 EVERY_COMBINATION = [c for size in range(5) for c in itertools.combinations(REDUCTIONS, size)]
 ENDLESS = tiles.named_set("korf-felner50")[8]
-
-
-@pytest.fixture
-def split_early(monkeypatch):
-    """Make small boards take the paths of hard ones."""
-    monkeypatch.setattr(depth_first, "SPLIT_FROM", 1)
-    monkeypatch.setattr(depth_first, "SPLIT_DEPTH", 4)
-    monkeypatch.setattr(batched, "SLICE_NODES", 20)
-    monkeypatch.setattr(batched, "SEEDS_PER_PART", 16)
 
 
 @functools.cache
@@ -66,7 +57,7 @@ def test_all_reductions_together_are_optimal_on_every_board(method):
     )
 
 
-@pytest.mark.parametrize("method", ["depth-first", "a-star"])
+@pytest.mark.parametrize("method", ["depth-first", "batched", "a-star"])
 @pytest.mark.parametrize("heuristic", ["misplaced", "linear-conflict", "pdb-4-4", "max(pdb-4-4,walking-distance)"])
 def test_every_heuristic_is_optimal(heuristic, method):
     assert_optimal(sample((3, 3), "last"), heuristic=heuristic, method=method)
@@ -98,7 +89,9 @@ def test_depth_first_counts_equal_the_naive_twins(board):
 @pytest.mark.usefixtures("split_early")
 def test_depth_first_repeats_exactly_on_any_threads():
     for board in tiles.random_boards(20, seed=3, shape=3):
-        one, many = (tiles.solve(board, heuristic="manhattan", threads=threads) for threads in (1, 4))
+        one, many = (
+            tiles.solve(board, heuristic="manhattan", method="depth-first", threads=threads) for threads in (1, 4)
+        )
         assert (one.moves, one.iterations) == (many.moves, many.iterations)
 
 
@@ -114,6 +107,34 @@ def test_batched_expands_each_node_of_a_whole_iteration_once(threads):
             plain.estimate,
             plain.iterations[:-1],
         )
+
+
+@pytest.mark.usefixtures("split_early")
+@pytest.mark.parametrize(
+    ("heuristic", "shape"),
+    [
+        ("manhattan", 3),
+        ("max(pdb-4-4,walking-distance)", 3),
+        ("max(zpdb-4-4,zpdb(1 2 4 7/3 5 6 8))", 3),
+        ("zpdb-3-3-3-3-3-3-3-3", 5),
+    ],
+)
+def test_batched_iterations_equal_the_depth_first_twins(heuristic, shape):
+    for board in tiles.random_boards(10, seed=4, shape=shape, level="easy" if shape == 5 else "random"):
+        fast, plain = (
+            tiles.solve(board, heuristic=heuristic, method=method, reductions="automaton", threads=2)
+            for method in ("batched", "depth-first")
+        )
+        assert (fast.length, fast.estimate) == (plain.length, plain.estimate)
+        assert set(plain.iterations[:-1]) <= set(fast.iterations)
+
+
+@pytest.mark.parametrize("shape", [(3, 5), (2, 8)])
+def test_auto_on_rectangles(shape):
+    boards = tiles.random_boards(3, seed=1, shape=shape, goal="snail", level="easy")
+    expected = {result.board: result.length for result in tiles.solve_all(boards, heuristic="linear-conflict")}
+    assert_optimal(expected, heuristic="zpdb-4-5-5" if shape == (3, 5) else "zpdb-5-5-5")
+    assert auto.best_for(boards[0].puzzle).name == ("zpdb-7-7" if shape == (3, 5) else "zpdb-7-8")
 
 
 @pytest.mark.parametrize("name", ["korf100", "eighty-moves"])
@@ -233,9 +254,13 @@ def test_callers_on_several_threads():
         ({"time_limit": -1}, "time limit"),
         ({"time_limit": float("nan")}, "time limit"),
         ({"method": "dijkstra"}, "Unknown method"),
-        ({"method": "batched", "heuristic": "manhattan"}, "blank-aware"),
+        ({"method": "batched", "heuristic": lambda tiles, goal, width: 0}, "blank-aware"),
         ({"method": "bfs", "heuristic": "manhattan"}, "no heuristic"),
         ({"reductions": ["mirror"]}, "Unknown reduction"),
+        ({"weight": 0.5}, "weight"),
+        ({"weight": float("nan")}, "weight"),
+        ({"client": "localhost"}, "Dask client"),
+        ({"references": "yes"}, "references"),
         ({"memory_limit": "1GB"}, "memory limit"),
     ],
 )

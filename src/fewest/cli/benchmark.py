@@ -7,7 +7,12 @@ import typer
 
 
 def benchmark(
-    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="routes.  [default: all]")] = None,
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[NAME]...", help="tiles, steps, twenty-four, references, routes or mario.  [default: all]"
+        ),
+    ] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the tables.")] = Path("results"),
 ) -> None:
     """Time fewest beside other programs. Run it on an idle machine."""

@@ -29,6 +29,7 @@ Reductions = Annotated[
     str,
     typer.Option(metavar="NAMES", help="all, none, or some of symmetry,circular,starting-order,automaton."),
 ]
+Server = Annotated[str | None, typer.Option(metavar="URL", help="Share references with it.  [default: FEWEST_SERVER]")]
 
 _PIECE = re.compile(r"(\d{1,2}|[_xX])?([/,](\d{1,2}|[_xX])?)?")
 _FILE_NAME = re.compile(r"\.[A-Za-z]\w*$|^[.~]?[/\\]|^[^\s\d,]*[A-Za-z]{3}[^\s,]*$")

@@ -9,12 +9,13 @@ import typer
 
 from fewest.core.result import Result
 
-BAD_INPUT, GAVE_UP, INTERRUPTED = 2, 3, 130
+FAULT, BAD_INPUT, GAVE_UP, INTERRUPTED = 1, 2, 3, 130
 R = TypeVar("R", bound=Result)
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 Threads = Annotated[int | None, typer.Option(metavar="N", help="Threads to use.  [default: all cores]")]
 MemoryLimit = Annotated[int | None, typer.Option(metavar="MB", min=1, help="For the nodes of a-star.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Of a Dask cluster to search on.")]
 TimeLimit = Annotated[float | None, typer.Option(metavar="S", help="Seconds of search for each input.")]
 
 

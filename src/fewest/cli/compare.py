@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from fewest.cli import boards
-from fewest.cli.common import GAVE_UP, Json, TimeLimit
+from fewest.cli.common import GAVE_UP, Json, Scheduler, TimeLimit
 from fewest.core.errors import InputError
 
 DEFAULT_BOARDS = 10
@@ -28,6 +28,7 @@ def compare(
     reductions: boards.Reductions = "all",
     threads: Annotated[int, typer.Option(metavar="N", help="Boards at a time. Each has one thread.")] = 1,
     time_limit: TimeLimit = 10,
+    scheduler: Scheduler = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the tables and plots here.")] = None,
     shape: boards.Shape = None,
     format: boards.Format = "auto",
@@ -35,6 +36,7 @@ def compare(
 ) -> None:
     """Compare heuristics on the same boards."""
     from fewest import lab, tiles
+    from fewest.core import cluster
     from fewest.lab import output
     from fewest.tiles.heuristics.catalogue import split_names
 
@@ -49,7 +51,10 @@ def compare(
         out.mkdir(parents=True, exist_ok=True)
 
     names = [name for option in heuristic for name in split_names(option)] if heuristic else None
-    runs = lab.compare(chosen, names, method=method, reductions=reductions, threads=threads, time_limit=time_limit)
+    with cluster.connected(scheduler) as client:
+        runs = lab.compare(
+            chosen, names, method=method, reductions=reductions, threads=threads, time_limit=time_limit, client=client
+        )
     summary = lab.summary(runs)
     print(runs.to_json(orient="records", lines=True).strip() if json else output.as_text(summary.reset_index()))
     if out:

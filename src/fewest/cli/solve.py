@@ -2,12 +2,13 @@
 
 import gc
 from contextlib import closing
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from fewest.cli import boards
-from fewest.cli.common import Json, MemoryLimit, Threads, TimeLimit, report
+from fewest.cli.common import Json, MemoryLimit, Scheduler, Threads, TimeLimit, report
 from fewest.core.errors import one_of
 
 if TYPE_CHECKING:
@@ -27,9 +28,18 @@ def solve(
     ] = "auto",
     method: boards.Method = "auto",
     reductions: boards.Reductions = "all",
+    weight: Annotated[
+        float, typer.Option(metavar="W", help="Accept up to W times the fewest moves. inf answers at once.")
+    ] = 1,
     threads: Threads = None,
     time_limit: TimeLimit = None,
     memory_limit: MemoryLimit = None,
+    checkpoint: Annotated[Path | None, typer.Option(metavar="FILE", help="Save progress here, and resume it.")] = None,
+    references: Annotated[
+        bool, typer.Option("--references", help="Use reference boards, and learn slow ones.")
+    ] = False,
+    server: boards.Server = None,
+    scheduler: Scheduler = None,
     notation: Annotated[
         str,
         typer.Option(metavar="NAME", help="Moves for people: blank, slidy or numbers. JSON has the blank's."),
@@ -39,23 +49,30 @@ def solve(
     json: Json = False,
 ) -> None:
     """Solve sliding-tile boards in the fewest moves."""
+    from fewest.core import cluster
+    from fewest.tiles import References
     from fewest.tiles.moves import NOTATIONS
     from fewest.tiles.search import driver
     from fewest.tiles.search.options import Options
 
-    one_of("notation", notation, NOTATIONS)
-    options = Options.checked(
-        heuristic=heuristic,
-        method=method,
-        reductions=reductions,
-        threads=threads,
-        time_limit=time_limit,
-        memory_limit=memory_limit and memory_limit * 10**6,
-    )
-
     def for_people(result: "TileResult") -> str:
         return "\n".join([str(result.board), *result.describe(notation)])
 
+    one_of("notation", notation, NOTATIONS)
     gc.freeze()  # The collector need not walk through the compiler's objects again and again.
-    with closing(driver.results(boards.read_inputs(inputs, goal, shape, format), options, progress=True)) as results:
-        report(results, json, for_people)
+    chosen = boards.read_inputs(inputs, goal, shape, format)
+    with cluster.connected(scheduler) as client:
+        options = Options.checked(
+            heuristic=heuristic,
+            method=method,
+            reductions=reductions,
+            weight=weight,
+            threads=threads,
+            time_limit=time_limit,
+            memory_limit=memory_limit and memory_limit * 10**6,
+            checkpoint=checkpoint,
+            references=References(server=server) if references or server else None,
+            client=client,
+        )
+        with closing(driver.results(chosen, options, progress=True)) as results:
+            report(results, json, for_people)

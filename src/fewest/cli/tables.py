@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fewest.cli.boards import Goal, Shape
+from fewest.cli.common import FAULT
 from fewest.core.machine import show_bytes
 from fewest.core.text import counted
 
@@ -15,7 +16,6 @@ app = typer.Typer(help="Build, list, verify and clear the cached tables.", no_ar
 Name = Annotated[
     str | None, typer.Argument(metavar="[NAME]", help="A heuristic, or a table as listed.  [default: all]")
 ]
-DAMAGED = 1
 
 
 @app.command()
@@ -46,7 +46,7 @@ def verify(name: Name = None, shape: Shape = None, goal: Goal = None) -> None:
     faults = tables.verify(name, shape=shape, goal=goal)
     print("\n".join(f"{table}: {fault or 'ok'}" for table, fault in faults.items()) or "No tables.")
     if any(faults.values()):
-        raise typer.Exit(DAMAGED)
+        raise typer.Exit(FAULT)
 
 
 @app.command()

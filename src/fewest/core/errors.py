@@ -18,6 +18,10 @@ class TooLargeError(FewestError):
     """The work would not fit this machine, and was refused before it began."""
 
 
+def missing_extra(what: str, extra: str) -> FewestError:
+    return FewestError(f"{what} needs the extra {extra!r}. In a clone of fewest, run: pip install '.[{extra}]'")
+
+
 def one_of(what: str, name: object, choices: Collection[str]) -> str:
     """`name` if it is among the choices."""
     if isinstance(name, str) and name in choices:

@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+import shutil
 from pathlib import Path
 
 import platformdirs
@@ -16,6 +17,12 @@ def cache_dir() -> Path:
     """The folder for everything that can be rebuilt."""
     chosen = os.environ.get("FEWEST_CACHE_DIR")
     return Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("fewest", appauthor=False)
+
+
+def data_dir() -> Path:
+    """The folder for what cannot be rebuilt."""
+    chosen = os.environ.get("FEWEST_DATA_DIR")
+    return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("fewest", appauthor=False)
 
 
 def thread_count(threads: int | None = None) -> int:
@@ -50,6 +57,16 @@ def require_memory(size: int, purpose: str, advice: str) -> None:
     """Refuse work that needs more than the free memory."""
     if size > 1 << 24 and size > (free := free_memory()):
         raise TooLargeError(f"{purpose} needs {show_bytes(size)} of memory, and {show_bytes(free)} is free. {advice}")
+
+
+def require_disk(size: int, folder: Path, purpose: str) -> None:
+    """Refuse to build a large table that the cache has no room for. A read-only cache is no reason to."""
+    nearest = next(place for place in (folder.absolute(), *folder.absolute().parents) if os.path.exists(place))
+    if size > 1 << 24 and os.access(nearest, os.W_OK) and size > (free := shutil.disk_usage(nearest).free):
+        raise TooLargeError(
+            f"{purpose} needs {show_bytes(size)} on disk, and {show_bytes(free)} is free in {nearest}. "
+            "Make room, or set FEWEST_CACHE_DIR."
+        )
 
 
 def show_bytes(size: int) -> str:

@@ -31,6 +31,14 @@ def show_count(count: float) -> str:
     return f"{count:.3g} T"
 
 
+def show_duration(seconds: float) -> str:
+    """A rough time for people, such as '3 min'."""
+    for unit, length in (("years", 31_557_600), ("days", 86_400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.0f} {unit}"
+    return f"{seconds:.0f} s"
+
+
 class Display:
     """Draws the stages that have lasted long enough to be worth it, on one line."""
 

@@ -1,10 +1,11 @@
 """Several heuristics on the same boards."""
 
+import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from fewest import mazes
-from fewest.core import jobs
+from fewest.core import cluster, jobs
 from fewest.core.errors import InputError
 from fewest.core.jobs import Job
 from fewest.core.machine import thread_count
@@ -43,6 +44,7 @@ def compare(
     *,
     time_limit: float | None = 10,
     threads: int = 1,
+    client: cluster.Client | None = None,
     progress: bool = True,
     **options: Any,
 ) -> "DataFrame":
@@ -51,10 +53,11 @@ def compare(
     `heuristics` holds names or functions, and for mazes also methods. To choose labels, or to vary other options of
     `solve`, give a dict: {"plain": "manhattan", "A*": {"heuristic": "manhattan", "method": "a-star"}}.
 
-    Each board has one thread, and `threads` boards run at a time. Times leave out compiling and loading.
+    Each board has one thread, and `threads` boards run at a time; or with a Dask `client`, as many as it has threads.
+    Times leave out compiling and loading.
     """
     subjects = boards if isinstance(boards, str) or not isinstance(boards, Iterable) else list(boards)
-    shared: dict[str, Any] = {"time_limit": time_limit} | options
+    shared: dict[str, Any] = {"time_limit": time_limit, "client": cluster.check_client(client)} | options
     if isinstance(subjects, list) and any(isinstance(subject, mazes.Maze) for subject in subjects):
         pending = _maze_runs(subjects, heuristics, shared, threads, progress)
     else:
@@ -75,11 +78,14 @@ def _board_runs(boards: list[Board], heuristics: Any, shared: dict[str, Any], th
 
 
 def _maze_runs(subjects: list[Any], heuristics: Any, shared: dict[str, Any], threads: int, progress: bool) -> Runs:
-    checked = [mazes.Maze(subject) for subject in subjects]
+    checked, client = [mazes.Maze(subject) for subject in subjects], shared.pop("client")
 
     def runs(label: str, options: dict[str, Any]) -> Iterator[Result]:
         def work(job: Job) -> list[mazes.MazeResult]:
             with job.stage(label, total=len(checked)) as stage:
+                if client:
+                    found = dict(cluster.spread_each(client, functools.partial(_solve_mazes, options), checked, job))
+                    return [found[index] for index in range(len(checked))]
 
                 def solve(maze: mazes.Maze) -> mazes.MazeResult:
                     result = solver(maze, job)
@@ -97,6 +103,10 @@ def _maze_runs(subjects: list[Any], heuristics: Any, shared: dict[str, Any], thr
         for label, own in variants.items()
     }
     return {label: runs(label, shared | own) for label, own in variants.items()}
+
+
+def _solve_mazes(options: dict[str, Any], subjects: list[mazes.Maze]) -> list[mazes.MazeResult]:
+    return [mazes.solve(maze, threads=1, progress=False, **options) for maze in subjects]
 
 
 def row(board: int, label: str, result: Result) -> dict[str, Any]:

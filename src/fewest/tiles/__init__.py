@@ -6,7 +6,9 @@ from fewest.tiles.generators import hard_boards, random_boards
 from fewest.tiles.heuristics.base import Heuristic
 from fewest.tiles.heuristics.catalogue import heuristic, maximum, pattern_database
 from fewest.tiles.heuristics.evaluate import estimate, estimates
+from fewest.tiles.prediction import predict, predict_average
 from fewest.tiles.problems import problem
+from fewest.tiles.references.admin import References
 from fewest.tiles.result import TileResult
 from fewest.tiles.search.breadth_first import all_distances
 from fewest.tiles.sets import SETS, named_set, published_lengths
@@ -16,6 +18,7 @@ __all__ = [
     "SETS",
     "Board",
     "Heuristic",
+    "References",
     "TileResult",
     "all_distances",
     "estimate",
@@ -26,6 +29,8 @@ __all__ = [
     "named_set",
     "parse_boards",
     "pattern_database",
+    "predict",
+    "predict_average",
     "problem",
     "published_lengths",
     "random_boards",

@@ -40,6 +40,8 @@ class TileResult(Result):
                 f"{self.expanded:,} nodes expanded and {self.generated:,} generated in {self.seconds:.3g} s, "
                 f"by {self.method} with {self.heuristic} (estimate {self.estimate})"
             )
+        elif self.method == "references":
+            lines.append("From the references, without a search")
         return lines
 
     def _repr_html_(self) -> str:

@@ -31,6 +31,16 @@ def published_lengths(name: str) -> list[int]:
     return [int(row[1]) for row in _rows(name)]
 
 
+def published_nodes(name: str) -> list[int]:
+    """For korf-felner50: the nodes that the paper's search generated."""
+    return [int(row[2]) for row in _rows(name)]
+
+
+def starting_references() -> list[tuple[Board, str]]:
+    """The 80-move boards, each with a solution that fewest found."""
+    return [(Board(row[0]), row[2]) for row in _rows("eighty-moves")]
+
+
 def _rows(name: str) -> list[list[str]]:
     text = (resources.files(__package__) / "data" / f"{one_of('set', name, SETS)}.csv").read_text()
     return [line.split(",") for line in text.splitlines() if line[0].isdigit()]

@@ -8,14 +8,20 @@ from typing import TYPE_CHECKING
 
 from fewest.core.errors import one_of
 from fewest.lab import output
-from fewest.lab.benchmarks import route_peers
+from fewest.lab.benchmarks import references, route_peers, steps, tile_peers, twenty_four
 from fewest.lab.reproduction.journal import circumstances
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 FORMAT = 1
-BENCHMARKS = {"routes": route_peers.measure}
+BENCHMARKS = {
+    "tiles": tile_peers.measure,
+    "steps": steps.measure,
+    "twenty-four": twenty_four.measure,
+    "references": references.measure,
+    "routes": route_peers.measure,
+}
 
 
 def benchmark(*, out: str | os.PathLike[str] = "results", only: Iterable[str] | None = None) -> "dict[str, DataFrame]":

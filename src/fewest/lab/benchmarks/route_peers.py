@@ -2,18 +2,15 @@
 
 import functools
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from fewest import mazes, routes
 from fewest.core.jit import Array
 from fewest.core.machine import thread_count
-from fewest.lab.benchmarks.timing import peer, require_equal, timed
+from fewest.lab.benchmarks.timing import Row, beside, peer, require_equal, timed
 from fewest.mazes.formats import WALL
 from fewest.routes import held_karp
-
-Row = dict[str, Any]
 
 
 def measure() -> Iterator[Row]:
@@ -39,7 +36,7 @@ def _tours(points: int, rival: str, rival_seconds: float, length: float | None) 
     for threads in sorted({1, thread_count()}):
         seconds, result = timed(functools.partial(routes.solve, _cities(points), method="held-karp", threads=threads))
         require_equal(rival, result.length, length or result.length)
-        row = _row(f"Held-Karp, {points} points", threads, seconds, rival, rival_seconds)
+        row = beside(f"Held-Karp, {points} points", threads, seconds, rival, rival_seconds)
         yield row | {"table_megabytes": held_karp.memory(points - 1, np.uint16) / 1e6}
 
 
@@ -56,15 +53,4 @@ def _breadth_first(side: int, kind: str) -> Row:
     theirs, expected = timed(lambda: csgraph.dijkstra(graph, indices=0, unweighted=True), repeats=5)
     ours, found = timed(lambda: mazes.distances_from(maze), repeats=5)
     require_equal(name, found.tobytes(), np.where(np.isinf(expected), -1, expected).astype(found.dtype).tobytes())
-    return _row(f"BFS, {side}x{side} cells, {kind}", 1, ours, f"{name} dijkstra", theirs)
-
-
-def _row(task: str, threads: int, seconds: float, rival: str, rival_seconds: float) -> Row:
-    return {
-        "task": task,
-        "threads": threads,
-        "our_seconds": seconds,
-        "rival": rival,
-        "rival_seconds": rival_seconds,
-        "times_faster": rival_seconds / seconds,
-    }
+    return beside(f"BFS, {side}x{side} cells, {kind}", 1, ours, f"{name} dijkstra", theirs)

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from fewest.core.errors import FewestError
 
 T = TypeVar("T")
+Row = dict[str, Any]
 
 log = logging.getLogger("fewest")
 
@@ -23,6 +24,17 @@ def timed(work: Callable[[], T], repeats: int = 3) -> tuple[float, T]:
         value = work()
         seconds.append(time.perf_counter() - began)
     return statistics.median(seconds[-repeats:]), value
+
+
+def beside(task: str, threads: int, seconds: float, rival: str, rival_seconds: float) -> Row:
+    return {
+        "task": task,
+        "threads": threads,
+        "our_seconds": seconds,
+        "rival": rival,
+        "rival_seconds": rival_seconds,
+        "times_faster": rival_seconds / seconds,
+    }
 
 
 def peer(module: str, distribution: str, install: str = "pip install '.[bench]'") -> tuple[Any, str]:

@@ -10,7 +10,16 @@ from typing import TYPE_CHECKING
 from fewest.core.errors import InputError, one_of
 from fewest.core.machine import thread_count
 from fewest.lab import output
-from fewest.lab.reproduction import coins, enhancements, estimates, hard_sets, heuristics, reach, table_builds
+from fewest.lab.reproduction import (
+    coins,
+    enhancements,
+    estimates,
+    hard_sets,
+    heuristics,
+    reach,
+    references,
+    table_builds,
+)
 from fewest.lab.reproduction.journal import Journal
 
 if TYPE_CHECKING:
@@ -24,6 +33,7 @@ EXPERIMENTS = {
     "heuristics": heuristics.EXPERIMENT,
     "estimates": estimates.EXPERIMENT,
     "hard-sets": hard_sets.EXPERIMENT,
+    "references": references.EXPERIMENT,
     "coins": coins.EXPERIMENT,
 }
 CAUTION = (
@@ -56,7 +66,9 @@ def reproduce(
         if journal:
             _measure(name, journal)
         experiment, table = EXPERIMENTS[name], recorded(name, folder)
-        print(f"\n{_title(name, table)}\n\n{output.as_text(table.drop(columns='scale'))}\n", flush=True)
+        print(
+            f"\n{_title(name, table)}\n\n{output.as_text(experiment.shown(table.drop(columns='scale')))}\n", flush=True
+        )
         print(textwrap.fill(experiment.remark, 100), flush=True)
         output.write_figure(functools.partial(_draw_on, name, table), folder / f"{name}.png")
         tables[name] = table

@@ -42,6 +42,14 @@ def _solve(method: str, limit: float, subjects: Sequence[mazes.Maze]) -> Generat
     return (mazes.solve(maze, method=method, threads=1, time_limit=limit) for maze in subjects)
 
 
+def by_coins(table: "DataFrame") -> "DataFrame":
+    return (
+        table.pivot_table(index="coins", columns="method", values="median_seconds", sort=False)
+        .sort_index()
+        .reset_index()
+    )
+
+
 def draw(table: "DataFrame", ax: "Axes | None") -> "Axes":
     ax, limit = style.axes(ax, height=4.8), table["limit_seconds"].max()
     for method, rows in table.groupby("method", sort=False):
@@ -71,5 +79,6 @@ EXPERIMENT = Experiment(
     measure,
     draw,
     "Wasif Islam's \"Mario Peach Maze with Coins\" gives no times. It calls Held-Karp's 2^n n^2 polynomial, but "
-    "each coin doubles that time: it is exponential, only far smaller than n!.",
+    "each coin doubles that time: it is exponential, only far smaller than n!. The table has median seconds; a dash is past a limit.",
+    by_coins,
 )

@@ -17,7 +17,7 @@ SEARCHES = {
     "with symmetry": {"reductions": "symmetry"},
     "with circular": {"reductions": "symmetry,circular"},
     "with starting order": {"reductions": "symmetry,circular,starting-order"},
-    "with automaton": {"reductions": "all"},
+    "with automaton": {"method": "depth-first"},
     "batched zpdb-7-8": {"heuristic": "zpdb-7-8"},
 }
 PUBLISHED_ESTIMATES = (48, 58, 58, 58, 62, 66)

@@ -9,7 +9,7 @@ from fewest.lab.reproduction.journal import SEED, Bench
 
 # The published mean estimate and mean nodes; then our boards, in a sample and in full.
 HEURISTICS = {
-    "manhattan": (36.9, 401_000_000, 2, 100),
+    "manhattan": (36.9, 401_000_000, 6, 100),
     "pdb-5-5-5": (41.6, 3_090_000, 10, 1000),
     "pdb-6-6-3": (42.9, 618_000, 20, 1000),
     "pdb-7-8": (45.6, 36_710, 200, 1000),

@@ -21,6 +21,7 @@ class Experiment(NamedTuple):
     measure: Callable[[Bench], Iterator[Row]]
     draw: Callable[["DataFrame", "Axes | None"], "Axes"]
     remark: str  # where ours and the published differ, and why
+    shown: Callable[["DataFrame"], "DataFrame"] = lambda table: table  # on the terminal
 
 
 def mean_of(runs: "DataFrame", column: str) -> Row:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import fewest
 from fewest.core.errors import InputError
+from fewest.core.files import write_whole
 from fewest.core.machine import processor, thread_count
 from fewest.core.result import Result
 from fewest.lab import comparison
@@ -93,9 +94,7 @@ class Journal:
             command = f"fewest reproduce{' --full' * self._full} --only {name}"
             entry = {"full": self._full, "command": command, "seed": SEED, "boards_at_a_time": self._threads}
             self._experiments[name] = entry | circumstances()
-            partial = self._path.with_suffix(".partial")
-            partial.write_text(json.dumps({"format": FORMAT, "experiments": self._experiments}, indent=1) + "\n")
-            partial.replace(self._path)
+            write_whole(self._path, json.dumps({"format": FORMAT, "experiments": self._experiments}, indent=1) + "\n")
         yield Bench(runs, self._full, self._threads)
         if runs.read_text() == _line(comparison.COLUMNS):
             runs.unlink()

@@ -10,7 +10,7 @@ import numpy as np
 from fewest.core import store
 from fewest.core.jit import Array, frozen, on_huge_pages
 from fewest.core.jobs import Job
-from fewest.core.machine import require_memory
+from fewest.core.machine import require_disk, require_memory
 from fewest.tiles.patterns import builder
 from fewest.tiles.patterns.lookup import NO_SLOT, Lookup
 from fewest.tiles.patterns.partitions import Partition, standard_position
@@ -49,9 +49,6 @@ class Database:
     @property
     def covers_every_tile(self) -> bool:
         return sum(map(len, self.partition)) == self.puzzle.size - 1
-
-    def is_built(self) -> bool:
-        return all(store.header_of(spec.name) for spec in self.specs)
 
     def open(self, job: Job) -> Lookup:
         specs, views, size = self.specs, self.views, self.puzzle.size
@@ -100,6 +97,7 @@ def load_tables(specs: list[TableSpec], job: Job) -> Array:
     size = sum(spec.size for spec in specs)
     require_memory(size + max((spec.working_memory for spec in missing), default=0), purpose, advice)
     if missing:
+        require_disk(sum(spec.size for spec in missing), store.folder(), purpose)
         with job.stage("Compiling the table builder"):
             builder.compile_builder()
 

@@ -17,7 +17,8 @@ from fewest.tiles.patterns.ranking import (
     make_word,
     order_of,
     order_rank,
-    row_number,
+    regions_of,
+    row_of_set,
     set_number,
     slide,
 )
@@ -75,7 +76,7 @@ def classic_value(lookup: Lookup, slot: int, word: int) -> int:
 @helper
 def bit_address(lookup: Lookup, slot: int, word: int, blank: int) -> int:
     """Where a blank-aware table keeps this entry, counted in bits."""
-    row = row_number(lookup.ranking, lookup.members[slot], cells_of(word), blank)
+    row = row_of_set(lookup.ranking, set_number(lookup.ranking, lookup.members[slot], cells_of(word)), blank)
     return 8 * i64(lookup.start[slot] + row * lookup.row_bytes[slot]) + order_rank(order_of(word))
 
 
@@ -101,7 +102,7 @@ def blank_aware_value(lookup: Lookup, slot: int, word: int, blank: int) -> int:
     last_bits = 2 * stored_bit(lookup, bit_address(lookup, slot, word, blank)) + odd
     for steps in range(MAX_VALUE):
         cells = i64(cells_of(word))
-        regions = ranking.region[set_number(ranking, lookup.members[slot], cells) * ranking.size :]
+        regions = regions_of(ranking, set_number(ranking, lookup.members[slot], cells))
         free, went_down = ~cells & (1 << ranking.size) - 1, False
         while free and not went_down:
             hole = lowest_bit(free)

@@ -24,7 +24,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewest.core.intrinsics import i64, popcount, u32, u64
+from fewest.core.intrinsics import at, i64, popcount, u32, u64
 from fewest.core.jit import Array, frozen, helper, on_huge_pages
 from fewest.tiles.puzzle import Shape
 
@@ -126,8 +126,8 @@ class Ranking(NamedTuple):
     low_bits: int
     low_rank: Array  # [low half] its rank among low halves with as many bits
     high_rank: Array  # [members, high half] the number of the first set with this high half
-    first_row: Array  # [set] its first row, counted within its own size
-    region: Array  # [set * size + blank] which of the set's regions holds the blank
+    sets: Array  # [set] its first row, counted within its own size; and where its map starts
+    maps: Array  # [start + cell] the cell's region. Many sets share a map, so the common ones stay in the cache.
     small_rows: Array  # [mask] its first row in bits 48-63, and below that each cell's region, 3 bits a cell
 
 
@@ -138,9 +138,14 @@ def set_number(ranking: Ranking, members: int, cells: int) -> int:
 
 
 @helper
-def row_number(ranking: Ranking, members: int, cells: int, blank: int) -> int:
-    number = set_number(ranking, members, cells)
-    return i64(ranking.first_row[u64(number)]) + i64(ranking.region[u64(number * ranking.size + blank)])
+def regions_of(ranking: Ranking, number: int) -> Any:
+    """For a set, the region of each cell that it leaves free."""
+    return at(ranking.maps, at(ranking.sets, 2 * number)[1])
+
+
+@helper
+def row_of_set(ranking: Ranking, number: int, blank: int) -> int:
+    return i64(at(ranking.sets, 2 * number)[0]) + i64(regions_of(ranking, number)[blank])
 
 
 @helper
@@ -195,12 +200,15 @@ def ranking_of(shape: Shape, sizes: tuple[int, ...]) -> Ranking:
     for members, rows in zip(sizes, all_rows, strict=True):
         earlier_sets = first_set(size, sizes, members)
         high_rank[members] = earlier_sets + np.searchsorted(rows.cells, high_halves << low_bits)
-    first_row = np.concatenate([rows.first_row[:-1] for rows in all_rows])
-    region = np.concatenate([rows.region.ravel() for rows in all_rows])
+    maps, map_of_set = _shared_maps(
+        np.concatenate([r.cells for r in all_rows]), np.vstack([r.region for r in all_rows])
+    )
+    sets = on_huge_pages(2 * map_of_set.size, np.uint32).reshape(-1, 2)
+    sets[:, 0], sets[:, 1] = np.concatenate([rows.first_row[:-1] for rows in all_rows]), size * map_of_set
     small_rows = on_huge_pages(1 << size if size <= SMALL_BOARD else 0, np.int64)
     for rows in all_rows if size <= SMALL_BOARD else ():
         small_rows[rows.cells] = rows.first_row[:-1].astype(np.int64) << 48 | rows.region @ 8 ** np.arange(size)
-    tables: list[Array] = [low_rank, high_rank, first_row, region, small_rows]
+    tables: list[Array] = [low_rank, high_rank, sets, maps.ravel(), small_rows]
     return Ranking(size, low_bits, *map(frozen, tables))
 
 
@@ -212,6 +220,19 @@ def first_set(size: int, sizes: tuple[int, ...], members: int) -> int:
 def dark_cells(shape: Shape) -> int:
     """The mask of a checkerboard."""
     return sum(1 << cell for cell in range(shape[0] * shape[1]) if sum(divmod(cell, shape[1])) % 2)
+
+
+def _shared_maps(cells: Array, region: Array) -> tuple[Array, Array]:
+    """The different maps of regions, and each set's map. A set's own cells are counted to its largest region."""
+    is_member = np.unpackbits(cells.view(np.uint8).reshape(-1, 4), axis=1, count=region.shape[1], bitorder="little")
+    split = np.flatnonzero(region.any(axis=1))
+    free = np.where(is_member[split], 255, region[split])
+    largest = np.argmax([(free == label).sum(axis=1) for label in range(region.max() + 1)], axis=0)
+    filled = np.where(is_member[split], largest[:, None].astype(np.uint8), free)
+    maps, which = np.unique(filled.view(f"S{region.shape[1]}"), return_inverse=True)
+    map_of_set = np.zeros(cells.size, np.int64)
+    map_of_set[split] = 1 + which.ravel()
+    return np.concatenate([np.zeros(region.shape[1], np.uint8), maps.view(np.uint8)]), map_of_set
 
 
 def _masks_with(count: int, bits: int) -> Array:

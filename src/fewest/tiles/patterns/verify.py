@@ -6,12 +6,12 @@ that lowers it. The checksum shows that a file is as it was written; this sample
 
 import numpy as np
 
-from fewest.core.intrinsics import i64, lowest_bit, u64
+from fewest.core.intrinsics import i64, lowest_bit
 from fewest.core.jit import Array, helper, kernel
 from fewest.core.jobs import Job
 from fewest.tiles.patterns.database import Database
 from fewest.tiles.patterns.lookup import Lookup, blank_aware_value, classic_value, read_word
-from fewest.tiles.patterns.ranking import cells_of, set_number, slide
+from fewest.tiles.patterns.ranking import cells_of, regions_of, set_number, slide
 from fewest.tiles.patterns.spec import TableSpec
 from fewest.tiles.puzzle import OFF_BOARD, Puzzle, find_blank
 
@@ -29,7 +29,7 @@ def _count_wrong(lookup: Lookup, blank_aware: bool, goal: Array, boards: Array) 
     for tiles in boards:
         word, blank = read_word(lookup, tiles, 0, 0), i64(lookup.cell_of[0, find_blank(tiles)])
         cells, value = i64(cells_of(word)), _value(lookup, blank_aware, word, blank)
-        regions = ranking.region[u64(set_number(ranking, lookup.members[0], cells) * ranking.size) :]
+        regions = regions_of(ranking, set_number(ranking, lookup.members[0], cells))
         lowest, highest, free = value + 1, value, ~cells & (1 << ranking.size) - 1
         while free:
             hole = lowest_bit(free)

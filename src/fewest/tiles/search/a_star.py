@@ -63,7 +63,7 @@ class AStar(Engine):
         with job.stage("Compiling the search"):
             self.begin(puzzle.goal)
 
-    def begin(self, tiles: tuple[int, ...]) -> "AStarSearch":
+    def begin(self, tiles: tuple[int, ...], nodes: int | None = None) -> "AStarSearch":
         return AStarSearch(self, tiles)
 
 

@@ -1,5 +1,6 @@
 """What the heuristic 'auto' means for each puzzle."""
 
+from fewest.core import store
 from fewest.tiles.heuristics.base import Heuristic
 from fewest.tiles.heuristics.linear_conflict import LinearConflict
 from fewest.tiles.heuristics.patterns import Patterns
@@ -25,6 +26,10 @@ def databases_for(puzzle: Puzzle) -> list[Patterns]:
 
 def best_for(puzzle: Puzzle) -> Heuristic:
     return next(iter(databases_for(puzzle)), TABLE_FREE)
+
+
+def is_built(heuristic: Heuristic, puzzle: Puzzle) -> bool:
+    return all(map(store.header_of, heuristic.table_names(puzzle)))
 
 
 def _even_sizes(tiles: int, largest: int) -> tuple[int, ...]:

@@ -11,7 +11,7 @@ USUAL_GROWTH = 7  # of an iteration over the one before
 REMOTE_FROM = 3_000_000  # Smaller iterations are over before other machines could help.
 
 Receive = Callable[[Any, Any], None]  # (part, what became of it)
-Remote = Callable[[Iterator[Any], Receive, Watch], None]
+Remote = Callable[[Iterator[Any], Receive, Callable[[Any], bool], Watch], Iterator[Any]]  # see remote.py
 
 
 class Search(ABC):
@@ -36,7 +36,8 @@ class Engine(ABC):
     """A method with its tables loaded and its kernels compiled, for one puzzle. Threads share it."""
 
     @abstractmethod
-    def begin(self, tiles: tuple[int, ...]) -> Search: ...
+    def begin(self, tiles: tuple[int, ...], nodes: int | None = None) -> Search:
+        """It may search for a moment, or for about so many nodes."""
 
 
 class SplittingEngine(Engine):
@@ -50,7 +51,7 @@ class Deepening(Search):
 
     bound: int = 0
     empty_subtrees: frozenset[str] = frozenset()  # paths below which no solution lies within the bound
-    on_progress: Callable[[Iterable[str]], None] | None = None  # is told of more such paths
+    on_progress: Callable[[Iterable[str], int, int], None] | None = None  # is told of more, with their counts
     remote: Remote | None = None
     is_mid_iteration = False
 
@@ -59,10 +60,6 @@ class Deepening(Search):
 
     def next_bound(self, bound: int) -> None:
         self.bound, self.empty_subtrees = bound, frozenset()
-
-    def finished_subtrees(self, paths: Iterable[str]) -> None:
-        if self.on_progress:
-            self.on_progress(paths)
 
     def expected_nodes(self) -> int:
         """A guess at this iteration's size if it finds no solution: it grows as the last one did."""
@@ -85,6 +82,5 @@ class Deepening(Search):
             receive(part, engine.explore(part, watch, lambda: wanted(part)))
 
         if self.remote and self.expected_nodes() >= REMOTE_FROM:
-            self.remote(parts, receive, watch)
-        else:
-            watch.job.share(parts, explore, watch.threads)
+            parts = self.remote(parts, receive, wanted, watch)  # what it leaves undone
+        watch.job.share(parts, explore, watch.threads)

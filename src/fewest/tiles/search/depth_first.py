@@ -66,7 +66,7 @@ class DepthFirst(SplittingEngine):
         with job.stage("Compiling the search"):
             self._advance(self.begin(puzzle.goal).walk_below(0, NO_SPLIT), 0)
 
-    def begin(self, tiles: tuple[int, ...]) -> "DepthFirstSearch":
+    def begin(self, tiles: tuple[int, ...], nodes: int | None = None) -> "DepthFirstSearch":
         return DepthFirstSearch(self, tiles)
 
     def explore(self, walk: Walk, watch: Watch, wanted: Callable[[], bool]) -> Walk:
@@ -145,7 +145,7 @@ class DepthFirstSearch(Deepening):
             if walk.outcome == kernel.SOLVED:
                 solved.append(walk.number)
             elif walk.outcome == kernel.EXHAUSTED and self.on_progress:
-                self.finished_subtrees([walk.path()])
+                self.on_progress([walk.path()], int(walk.record["expanded"]), int(walk.record["generated"]))
 
         def wanted(walk: Walk) -> bool:
             return walk.number < min(solved, default=math.inf)

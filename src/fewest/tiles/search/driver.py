@@ -1,33 +1,28 @@
-"""The one driver over all methods: choosing an engine, raising the bound, the limits, and the result."""
+"""The one driver over all methods: boards over threads or machines, the limits, and the result."""
 
-import threading
+import dataclasses
+import functools
+import math
+import time
 from collections import defaultdict
 from collections.abc import Callable, Generator
-from contextlib import closing, suppress
-from typing import NamedTuple
+from contextlib import closing, nullcontext
 
-from fewest.core import a_star, jobs
-from fewest.core.errors import TooLargeError
+from fewest.core import cluster, jobs
 from fewest.core.jobs import Job, Watch
 from fewest.core.machine import show_bytes
 from fewest.core.result import Status
 from fewest.tiles.board import Board, goal_name
-from fewest.tiles.heuristics.base import Heuristic
 from fewest.tiles.puzzle import GOALS, Puzzle, named_puzzle
+from fewest.tiles.references.advice import SLOW_NODES, Adviser
 from fewest.tiles.result import TileResult
-from fewest.tiles.search import auto
-from fewest.tiles.search.a_star import AStar
-from fewest.tiles.search.base import Engine, Search
-from fewest.tiles.search.batched.engine import Batched
-from fewest.tiles.search.depth_first import DepthFirst
+from fewest.tiles.rough.by_hand import solve_by_hand
+from fewest.tiles.search import auto, remote
+from fewest.tiles.search.base import Deepening, Search
+from fewest.tiles.search.checkpoint import Checkpoint
+from fewest.tiles.search.choice import Choice, Chooser
 from fewest.tiles.search.options import Options
-
-
-class Choice(NamedTuple):
-    engine: Engine
-    heuristic: Heuristic
-    method: str
-    on_trial: bool = False  # 'auto' is seeing whether it can do without tables
+from fewest.tiles.search.pursuit import Pursuit
 
 
 def results(
@@ -38,14 +33,20 @@ def results(
         options.check_fit(puzzle)
 
     def work(job: Job, emit: Callable[[tuple[int, TileResult]], None]) -> None:
-        driver = Driver(options, job, boards_at_once=min(options.threads, len(boards)))
+        def finish(index: int, result: TileResult) -> None:
+            emit((index, result))
+            stage.done += 1
+
         with job.stage(label, total=len(boards) if len(boards) > 1 else None) as stage:
-
-            def solve(index: int) -> None:
-                emit((index, driver.solve(boards[index])))
-                stage.done += 1
-
-            job.share(range(len(boards)), solve)
+            # References and checkpoints are files here, so with those only subtrees travel.
+            if options.client and len(boards) > 1 and options.references is None and not options.checkpoint:
+                on_worker = functools.partial(_solve_on_worker, dataclasses.replace(options, client=None))
+                for index, result in cluster.spread_each(options.client, on_worker, boards, job):
+                    finish(index, result)
+                return
+            with Adviser(options.references) if options.references is not None else nullcontext() as adviser:
+                driver = Driver(options, job, min(options.threads, len(boards)), adviser)
+                job.share(range(len(boards)), lambda index: finish(index, driver.solve(boards[index])))
 
     def in_order() -> Generator[TileResult, None, None]:
         waiting, due = {}, 0
@@ -59,100 +60,111 @@ def results(
     return in_order()
 
 
+def _solve_on_worker(options: Options, boards: list[Board]) -> list[TileResult]:
+    return list(results(boards, dataclasses.replace(options, threads=1, threads_per_board=1), progress=False))
+
+
 class Driver:
     """Solves boards for the threads of one job."""
 
-    def __init__(self, options: Options, job: Job, boards_at_once: int) -> None:
-        self._options, self._job, self._boards_at_once = options, job, boards_at_once
-        self._choices: dict[tuple[Puzzle, bool], Choice] = {}
-        self._locks = {False: threading.Lock(), True: threading.Lock()}
+    def __init__(self, options: Options, job: Job, boards_at_once: int = 1, adviser: Adviser | None = None) -> None:
+        self._options, self._job, self._adviser = options, job, adviser
+        self._chooser = Chooser(options, job, boards_at_once)
+        self._checkpoint = Checkpoint(options.checkpoint) if options.checkpoint else None
         self._trial_seconds = defaultdict[Puzzle, float](float)
-        self._memory_limit = options.memory_limit or 0
 
     def solve(self, board: Board) -> TileResult:
         if not board.is_solvable:
             return TileResult(status="unsolvable", board=board, note=_why_unsolvable(board))
+        began = time.perf_counter()
+        if self._adviser and (moves := self._adviser.solution(board)) is not None:
+            return _without_search(board, moves, len(moves), "references", began)
+        if self._options.weight == math.inf:
+            return _without_search(board, solve_by_hand(board), board.manhattan, "by-hand", began)
+        result = self._solve_by_search(board, spent=time.perf_counter() - began)
+        if self._adviser and result.status == "optimal":
+            self._adviser.learn(board, result.moves or "", result.seconds)
+        return result
+
+    def _solve_by_search(self, board: Board, spent: float) -> TileResult:
         puzzle, limit = board.puzzle, self._options.time_limit
-        choice = self._choices.get((puzzle, True)) or self._choice(puzzle, with_tables=False)
-        spent = 0.0
+        choice = self._chooser.first(puzzle)
         if choice.on_trial:
             patience = max(auto.PATIENCE_SECONDS - self._trial_seconds[puzzle], auto.MOMENT_SECONDS)
             result = self._search(board, choice, min(patience, limit / 2), spent)
             self._trial_seconds[puzzle] += result.seconds
             if not result.gave_up:
                 return result
-            choice, spent = self._choice(puzzle, with_tables=True), result.seconds
+            choice, spent = self._chooser.with_tables(puzzle), result.seconds
         return self._search(board, choice, limit - spent, spent)
 
     def _search(self, board: Board, choice: Choice, limit: float, spent: float) -> TileResult:
-        watch = Watch(self._job, limit, self._options.threads_per_board)
-        search = choice.engine.begin(board.tiles)
-        if search.moves is None:
-            with self._job.stage("Searching") as stage:
-                stage.detail = lambda: f"bound {search.bound}, {watch.pace()}"
-                searched = None
-                while search.bound != searched and search.moves is None:
-                    searched = search.bound
-                    search.iterate(watch)
-        seconds = spent + watch.seconds()
-        return self._result(board, choice, search, seconds)
+        options = self._options
+        watch = Watch(self._job, limit, options.threads_per_board)
+        search = choice.engine.begin(board.tiles, SLOW_NODES if self._adviser else None)
+        if search.moves is not None and choice.heuristic.admissible:
+            return _result(board, choice, search, spent + watch.seconds(), search.moves, len(search.moves))
 
-    def _result(self, board: Board, choice: Choice, search: Search, seconds: float) -> TileResult:
-        length = None if search.moves is None else len(search.moves)
-        status: Status = "optimal"
-        lower_bound, note = length, ""
-        if length is None:
-            status = "out-of-memory" if search.out_of_memory else "timeout"
-            lower_bound = max(board.manhattan, search.bound if choice.heuristic.admissible else 0)
-            note = f"The board needs at least {lower_bound} moves."
-            if search.out_of_memory:
-                note += f" The nodes filled {show_bytes(self._memory_limit)}; IDA* needs almost no memory."
-        elif not choice.heuristic.admissible:
-            status, lower_bound = "bounded", board.manhattan
-            note = f"The heuristic is not declared admissible, so only {lower_bound} are proved necessary."
-        _, expanded, generated = map(sum, zip((0, 0, 0), *search.iterations, strict=True))
-        return TileResult(
-            status=status,
-            board=board,
-            length=length,
-            lower_bound=lower_bound,
-            moves=search.moves,
-            estimate=search.estimate,
-            seconds=seconds,
-            expanded=expanded,
-            generated=generated,
-            iterations=tuple(search.iterations),
-            heuristic=choice.heuristic.name,
-            method=choice.method,
-            note=note,
-        )
+        if options.client and choice.recipe and isinstance(search, Deepening):
+            search.remote = functools.partial(remote.explore_remotely, options.client, choice.recipe)
+        pursuit = Pursuit(board, search, choice.heuristic, options.weight, watch)
+        with self._job.stage("Searching") as stage:
+            stage.detail = pursuit.describe
+            pursuit.run(self._adviser, None if choice.on_trial else self._checkpoint)
+        seconds = spent + pursuit.earlier_seconds + watch.seconds()
+        return _result(board, choice, search, seconds, pursuit.moves, pursuit.lower_bound, self._note(pursuit, choice))
 
-    def _choice(self, puzzle: Puzzle, with_tables: bool) -> Choice:
-        with self._job.holding(self._locks[with_tables]):
-            if (puzzle, with_tables) not in self._choices:
-                choice = self._choose(puzzle, with_tables)
-                self._choices[puzzle, with_tables] = self._choices[puzzle, not choice.on_trial] = choice
-            return self._choices[puzzle, with_tables]
+    def _note(self, pursuit: Pursuit, choice: Choice) -> str:
+        at_least = f"The board needs at least {pursuit.lower_bound} moves."
+        if pursuit.search.out_of_memory:
+            return f"{at_least} The nodes filled {show_bytes(self._chooser.memory_limit)}; IDA* needs almost no memory."
+        if pursuit.moves is None and pursuit.known:
+            weight = math.ceil(100 * len(pursuit.known) / pursuit.lower_bound) / 100
+            return f"{at_least} A solution of {len(pursuit.known)} was found, which --weight {weight} accepts."
+        if pursuit.moves is None:
+            return f"{at_least} For a solution that may be longer, try --weight 1.5, or --weight inf."
+        if not choice.heuristic.admissible:
+            return f"The heuristic is not declared admissible, so only {pursuit.lower_bound} are proved necessary."
+        return at_least if len(pursuit.moves) > pursuit.lower_bound else ""
 
-    def _choose(self, puzzle: Puzzle, with_tables: bool) -> Choice:
-        if self._options.heuristic:
-            return self._prepare(puzzle, self._options.heuristic)
-        databases = auto.databases_for(puzzle)
-        may_try = databases and not with_tables and self._options.method != "batched"
-        if may_try and not databases[0].database(puzzle).is_built():
-            return self._prepare(puzzle, auto.TABLE_FREE)._replace(on_trial=True)
-        for database in databases:
-            with suppress(TooLargeError):
-                return self._prepare(puzzle, database)
-        return self._prepare(puzzle, databases[-1] if self._options.method == "batched" else auto.TABLE_FREE)
 
-    def _prepare(self, puzzle: Puzzle, heuristic: Heuristic) -> Choice:
-        method = self._options.method_for(heuristic, puzzle)
-        if method in ("batched", "depth-first"):
-            engine = Batched if method == "batched" else DepthFirst
-            return Choice(engine(puzzle, heuristic, self._options.reductions, self._job), heuristic, method)
-        self._memory_limit = a_star.memory_for(self._memory_limit, self._boards_at_once)
-        return Choice(AStar(puzzle, heuristic, self._memory_limit, self._job), heuristic, method)
+def _result(
+    board: Board, choice: Choice, search: Search, seconds: float, moves: str | None, lower_bound: int, note: str = ""
+) -> TileResult:
+    status: Status = "out-of-memory" if search.out_of_memory else "timeout"
+    if moves is not None:
+        status = "optimal" if len(moves) <= lower_bound and choice.heuristic.admissible else "bounded"
+    _, expanded, generated = map(sum, zip((0, 0, 0), *search.iterations, strict=True))
+    return TileResult(
+        status=status,
+        board=board,
+        length=None if moves is None else len(moves),
+        lower_bound=lower_bound,
+        moves=moves,
+        estimate=search.estimate,
+        seconds=seconds,
+        expanded=expanded,
+        generated=generated,
+        iterations=tuple(search.iterations),
+        heuristic=choice.name,
+        method=choice.method,
+        note=note,
+    )
+
+
+def _without_search(board: Board, moves: str, lower_bound: int, method: str, began: float) -> TileResult:
+    return TileResult(
+        status="optimal" if len(moves) == lower_bound else "bounded",
+        board=board,
+        length=len(moves),
+        lower_bound=lower_bound,
+        moves=moves,
+        estimate=board.manhattan,
+        seconds=time.perf_counter() - began,
+        heuristic="manhattan",
+        method=method,
+        note="" if len(moves) == lower_bound else f"The board needs at least {lower_bound} moves.",
+    )
 
 
 def _why_unsolvable(board: Board) -> str:

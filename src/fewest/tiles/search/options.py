@@ -1,13 +1,19 @@
 """A solver's options, checked once."""
 
+import math
+import numbers
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
+from fewest.core.cluster import Client, check_client
 from fewest.core.errors import InputError, bytes_allowed, one_of, seconds_allowed
 from fewest.core.machine import thread_count
 from fewest.tiles.heuristics import catalogue
 from fewest.tiles.heuristics.base import Heuristic
 from fewest.tiles.puzzle import Puzzle
+from fewest.tiles.references.admin import References
 from fewest.tiles.search import auto
 from fewest.tiles.search.batched import engine as batched
 from fewest.tiles.search.pruning import REDUCTIONS, check_reductions
@@ -24,6 +30,10 @@ class Options:
     threads_per_board: int
     time_limit: float
     memory_limit: int | None
+    weight: float
+    checkpoint: Path | None
+    references: References | None
+    client: Client | None
 
     @classmethod
     def checked(
@@ -36,6 +46,10 @@ class Options:
         threads_per_board: int | None = None,
         time_limit: float | None = None,
         memory_limit: int | None = None,
+        weight: float = 1,
+        checkpoint: str | os.PathLike[str] | None = None,
+        references: bool | References | None = False,
+        client: Client | None = None,
     ) -> "Options":
         is_auto = isinstance(heuristic, str) and heuristic.strip().lower() == "auto"
         chosen = None if is_auto else catalogue.heuristic(heuristic)
@@ -43,6 +57,16 @@ class Options:
             if chosen and chosen.name != "none":
                 raise InputError(f"Breadth-first search takes no heuristic. Use a-star with {chosen.name}.")
             chosen = catalogue.heuristic("none")
+        if isinstance(weight, bool) or not isinstance(weight, numbers.Real) or not float(weight) >= 1:
+            raise InputError(f"The weight must be a number of at least 1, or inf, not {weight!r}.")
+        if chosen and not chosen.admissible and (1 < weight < math.inf or checkpoint):
+            raise InputError(
+                f"A weight or checkpoint needs proved bounds, and {chosen.name} is not declared admissible."
+            )
+        if checkpoint and method in ("a-star", "bfs"):
+            raise InputError(f"Only IDA* can save a checkpoint, not {method}.")
+        if not isinstance(references, bool | References | None):
+            raise InputError(f"`references` is True, False or a tiles.References, not {references!r}.")
         return cls(
             heuristic=chosen,
             method=method,
@@ -51,6 +75,10 @@ class Options:
             threads_per_board=thread_count(threads if threads_per_board is None else threads_per_board),
             time_limit=seconds_allowed(time_limit),
             memory_limit=bytes_allowed(memory_limit),
+            weight=float(weight),
+            checkpoint=Path(checkpoint) if checkpoint else None,
+            references=references if isinstance(references, References) else References() if references else None,
+            client=check_client(client),
         )
 
     def check_fit(self, puzzle: Puzzle) -> None:

@@ -23,7 +23,8 @@ from fewest.tiles.patterns.ranking import (
     SMALL_BOARD,
     VALUE_SHIFT,
     order_rank,
-    row_number,
+    row_of_set,
+    set_number,
     slid_order,
     small_row_number,
 )
@@ -70,12 +71,17 @@ def tables_for(puzzle: Puzzle, lookups: Sequence[Lookup]) -> Tables:
 def locate(lookup: Lookup, slid: Any, children: Any, alive: int, addresses: Any) -> None:
     """Find each child's address in the tables, counted in bits, and ask memory for it."""
     ranking, entries, starts, row_bytes = lookup.ranking, at(lookup.entries, 0), lookup.start, lookup.row_bytes
+    is_small = ranking.size <= SMALL_BOARD
+    for i in range(0 if is_small else alive):  # On a large board, even the table of rows misses the cache.
+        child = at(slid, children[i])
+        addresses[i] = set_number(ranking, lookup.members[child[GROUP]], child[CELLS])
+        prefetch(ranking.sets, 2 * addresses[i])
     for i in range(alive):
         child = at(slid, children[i])
-        if ranking.size <= SMALL_BOARD:
+        if is_small:
             row = small_row_number(ranking, child[CELLS], child[BLANK])
         else:
-            row = row_number(ranking, lookup.members[child[GROUP]], child[CELLS], child[BLANK])
+            row = row_of_set(ranking, addresses[i], child[BLANK])
         addresses[i] = 8 * (starts[child[GROUP]] + row * row_bytes[child[GROUP]]) + order_rank(child[UPPER_HALF])
         prefetch(entries, addresses[i] >> 3)
 

@@ -89,11 +89,11 @@ class Batched(SplittingEngine):
         with job.stage("Compiling the search"):
             self.begin(puzzle.goal)
 
-    def begin(self, tiles: tuple[int, ...]) -> BatchedSearch:
+    def begin(self, tiles: tuple[int, ...], nodes: int | None = None) -> BatchedSearch:
         """Most boards are solved within this one call of the kernel."""
         with self._space() as space:
             board = np.frombuffer(bytes(tiles), np.uint8)
-            finished = self._kernel(self._tables, self._moves, board, *space, SLICE_NODES)
+            finished = self._kernel(self._tables, self._moves, board, *space, nodes or SLICE_NODES)
             return BatchedSearch(self, space.root, space.log[:finished], space.runs, _outcome(space))
 
     def explore(self, part: Part, watch: Watch, wanted: Callable[[], bool]) -> Outcome:

@@ -95,7 +95,7 @@ class BatchedSearch(Deepening):
             if len(outcome.left):
                 tally.cut_short = True
             elif self.on_progress and outcome.moves is None and part.runs["seed_depth"] == NO_SEEDS:
-                self.finished_subtrees(map(path_of, part.nodes))
+                self.on_progress(map(path_of, part.nodes), outcome.expanded, outcome.generated)
 
         def wanted(_: object = None) -> bool:
             return tally.moves is None and not tally.cut_short

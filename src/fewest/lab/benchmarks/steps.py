@@ -1,0 +1,32 @@
+"""Where the speed comes from: the same hard boards, with one thing added at a time."""
+
+import functools
+from collections.abc import Iterator
+from typing import Any
+
+from fewest import tiles
+from fewest.core.machine import thread_count
+from fewest.lab.benchmarks.timing import Row, timed
+
+STEPS: dict[str, dict[str, Any]] = {
+    "classic 7-8 tables": {"heuristic": "pdb-7-8", "method": "depth-first", "reductions": "none", "threads": 1},
+    "tables that know the blank": {"heuristic": "zpdb-7-8"},
+    "the pruning automaton": {"reductions": "all"},
+    "batches, deepest first": {"method": "batched"},
+    "all cores": {"threads": thread_count()},
+}
+
+
+def measure() -> Iterator[Row]:
+    boards, options = tiles.hard_boards(50, seed=1), dict[str, Any]()
+    for step, change in STEPS.items():
+        options |= change
+        seconds, results = timed(functools.partial(tiles.solve_all, boards, **options))
+        yield {
+            "step": step,
+            "boards": len(boards),
+            "threads": options["threads"],
+            "seconds": seconds,
+            "expanded": sum(result.expanded for result in results),
+            "in_last_iteration": sum(result.iterations[-1].expanded for result in results),
+        }

@@ -1,0 +1,79 @@
+import json
+import os
+import signal
+import threading
+import time
+
+import pytest
+from distributed import Client, LocalCluster
+
+from fewest import lab, mazes, tiles
+
+SMALL = tiles.random_boards(40, seed=1, shape=3)
+
+
+@pytest.fixture(scope="module")
+def client():
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
+        Client(cluster, set_as_default=False) as connected,
+    ):
+        yield connected
+
+
+def kill_a_busy_worker(client):
+    def watch():
+        while not (busy := [worker for worker, keys in client.processing().items() if keys]):
+            time.sleep(0.005)
+        os.kill(pids[busy[0]], signal.SIGTERM)
+
+    client.wait_for_workers(2)
+    pids, killer = client.run(os.getpid), threading.Thread(target=watch, daemon=True)
+    killer.start()
+    return killer
+
+
+def test_a_comparison_equals_the_local_one(client):
+    def own(board, goal, width):
+        return int(board[0] != goal[0])
+
+    for subjects, names in [
+        (SMALL[:12], ["manhattan", "pdb-4-4", tiles.maximum(own, "manhattan")]),
+        ([mazes.random_maze(7, 7, coins=4, seed=seed) for seed in range(5)], ["farthest-coin"]),
+    ]:
+        there, here = (lab.compare(subjects, names, client=on).drop(columns="seconds") for on in (client, None))
+        assert there.equals(here)
+
+
+@pytest.mark.usefixtures("split_early")
+@pytest.mark.parametrize("method", ["batched", "depth-first"])
+def test_subtrees_give_the_local_answer(client, method):
+    for board in SMALL[:2]:
+        there, here = (tiles.solve(board, heuristic="misplaced", method=method, client=on) for on in (client, None))
+        assert (there.length, there.iterations[:-1]) == (here.length, here.iterations[:-1])
+        assert board.after(there.moves).is_solved
+
+
+def test_a_time_limit_holds_across_machines(client):
+    result = tiles.solve(tiles.named_set("six-boards")[0], heuristic="manhattan", client=client, time_limit=1)
+    assert (result.status, result.lower_bound <= 70) == ("timeout", True)
+
+
+def test_losing_a_worker_loses_no_board(client):
+    boards, killer = tiles.random_boards(16, seed=1), kill_a_busy_worker(client)
+    there = lab.compare(boards, ["pdb-5-5-5"], client=client, time_limit=None)
+    assert not killer.is_alive()
+    assert there.drop(columns="seconds").equals(lab.compare(boards, ["pdb-5-5-5"], threads=2).drop(columns="seconds"))
+
+
+def test_losing_a_worker_loses_no_subtree(client):
+    board, killer = tiles.named_set("six-boards")[3], kill_a_busy_worker(client)
+    there, here = (tiles.solve(board, heuristic="zpdb-7-8", client=on) for on in (client, None))
+    assert not killer.is_alive()
+    assert (there.length, there.iterations[:-1]) == (76, here.iterations[:-1])
+
+
+def test_the_command_line(client, command):
+    boards = [board.typed() for board in SMALL[:3]]
+    _, out, _ = command("solve", *boards, "--heuristic", "manhattan", "--json", "--scheduler", client.scheduler.address)
+    assert [json.loads(line)["length"] for line in out.splitlines()] == [r.length for r in tiles.solve_all(boards)]

@@ -1,0 +1,78 @@
+import json
+import subprocess
+import sys
+import time
+
+import pytest
+
+from fewest import InputError, tiles
+from fewest.core.jobs import Watch
+
+
+def saved(path):
+    [progress] = json.loads(path.read_text())["boards"].values()
+    return progress
+
+
+@pytest.mark.usefixtures("split_early")
+@pytest.mark.parametrize("methods", [["batched"], ["depth-first"], ["batched", "depth-first"]], ids="+".join)
+def test_a_search_cut_short_again_and_again_ends_optimal(methods, tmp_path, monkeypatch):
+    def expired(watch):
+        watch.slices = getattr(watch, "slices", 0) + 1
+        return watch.slices > allowed
+
+    table, resumed_midway = tiles.all_distances((3, 3)), 0
+    monkeypatch.setattr(Watch, "expired", expired)
+    for number, board in enumerate(tiles.random_boards(8, seed=1, shape=3)):
+        path = tmp_path / f"{number}.json"
+        for allowed in range(5, 10_000, 3):
+            method = methods[allowed % len(methods)]
+            result = tiles.solve(board, heuristic="misplaced", method=method, threads=1, checkpoint=path)
+            assert result.lower_bound <= table[board]
+            if result.moves:
+                break
+            resumed_midway += bool(saved(path)["empty_subtrees"])
+        assert (result.length, board.after(result.moves).is_solved) == (table[board], True)
+    assert resumed_midway > 5
+
+
+def test_resuming_after_a_kill(tmp_path):
+    board, path = tiles.named_set("six-boards")[1], tmp_path / "progress.json"
+    tiles.solve(board.goal, heuristic="zpdb-7-8")
+    code = (
+        "import sys; from fewest import tiles; tiles.search.checkpoint.SAVE_SECONDS = 0;"
+        "tiles.solve(sys.argv[1], heuristic='zpdb-7-8', threads=1, checkpoint=sys.argv[2])"
+    )
+    with subprocess.Popen([sys.executable, "-c", code, board.typed(), path]) as process:
+        while process.poll() is None and not (path.exists() and '"bound": 70' in path.read_text()):
+            time.sleep(0.01)
+        process.kill()
+    before = saved(path)
+    result = tiles.solve(board, heuristic="zpdb-7-8", checkpoint=path)
+    assert (before["moves"], result.length) == (None, 72)
+    assert [list(step) for step in result.iterations[: len(before["iterations"])]] == before["iterations"]
+    assert result.seconds > before["seconds"]
+    assert tiles.solve(board, heuristic="zpdb-7-8", checkpoint=path).moves == result.moves
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda text: text.replace('"bound": ', '"bound": 1'), "damaged"),
+        (lambda text: text[:50], "damaged"),
+        (lambda text: "my thesis", "not a checkpoint"),
+        (lambda text: text.replace('"format": 1', '"format": 2'), "newer"),
+    ],
+)
+def test_a_file_that_cannot_be_trusted_is_left_alone(spoil, cause, tmp_path):
+    board, path = tiles.named_set("six-boards")[0], tmp_path / "progress.json"
+    tiles.solve(board, heuristic="manhattan", time_limit=0.05, checkpoint=path)
+    path.write_text(text := spoil(path.read_text()))
+    with pytest.raises(InputError, match=cause):
+        tiles.solve(board, heuristic="manhattan", checkpoint=path)
+    assert path.read_text() == text
+
+
+def test_a_checkpoint_that_cannot_be_written_fails_at_once(tmp_path):
+    with pytest.raises(InputError, match="Cannot use the checkpoint"):
+        tiles.solve("1 2/0 3", checkpoint=tmp_path / "missing" / "progress.json")
