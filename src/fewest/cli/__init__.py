@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import fewest
-from fewest.cli import benchmark, compare, maze, references, reproduce, solve, tables, tour
+from fewest.cli import benchmark, compare, mario, maze, references, reproduce, solve, tables, tour
 from fewest.cli.common import BAD_INPUT, INTERRUPTED
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True)
@@ -18,6 +18,7 @@ app.command()(tour.tour)
 app.command()(compare.compare)
 app.command()(reproduce.reproduce)
 app.command()(benchmark.benchmark)
+app.add_typer(mario.app, name="mario")
 app.add_typer(tables.app, name="tables")
 app.add_typer(references.app, name="references")
 

@@ -12,9 +12,17 @@ from fewest.core.result import Result
 FAULT, BAD_INPUT, GAVE_UP, INTERRUPTED = 1, 2, 3, 130
 R = TypeVar("R", bound=Result)
 
+
+def _in_bytes(megabytes: int | None) -> int | None:
+    return megabytes and megabytes * 10**6
+
+
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 Threads = Annotated[int | None, typer.Option(metavar="N", help="Threads to use.  [default: all cores]")]
-MemoryLimit = Annotated[int | None, typer.Option(metavar="MB", min=1, help="For the nodes of a-star.")]
+MemoryLimit = Annotated[
+    int | None,
+    typer.Option(metavar="MB", min=1, callback=_in_bytes, help="For a search that keeps its nodes.  [default: 1000]"),
+]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Of a Dask cluster to search on.")]
 TimeLimit = Annotated[float | None, typer.Option(metavar="S", help="Seconds of search for each input.")]
 

@@ -40,7 +40,7 @@ def maze(
         heuristic=heuristic,
         threads=threads,
         time_limit=time_limit,
-        memory_limit=memory_limit and memory_limit * 10**6,
+        memory_limit=memory_limit,
     )
     report([result], json, _for_people)
 

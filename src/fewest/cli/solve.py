@@ -69,7 +69,7 @@ def solve(
             weight=weight,
             threads=threads,
             time_limit=time_limit,
-            memory_limit=memory_limit and memory_limit * 10**6,
+            memory_limit=memory_limit,
             checkpoint=checkpoint,
             references=References(server=server) if references or server else None,
             client=client,

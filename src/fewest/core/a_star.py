@@ -23,7 +23,7 @@ DEFAULT_MEMORY_LIMIT = 10**9
 NONE, ROOT = 0, 1  # Nodes are numbered from 1.
 NO_MOVE = 255
 NODE = np.dtype([("parent", "u4"), ("below", "u4"), ("g", "u4"), ("move", "u1"), ("retired", "?")])
-STATE = np.dtype([(name, np.int64) for name in ("f", "count", "hashed", "goal", "expanded")])
+STATE = np.dtype([(name, np.int64) for name in ("f", "count", "hashed", "goal", "expanded", "last_f")])
 HASH_BYTES = 8  # for each node: the table stays half empty
 PAUSED, SOLVED, EXHAUSTED, NEEDS_ROOM, HEURISTIC_FAILED = range(5)
 
@@ -37,6 +37,7 @@ class Rules(NamedTuple):
     enter: Callable[..., None]  # (tables, key), before the key's children are made
     make_child: Callable[..., bool]  # (tables, key, last_move, move, child): false if there is none
     estimate: Callable[..., int]  # (tables, move, child), right after make_child
+    cuts_past_greatest_f: bool = False  # or else a greater f counts as that
 
 
 class Graph(NamedTuple):
@@ -62,7 +63,7 @@ def _place_of(graph: Graph, key: Array) -> int:
 
 @functools.cache
 def _kernel(rules: Rules) -> Callable[..., int]:
-    _, moves, is_goal, enter, make_child, estimate = rules
+    _, moves, is_goal, enter, make_child, estimate, cuts_past_greatest_f = rules
 
     @kernel
     @variant(rules.name)
@@ -75,7 +76,7 @@ def _kernel(rules: Rules) -> Callable[..., int]:
                 continue
             parent = graph.newest[state.f]
             if parent == NONE:
-                if state.f + 1 == graph.newest.size:
+                if state.f == state.last_f:
                     return EXHAUSTED
                 state.f += 1
                 continue
@@ -105,7 +106,10 @@ def _kernel(rules: Rules) -> Callable[..., int]:
                 h = estimate(tables, move, key)
                 if h == FAILED:
                     return HEURISTIC_FAILED
+                if cuts_past_greatest_f and g + h >= graph.newest.size:
+                    continue
                 f = min(max(g + h, state.f), graph.newest.size - 1)  # No child is nearer than its parent promised.
+                state.last_f = max(state.last_f, f)
                 child.parent, child.below, child.g, child.move, child.retired = parent, graph.newest[f], g, move, False
                 graph.newest[f] = graph.table[place] = state.count
                 state.count = state.hashed = state.count + 1
@@ -122,7 +126,7 @@ def memory_for(limit: int | None, searches_at_once: int = 1) -> int:
 
 
 class AStar:
-    """One search. `greatest_f` must be at least the optimum; a greater f counts as that."""
+    """One search. `greatest_f` must be at least the optimum, or a limit on it."""
 
     def __init__(self, rules: Rules, tables: Any, start: Array, estimate: int, greatest_f: int, memory: int) -> None:
         self._advance, self._tables = _kernel(rules), tables
@@ -132,7 +136,7 @@ class AStar:
         keys[ROOT], nodes[ROOT] = start, (NONE, NONE, 0, NO_MOVE, False)
         newest, counts = np.zeros(greatest_f + 1, np.uint32), np.zeros((greatest_f + 1, 2), np.int64)
         newest[min(estimate, greatest_f)] = ROOT
-        states = np.array([(min(estimate, greatest_f), ROOT + 1, ROOT, NONE, 0)], STATE)
+        states = np.array([(min(estimate, greatest_f), ROOT + 1, ROOT, NONE, 0, min(estimate, greatest_f))], STATE)
         self._graph = Graph(keys, nodes, newest, counts, np.zeros(min(1 << 12, 2 * capacity), np.uint32), states)
         self._state = states[0]
         self.outcome = self._advance(tables, self._graph, 0)  # which compiles it
@@ -164,10 +168,21 @@ class AStar:
         counts = self._graph.counts[: self.bound + 1]
         return [Iteration(int(f), *counts[f].tolist()) for f in np.flatnonzero(counts[:, 0])]
 
+    def counts(self) -> tuple[int, int]:
+        """Expanded and generated, in all."""
+        expanded, generated = self._graph.counts[: self.bound + 1].sum(axis=0).tolist()
+        return expanded, generated
+
+    def keys(self) -> Array:
+        """Of the nodes made so far."""
+        return self._graph.keys[ROOT : self._state["count"]]
+
     def moves(self) -> list[int] | None:
-        if self.outcome != SOLVED:
-            return None
-        backwards, node = [], self._state["goal"]
+        return self.moves_to(self._state["goal"] - ROOT) if self.outcome == SOLVED else None
+
+    def moves_to(self, row: int) -> list[int]:
+        """The path to one of `keys()`."""
+        backwards, node = [], row + ROOT
         while node != ROOT:
             backwards.append(int(self._graph.nodes["move"][node]))
             node = self._graph.nodes["parent"][node]

@@ -79,6 +79,7 @@ EXPERIMENT = Experiment(
     measure,
     draw,
     "Wasif Islam's \"Mario Peach Maze with Coins\" gives no times. It calls Held-Karp's 2^n n^2 polynomial, but "
-    "each coin doubles that time: it is exponential, only far smaller than n!. The table has median seconds; a dash is past a limit.",
+    "each coin doubles that time: it is exponential, only far smaller than n!. "
+    "The table has median seconds; a dash is past a limit.",
     by_coins,
 )

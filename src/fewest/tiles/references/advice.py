@@ -17,7 +17,7 @@ from fewest.tiles.references.reference import Reference
 if TYPE_CHECKING:
     from fewest.tiles.references.admin import References
 
-SLOW_NODES = 50_000  # Only past this does a search look for near references, so that easy boards pay nothing.
+SLOW_NODES = 30_000  # Only past this does a search look for near references, so that easy boards pay nothing.
 REFRESH_SECONDS = 1.0  # to see what other processes have learned
 RECENT = 256  # The latest references have a small index of their own, which is quick to make again.
 

@@ -50,16 +50,19 @@ class Deepening(Search):
     """IDA*: one bound after another. A large iteration is split into parts, for threads or machines."""
 
     bound: int = 0
+    floor = 0  # a lower bound from elsewhere, of the right parity: no bound below it needs a full search
     empty_subtrees: frozenset[str] = frozenset()  # paths below which no solution lies within the bound
     on_progress: Callable[[Iterable[str], int, int], None] | None = None  # is told of more, with their counts
     remote: Remote | None = None
-    is_mid_iteration = False
 
     def start_over(self) -> None:
         """Forget the part of this iteration that is done."""
 
     def next_bound(self, bound: int) -> None:
         self.bound, self.empty_subtrees = bound, frozenset()
+
+    def nodes_so_far(self) -> int:
+        return sum(step.expanded for step in self.iterations)
 
     def expected_nodes(self) -> int:
         """A guess at this iteration's size if it finds no solution: it grows as the last one did."""

@@ -106,6 +106,9 @@ class DepthFirstSearch(Deepening):
         return Walk(first_move, self._tiles.copy(), frames, memos, records)
 
     def iterate(self, watch: Watch) -> None:
+        if self.bound < self.floor:
+            self.next_bound(self.floor)
+            return
         walks = self._walk_tree(watch)
         expanded, generated = (sum(int(walk.record[key]) for walk in walks) for key in ("expanded", "generated"))
         self.iterations.append(Iteration(self.bound, 1 + expanded, generated))

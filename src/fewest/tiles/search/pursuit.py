@@ -45,7 +45,7 @@ class Pursuit:
         improver = Improver(self.board, self._heuristic) if self._weight > 1 else None
         try:
             while self.moves is None:
-                if adviser and (self._is_slow() or not isinstance(search, Deepening)):
+                if adviser and (not isinstance(search, Deepening) or 2 * search.nodes_so_far() >= SLOW_NODES):
                     self._offer(*adviser.bounds(self.board, self.watch))
                     adviser = None
                 elif improver and improver.can_go_on and self._is_turn_of(improver, last_seconds):
@@ -70,10 +70,6 @@ class Pursuit:
             text += f"; this iteration {show_count(done)} of about {show_count(expected)}, {left} left"
         return text + (f"; best {len(self.known)} moves" if self.known else "")
 
-    def _is_slow(self) -> bool:
-        is_cut_off = isinstance(self.search, Deepening) and self.search.is_mid_iteration
-        return is_cut_off or USUAL_GROWTH * sum(step.expanded for step in self.search.iterations) >= SLOW_NODES
-
     def _is_turn_of(self, improver: Improver, last_iteration_seconds: float) -> bool:
         """It gets as much time as the iterations would take that make its solution good enough."""
         iterations = min(max((len(improver.moves) / self._weight - self.lower_bound) / 2, 1), 3)
@@ -88,8 +84,8 @@ class Pursuit:
     def _iterate(self) -> bool:
         """Whether the search got any further."""
         search = self.search
-        if isinstance(search, Deepening) and not search.is_mid_iteration and self._floor > search.bound:
-            search.next_bound(self._floor)
+        if isinstance(search, Deepening):
+            search.floor = self._floor
         bound, carried, self._nodes_before = search.bound, self._begin_saving(), self.watch.nodes
         search.iterate(self.watch)
         if carried.expanded:

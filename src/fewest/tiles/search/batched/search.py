@@ -77,18 +77,20 @@ class BatchedSearch(Deepening):
         self._root, self._runs, self._so_far = root[None].copy(), runs.copy(), begun
         self._runs["batch"] = BATCH
         self._runs["kept"] = self._runs["expanded"] = self._runs["generated"] = 0
-        self._has_every_seed, self.is_mid_iteration = True, True
+        self._has_every_seed = True
 
     def start_over(self) -> None:
         self._so_far, self._runs["seed_depth"] = Outcome(0, 0, None, self._root, self._root[:0], 1), NO_SEEDS
-        self.is_mid_iteration = False
+
+    def nodes_so_far(self) -> int:
+        return super().nodes_so_far() + self._so_far.expanded
 
     def iterate(self, watch: Watch) -> None:
         if self.bound > self._engine.most_moves:
             raise TooLargeError(f"This board needs at least {self.bound} moves. Use the depth-first method.")
         tally = Tally(self._so_far, keep_most=min(KEEP_USUAL + self.expected_nodes() // 500, KEEP_MOST))
         self._runs["bound"], self._runs["keep_most"] = self.bound, tally.keep_most
-        skips_some = bool(self.empty_subtrees)
+        skips_some = bool(self.empty_subtrees) or self.bound < self.floor
 
         def receive(part: Part, outcome: Outcome) -> None:
             tally.add(outcome)
@@ -105,11 +107,14 @@ class BatchedSearch(Deepening):
         self.iterations.append(Iteration(self.bound, tally.expanded, tally.generated))
         self.moves = tally.moves
         if wanted():
-            nodes = np.concatenate([self._root, tally.deepest()])
-            self._runs["seed_bound"], self._runs["seed_depth"] = self.bound, tally.keep_from
-            self._so_far = Outcome(0, 0, None, nodes, nodes[:0], tally.keep_from)
-            self._has_every_seed, self.is_mid_iteration = not skips_some, False
+            self._sow(tally, is_complete=not skips_some)
             self.next_bound(self.bound + 2)
+
+    def _sow(self, tally: Tally, is_complete: bool) -> None:
+        """Make this iteration's deepest nodes the seeds of the next."""
+        nodes = np.concatenate([self._root, tally.deepest()])
+        self._runs["seed_bound"], self._runs["seed_depth"] = self.bound, tally.keep_from
+        self._so_far, self._has_every_seed = Outcome(0, 0, None, nodes, nodes[:0], tally.keep_from), is_complete
 
     def _parts(self, tally: Tally, watch: Watch) -> Iterator[Part]:
         """What is left of this iteration, in the order to search it: the seeds, then the rest of the tree."""
@@ -127,6 +132,8 @@ class BatchedSearch(Deepening):
             if tally.moves:
                 return
 
+        if self.bound < self.floor:  # No solution is this short. The seeds were searched to get the next ones.
+            return
         if self.on_progress or not self._has_every_seed:  # These parts must then stand on their own.
             runs["seed_depth"] = NO_SEEDS
         shares = min(max(self.expected_nodes() // NODES_PER_PART, 8), MOST_PARTS)

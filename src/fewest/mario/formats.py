@@ -1,0 +1,170 @@
+"""Levels and games from text: the Video Game Level Corpus's grids, and fewest's own format. See docs/formats.md."""
+
+import os
+import re
+from importlib import resources
+from typing import Any
+
+from fewest.core import text as plain
+from fewest.core.errors import InputError, one_of
+from fewest.mario.level import TILES, Game, Level, encoded, row_runs
+
+FORMATS = ("auto", "vglc", "fewest")
+FORMAT = 1
+LEVELS, GAMES = ("meadow", "caverns", "castle"), ("farm",)
+LONG_RUN = 12  # is written with a count
+# Each setting, with the numbers that follow it.
+SETTINGS = {
+    "lives": "N",
+    "coins-per-life": "N",
+    "copies": "N",
+    "start": "X,Y",
+    "flag": "X",
+    "checkpoint": "X,Y",
+    "timer": "TICKS",
+    "pipe": "X,Y to X,Y",
+    "loop": "X rows Y...",
+    "door": "X,Y and X,Y",
+    "reset": "on|off",
+}
+Line = tuple[int, str]
+
+
+def read_level(path: str | os.PathLike[str], *, format: str = "auto") -> Level:
+    with plain.located(plain.name_of(path)):
+        return parse_level(plain.read(path), format=format)
+
+
+def read_game(path: str | os.PathLike[str]) -> Game:
+    with plain.located(plain.name_of(path)):
+        return parse_game(plain.read(path))
+
+
+def named_level(name: str) -> Level:
+    """One of LEVELS, which are fewest's own designs."""
+    return parse_level(_shipped(one_of("level", name, LEVELS)))
+
+
+def named_game(name: str) -> Game:
+    return parse_game(_shipped(one_of("game", name, GAMES)))
+
+
+def parse_level(text: str, *, format: str = "auto") -> Level:
+    """A corpus level starts at (2, 2), has its flag in the last column, and has no timer."""
+    lines = _lines(text)
+    is_own = bool(lines) and lines[0][1].lower().startswith("fewest mario")
+    if one_of("level format", format, FORMATS) == "vglc" or (format == "auto" and not is_own):
+        while len(lines) > 1 and _is_title(lines[0][1]):
+            lines.pop(0)
+        return Level(_rows(lines))
+    stages = parse_game(text).stages
+    if len(stages) > 1:
+        raise InputError(f"This is a game of {len(stages)} levels. Use mario.read_game, or: fewest mario game")
+    return stages[0][0]
+
+
+def parse_game(text: str) -> Game:
+    lines = _lines(text)
+    header = re.fullmatch(r"fewest mario (\d{1,9})", " ".join(lines[0][1].lower().split())) if lines else None
+    if not header:
+        raise InputError(f"This format begins with the line 'fewest mario {FORMAT}'.")
+    if int(header[1]) > FORMAT:
+        raise InputError("This file is from a newer version of fewest. Upgrade to read it.")
+    shared: dict[str, Any] = {}
+    blocks: list[tuple[int, dict[str, Any], list[Line]]] = []
+    for number, line in lines[1:]:
+        word, rest = (*line.split(maxsplit=1), "")[:2]
+        word = word.lower().rstrip(":")
+        if word == "level" or (not blocks and word not in ("lives", "coins-per-life")):
+            blocks.append((number, {"name": rest} if word == "level" else {}, []))
+        if word in SETTINGS:
+            with plain.located(f"line {number}"):
+                _set(shared if word in ("lives", "coins-per-life") else blocks[-1][1], word, rest)
+        elif word != "level" and word.isalpha() and _is_title(line):
+            with plain.located(f"line {number}"):
+                one_of("setting", word, ["level", *SETTINGS])
+        elif word != "level":
+            blocks[-1][2].append((number, line))
+
+    stages = []
+    for number, settings, rows in blocks:
+        tiles, copies = _rows(rows), settings.pop("copies", 1)
+        with plain.located(f"the level at line {number}"):
+            stages.append((Level(tiles, **settings), copies))
+    return Game(stages, **shared)
+
+
+def write_game(game: Game) -> str:
+    def cell(place: tuple[int, int]) -> str:
+        return "{},{}".format(*place)
+
+    lines = [f"fewest mario {FORMAT}"]
+    if (game.lives, game.coins_per_life) != (3, 100):
+        lines += [f"lives {game.lives}", f"coins-per-life {game.coins_per_life}"]
+    for level, copies in game.stages:
+        lines += ["", " ".join(["level", *level.name.replace("#", "").split()]), *[f"copies {copies}"] * (copies > 1)]
+        lines += [f"start {cell(level.start)}", f"flag {level.flag}"]
+        lines += [f"checkpoint {cell(level.checkpoint)}"] if level.checkpoint else []
+        lines += [f"timer {level.timer}"] * (level.timer is not None) + ["reset off"] * (not level.resets)
+        lines += [f"pipe {cell(mouth)} to {cell(target)}" for mouth, target in level.pipes.items()]
+        lines += [" ".join(map(str, ["loop", x, "rows", *sorted(rows)])) for x, rows in level.loops.items()]
+        lines += [f"door {cell(closed)} and {cell(opened)}" for closed, opened in level.doors]
+        lines += [encoded(row, LONG_RUN if level.width > 400 else 400) for row in level.runs]
+    return "\n".join(lines) + "\n"
+
+
+def _shipped(name: str) -> str:
+    return (resources.files(__package__) / "levels" / f"{name}.txt").read_text()
+
+
+def _lines(text: str) -> list[Line]:
+    if not isinstance(text, str):
+        raise InputError(f"Expected text, not {type(text).__name__}. For a list of rows, use mario.Level(rows).")
+    lines = []
+    for number, line in enumerate(plain.tidy(text).split("\n"), 1):
+        content = re.sub(r"^\s*\"?#.*|\s#.*", "", line).strip(' \t,;"')
+        lines += [(number, content)] if content and not content.startswith("sep=") else []
+    return lines
+
+
+def _is_title(line: str) -> bool:
+    """Words, where even a row with a wrong tile is mostly tiles."""
+    return 2 * sum(symbol in TILES for symbol in line) < len(re.sub(r"[\s,;\"]|\{\d+\}", "", line))
+
+
+def _rows(lines: list[Line]) -> list[str]:
+    if not lines:
+        raise InputError("There is no level here.")
+    rows: list[str] = []
+    for number, line in lines:
+        if re.search(r"[\s,;\"]", line):  # a spreadsheet, with a cell for each tile
+            cells = plain.cells(line)
+            if any(len(cell) != 1 for cell in cells):
+                raise InputError(f"line {number}: a row has no gaps, or else one tile in each cell. Write - for air.")
+            line = "".join(cells)
+        with plain.located(f"line {number}"):
+            width = sum(count for _, count in row_runs(line))
+            if rows and width != (first := sum(count for _, count in row_runs(rows[0]))):
+                raise InputError(f"this row has {width:,} tiles, but line {lines[0][0]} has {first:,}.")
+        rows.append(line)
+    return rows
+
+
+def _set(settings: dict[str, Any], word: str, rest: str) -> None:
+    words = [part for part in re.split(r"[\s,()]+", rest.lower()) if part not in ("", "to", "->", "and", "rows")]
+    numbers = [int(part) for part in words if re.fullmatch(r"[0-9]{1,30}", part)]
+    wanted = {"loop": max(len(words), 1), "reset": 0}.get(word, len(re.findall(r"[A-Z]+", SETTINGS[word])))
+    if len(numbers) != wanted or (words not in (["on"], ["off"]) if word == "reset" else len(words) != wanted):
+        raise InputError(f"write this as: {word} {SETTINGS[word]}")
+    if word == "door":
+        settings.setdefault("doors", []).append((tuple(numbers[:2]), tuple(numbers[2:])))
+        return
+    key: Any = {"reset": "resets", "coins-per-life": "coins_per_life"}.get(word, word)
+    value: Any = words == ["on"] if word == "reset" else numbers[0] if wanted == 1 else tuple(numbers)
+    if word == "pipe":
+        settings, key, value = settings.setdefault("pipes", {}), tuple(numbers[:2]), tuple(numbers[2:])
+    elif word == "loop":
+        settings, key, value = settings.setdefault("loops", {}), numbers[0], numbers[1:]
+    if key in settings:
+        raise InputError(f"this {word} is given twice.")
+    settings[key] = value

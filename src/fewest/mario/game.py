@@ -1,0 +1,123 @@
+"""A whole game: survey each level from its start and its checkpoint, then search the macro-graph."""
+
+import functools
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from fewest.core import a_star, jobs
+from fewest.core.errors import FewestError, InputError, TooLargeError, bytes_allowed, seconds_allowed
+from fewest.core.jobs import Job, Watch
+from fewest.core.machine import show_bytes
+from fewest.mario import macro, packed, rules
+from fewest.mario.level import Game, Level
+from fewest.mario.macro import Attempt, Edge
+from fewest.mario.result import GameResult
+from fewest.mario.search import LETTERS, explore
+
+MAX_LEVELS = 1000
+
+
+def solve_game(
+    game: Game, *, time_limit: float | None = None, memory_limit: int | None = None, progress: bool = True
+) -> GameResult:
+    """Whether the princess can be rescued, and if so a plan, with any deaths that it needs.
+
+    The survey of a level tells apart which coins on the screen are taken, so its states double with each coin that
+    Mario could take or leave there. `memory_limit` is for one survey.
+    """
+    levels, life = _levels_of(game), game.coins_per_life
+    limit, memory = seconds_allowed(time_limit), a_star.memory_for(bytes_allowed(memory_limit))
+
+    def work(job: Job) -> GameResult:
+        watch, ways, totals = (
+            Watch(job, limit, 1),
+            dict[tuple[Level, bool], list[tuple[int, Attempt]]](),
+            np.zeros(2, int),
+        )
+
+        def result(**fields: object) -> GameResult:
+            counts = {"expanded": int(totals[0]), "generated": int(totals[1])}
+            return GameResult(game=game, method="macro-graph", seconds=watch.seconds(), **counts | fields)  # type: ignore[arg-type]
+
+        edges = []
+        for number, level in enumerate(levels):
+            for from_checkpoint in (False, True)[: 1 + bool(level.checkpoint)]:
+                if (level, from_checkpoint) not in ways:
+                    search = explore(level, memory, watch, survey=True, from_checkpoint=from_checkpoint)
+                    totals += search.counts()
+                    if search.outcome == a_star.NEEDS_ROOM:
+                        return result(
+                            status="out-of-memory", note=f"Level {number}'s states filled {show_bytes(memory)}."
+                        )
+                    if search.outcome != a_star.EXHAUSTED:
+                        return result(status="timeout", note=f"The time ran out in level {number}.")
+                    ways[level, from_checkpoint] = list(_best_attempts(search, from_checkpoint))
+                for onward, attempt in ways[level, from_checkpoint]:
+                    gain = attempt.coins - life * (attempt.outcome == "dead")
+                    edges.append(
+                        Edge(2 * number + from_checkpoint, 2 * number + onward, gain, attempt._replace(level=number))
+                    )
+
+        wealth = macro.best_wealth(2 * len(levels) + 1, edges, game.lives * life, life)
+        found = functools.partial(result, edges=tuple(edges), wealth=tuple(wealth))
+        if wealth[-1] < life:
+            farthest = max(node for node, most in enumerate(wealth) if most >= life) // 2
+            return found(status="unsolvable", note=f"Mario cannot get past level {farthest}.")
+        plan = macro.plan(edges, wealth, game.lives * life, life)
+        if replay_game(game, plan) is None:
+            raise FewestError("The plain rules do not accept the search's plan. This is a bug in fewest.")
+        return found(status="optimal", plan=tuple(plan))
+
+    return jobs.run(work, threads=1, progress=progress)
+
+
+def replay_game(game: Game, plan: Iterable[Attempt]) -> int | None:
+    """Under the plain rules: Mario's wealth at the rescue, in coins; None if the plan does not rescue her."""
+    levels, life = _levels_of(game), game.coins_per_life
+    place, wealth = (0, False), game.lives * life
+    for attempt in plan:
+        if attempt[:2] != place or place[0] == len(levels) or wealth < life:
+            return None
+        end = _to_the_end(levels[place[0]], attempt)
+        wealth += attempt.times * (end.coins - life * (end.outcome != "won"))
+        place = (place[0] + 1, False) if end.outcome == "won" else (place[0], end.armed)
+        if attempt.times != 1 and attempt[:2] != place:
+            return None
+    return wealth if place[0] == len(levels) else None
+
+
+def _to_the_end(level: Level, attempt: Attempt) -> rules.State:
+    state, seen = rules.replay(level, attempt.moves, from_checkpoint=attempt.from_checkpoint)[-1], set()
+    for _ in range(len(attempt.moves), level.timer or 0):
+        if state.outcome or state in seen:  # From here on, only the timer changes.
+            break
+        seen.add(state)
+        state = rules.step(level, state, "W")
+    return state
+
+
+def _levels_of(game: Game) -> list[Level]:
+    if not isinstance(game, Game):
+        raise InputError(f"Expected a Game, not {type(game).__name__}. See mario.Game and mario.read_game.")
+    if (count := sum(copies for _, copies in game.stages)) > MAX_LEVELS:
+        raise TooLargeError(f"The game has {count:,} levels, which is too many to expand. The limit is {MAX_LEVELS:,}.")
+    if untimed := [place for place, (level, _) in enumerate(game.stages) if level.timer is None]:
+        raise InputError(f"Every level of a game needs a timer, and level {untimed[0]} has none.")
+    return [level for level, copies in game.stages for _ in range(copies)]
+
+
+def _best_attempts(search: a_star.AStar, from_checkpoint: bool) -> Iterator[tuple[int, Attempt]]:
+    """The most coins for each outcome, with how many nodes past the level's start it leads.
+
+    Every state offers a death, as Mario can wait for the timer.
+    """
+    mario = packed.mario_of(search.keys()[:, 0])
+    onward = np.where(mario.outcome == packed.WON, 2, mario.armed)
+    for nodes in np.unique(onward).tolist():
+        best = int(np.where(onward == nodes, mario.coins, -1).argmax())
+        moves = "".join(LETTERS[move] for move in search.moves_to(best))
+        yield (
+            nodes,
+            Attempt(0, from_checkpoint, moves, "won" if nodes == 2 else "dead", int(np.asarray(mario.coins)[best])),
+        )
