@@ -9,7 +9,7 @@ from hypothesis import settings
 
 # The tests never touch the user's cache, data or server. Set FEWEST_TEST_CACHE to keep theirs between runs.
 if not (cache := os.environ.get("FEWEST_TEST_CACHE")):
-    cache = tempfile.mkdtemp(prefix="fewest-tests-")
+    cache = os.environ["FEWEST_TEST_CACHE"] = tempfile.mkdtemp(prefix="fewest-tests-")  # for the workers too
     atexit.register(shutil.rmtree, cache, ignore_errors=True)
 data = tempfile.mkdtemp(prefix="fewest-data-")
 atexit.register(shutil.rmtree, data, ignore_errors=True)

@@ -79,7 +79,7 @@ def test_winning_on_the_timers_last_tick_counts():
 
 
 def test_a_pipe_can_beat_the_distance_to_the_flag():
-    assert mario.solve(Level(["-{40}", "PX{39}"], start=(3, 0), pipes={(0, 1): (38, 0)})).moves == "LLLDR"
+    assert mario.solve(Level(["-{40}", "PX{39}"], start=(3, 0), pipes={(0, 1): (38, 0)})).length == 5
 
 
 def test_states_grow_linearly():

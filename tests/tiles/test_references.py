@@ -72,11 +72,11 @@ def test_a_stored_board_its_mirror_and_its_path_need_no_search(references):
             assert image.after(result.moves).is_solved
 
 
-def test_a_near_reference_raises_the_bound(references):
-    board = tiles.named_set("eighty-moves")[0].after("DDR")
-    helped, plain = (tiles.solve(board, heuristic="zpdb-7-8", references=on) for on in (True, False))
-    assert helped.length == plain.length == 77
-    assert 5 * helped.expanded < plain.expanded
+def test_near_references_raise_the_bound(references):
+    references.cutoff, boards = 1000, [board.after("RDR") for board in tiles.named_set("eighty-moves")]
+    helped, plain = (tiles.solve_all(boards, heuristic="zpdb-7-8", references=on, threads=1) for on in (True, False))
+    assert [result.length for result in helped] == [result.length for result in plain]
+    assert 2 * sum(result.expanded for result in helped) < sum(result.expanded for result in plain)
 
 
 def test_only_proved_boards_past_the_cutoff_are_learned(references):

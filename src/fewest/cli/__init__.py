@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import fewest
-from fewest.cli import benchmark, compare, mario, maze, references, reproduce, solve, tables, tour
+from fewest.cli import benchmark, compare, course, mario, maze, references, reproduce, solve, tables, tour
 from fewest.cli.common import BAD_INPUT, INTERRUPTED
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True)
@@ -16,6 +16,7 @@ app.command()(solve.solve)
 app.command()(maze.maze)
 app.command()(tour.tour)
 app.command()(compare.compare)
+app.command()(course.course)
 app.command()(reproduce.reproduce)
 app.command()(benchmark.benchmark)
 app.add_typer(mario.app, name="mario")

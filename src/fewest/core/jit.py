@@ -39,7 +39,9 @@ class _Cache(FunctionCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
             # The public method would first import the whole compiler: half a second that no kernel needs.
-            return self._load_overload(signature, context)
+            loaded = self._load_overload(signature, context)
+            # Two processes that save different signatures at once can get each other's file.
+            return loaded if loaded and tuple(loaded.signature.args) == tuple(signature) else None
         except Exception:  # A damaged file can fail in any way. Compiling again replaces it.
             with suppress(OSError):
                 self.flush()

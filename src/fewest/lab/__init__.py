@@ -1,24 +1,55 @@
-"""Comparing heuristics, plotting the runs, and reproducing published tables.
+"""Comparing heuristics, plots, widgets, the course, and reproducing published tables.
 
-pandas and matplotlib are imported on first use.
+pandas, matplotlib and the widgets are imported on first use.
 """
 
 from fewest.lab.benchmarks import benchmark
+from fewest.lab.board_plots import plot_board, plot_estimates, plot_histograms
+from fewest.lab.checking import check_heuristic
 from fewest.lab.comparison import compare, summary
+from fewest.lab.course import copy_course, exercise
+from fewest.lab.interactive import edit_maze, edit_partition, play, watch
+from fewest.lab.mario_plots import animate, plot_game, plot_level
 from fewest.lab.maze_plots import plot_maze, plot_wavefront
-from fewest.lab.plots import plot_iterations, plot_nodes, plot_times
-from fewest.lab.reproduction import draw, recorded, reproduce
+from fewest.lab.plots import (
+    plot_iterations,
+    plot_lengths,
+    plot_memory,
+    plot_nodes,
+    plot_series,
+    plot_solved,
+    plot_times,
+)
+from fewest.lab.records import draw, recorded
+from fewest.lab.reproduction import reproduce
 
 __all__ = [
+    "animate",
     "benchmark",
+    "check_heuristic",
     "compare",
+    "copy_course",
     "draw",
+    "edit_maze",
+    "edit_partition",
+    "exercise",
+    "play",
+    "plot_board",
+    "plot_estimates",
+    "plot_game",
+    "plot_histograms",
     "plot_iterations",
+    "plot_lengths",
+    "plot_level",
     "plot_maze",
+    "plot_memory",
     "plot_nodes",
+    "plot_series",
+    "plot_solved",
     "plot_times",
     "plot_wavefront",
     "recorded",
     "reproduce",
     "summary",
+    "watch",
 ]

@@ -1,5 +1,6 @@
 """Tables and figures, for the terminal and for files."""
 
+import io
 import numbers
 from collections.abc import Callable
 from pathlib import Path
@@ -43,9 +44,14 @@ def write_csv(table: "DataFrame", path: Path) -> None:
     table.assign(**texts).to_csv(path, index=False, float_format="%.7g", lineterminator="\n")
 
 
-def write_figure(draw: Callable[["Axes"], object], path: Path, height: float = 4.8) -> None:
+def as_png(draw: Callable[["Axes"], object], size: tuple[float, float] = (8.5, 4.8)) -> bytes:
     from matplotlib.figure import Figure  # Without pyplot, no window system is needed.
 
-    figure = Figure(figsize=(8.5, height), layout="constrained")
+    figure = Figure(figsize=size, layout="constrained")
     draw(figure.subplots())
-    figure.savefig(path, dpi=110, metadata={"Software": None})
+    figure.savefig(picture := io.BytesIO(), format="png", dpi=110, metadata={"Software": None})
+    return picture.getvalue()
+
+
+def write_figure(draw: Callable[["Axes"], object], path: Path) -> None:
+    path.write_bytes(as_png(draw))

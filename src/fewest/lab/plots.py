@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fewest import tiles
 from fewest.core.result import Result
 from fewest.lab import style
 from fewest.lab.comparison import check_runs, gave_up
+from fewest.tiles.board import ShapeLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,15 +32,101 @@ def plot_iterations(results: Result | Mapping[str, Result], *, ax: "Axes | None"
 
     ax = style.axes(ax)
     labelled = {getattr(results, "heuristic", ""): results} if isinstance(results, Result) else results
-    used: list[str] = []
-    for label, result in labelled.items():
+    for (label, result), colour in zip(labelled.items(), style.colours(labelled), strict=True):
         steps = [step for step in result.iterations if step.expanded]
-        used.append(next((c for c in (style.colour(label), *style.PALETTE) if c not in used), style.GREY))
         name = style.literal(label) + (f" ({result.status})" if result.gave_up else "")
-        ax.plot([s.bound for s in steps], [s.expanded for s in steps], "o-", color=used[-1], label=name)
+        ax.plot([s.bound for s in steps], [s.expanded for s in steps], "o-", color=colour, label=name)
     ax.set(xlabel="bound on f = g + h", ylabel="nodes expanded", yscale="log")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 4, 10]))
     ax.legend(frameon=False)
+    return ax
+
+
+def plot_lengths(runs: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":
+    """Nodes expanded against the solution's length. A time-out stands at the length that another heuristic found."""
+    check_runs(runs)
+    ax, groups = style.axes(ax, height=4.8), list(runs.groupby("heuristic", sort=False))
+    lengths = runs.groupby("board")["length"].transform("min").fillna(runs["lower_bound"]).astype(float)
+    for (label, group), colour in zip(groups, style.colours(label for label, _ in groups), strict=True):
+        x, y, cut = lengths[group.index], group["expanded"].clip(lower=1), gave_up(group)
+        opacity = float(np.clip(60 / len(group), 0.3, 0.8))
+        ax.scatter(x[~cut], y[~cut], s=18, color=colour, alpha=opacity, linewidths=0)
+        ax.scatter(x[cut], y[cut], s=30, marker="^", facecolors="none", edgecolors=colour)
+        ax.plot([], [], "o", color=colour, label=style.literal(label))
+    if gave_up(runs).any():
+        ax.plot([], [], "^", color="black", markerfacecolor="none", label="stopped at the limit")
+    ax.set(xlabel="length of the solution", ylabel="nodes expanded", yscale="log")
+    style.legend_below(ax)
+    return ax
+
+
+def plot_solved(runs: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":
+    """How many boards each heuristic solves within a given time for each. A line that ends low had time-outs."""
+    check_runs(runs)
+    ax, groups = style.axes(ax, height=4.8), list(runs.groupby("heuristic", sort=False))
+    for (label, group), colour in zip(groups, style.colours(label for label, _ in groups), strict=True):
+        seconds, cut = np.sort(group["seconds"][~gave_up(group)].clip(lower=1e-6)), int(gave_up(group).sum())
+        name = style.literal(label) + f" ({cut} hit the limit)" * (cut > 0)
+        times = [*seconds[:1], *seconds, runs["seconds"].max()]
+        ax.plot(
+            times,
+            [*[0][: len(seconds)], *range(1, len(seconds) + 1), len(seconds)],
+            drawstyle="steps-post",
+            color=colour,
+            label=name,
+        )
+    ax.set(xlabel="seconds allowed for each board", ylabel="boards solved", xscale="log", ylim=(0, None))
+    style.legend_below(ax, columns=2)
+    return ax
+
+
+def plot_memory(runs: "DataFrame", *, shape: ShapeLike = (4, 4), ax: "Axes | None" = None) -> "Axes":
+    """The size of each heuristic's tables against its median nodes. The runs' labels must be heuristics' names."""
+    from matplotlib.ticker import EngFormatter
+
+    check_runs(runs)
+    ax, puzzle = style.axes(ax, height=4.8), tiles.Board.solved(shape).puzzle
+    groups = list(runs.groupby("heuristic", sort=False))
+    for (label, group), colour in zip(groups, style.colours(label for label, _ in groups), strict=True):
+        is_known = 2 * gave_up(group).sum() < len(group)
+        median = np.median(np.where(gave_up(group) & is_known, np.inf, group["expanded"].clip(lower=1)))
+        name = style.literal(label) + ("" if is_known else " (at least: most hit the limit)")
+        ax.plot(
+            tiles.heuristic(label).table_bytes(puzzle),
+            median,
+            "o" if is_known else "^",
+            markersize=9,
+            color=colour,
+            label=name,
+        )
+    ax.set(xlabel="memory for tables", ylabel="median nodes expanded", xscale="log", yscale="log")
+    ax.xaxis.set_major_formatter(EngFormatter("B"))
+    style.legend_below(ax, columns=2)
+    return ax
+
+
+def plot_series(
+    series: Mapping[str, Mapping[float, float]],
+    xlabel: str,
+    ylabel: str,
+    *,
+    log: bool = False,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Any measurements, as {label: {x: y}}, in the same style as the other plots."""
+    from matplotlib.ticker import MaxNLocator
+
+    ax = style.axes(ax)
+    for (label, points), colour in zip(series.items(), style.colours(series), strict=True):
+        ax.plot(list(points), list(points.values()), "o-", markersize=4, color=colour, label=style.literal(label))
+    ax.set(xlabel=style.literal(xlabel), ylabel=style.literal(ylabel), yscale="log" if log else "linear")
+    ax.xaxis.set_major_locator(
+        MaxNLocator(integer=all(float(x).is_integer() for points in series.values() for x in points))
+    )
+    if not log:
+        ax.set_ylim(bottom=min(0, ax.get_ylim()[0]))
+    if len(series) > 1:
+        ax.legend(frameon=False)
     return ax
 
 

@@ -1,6 +1,7 @@
 """One look for every plot."""
 
 import zlib
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ _FIXED = {
     "walking-distance": OLIVE,
     "max(walking-distance,linear-conflict)": PURPLE,
     "pdb-5-5-5": TEAL,
-    "max(pdb-5-5-5,walking-distance)": TEAL,
+    "max(pdb-5-5-5,walking-distance)": GREEN,
     "pdb-6-6-3": SKY,
     "max(pdb-6-6-3,walking-distance)": SKY,
     "pdb-7-8": BLUE,
@@ -46,17 +47,25 @@ def colour(label: str) -> str:
     return _FIXED.get(label) or (GREEN, WINE, PURPLE, BLUE, ORANGE)[zlib.crc32(label.encode()) % 5]
 
 
+def colours(labels: Iterable[str]) -> list[str]:
+    """Each label's own, unless an earlier label has it. Labels without one take the palette in turn."""
+    used: list[str] = []
+    for label in labels:
+        used.append(next((c for c in (_FIXED.get(label), *PALETTE) if c and c not in used), GREY))
+    return used
+
+
 def literal(text: object) -> str:
     """A user's label, which Matplotlib must not read as mathematics."""
     return str(text).replace("$", r"\$")
 
 
-def axes(ax: "Axes | None", height: float = 4.0, grid: str = "both") -> "Axes":
+def axes(ax: "Axes | None", height: float = 4.0, grid: str = "both", width: float = 8.0) -> "Axes":
     """These axes, or new ones, in the house style."""
     if ax is None:
         import matplotlib.pyplot as plt
 
-        _, ax = plt.subplots(figsize=(8, height), layout="constrained")
+        _, ax = plt.subplots(figsize=(width, height), layout="constrained")
     ax.spines[["top", "right"]].set_visible(False)
     if grid:
         ax.grid(axis=grid, color="#8884", linewidth=0.6)  # type: ignore[arg-type]
@@ -64,12 +73,12 @@ def axes(ax: "Axes | None", height: float = 4.0, grid: str = "both") -> "Axes":
     return ax
 
 
-def legend_below(ax: "Axes", columns: int = 3) -> None:
+def legend_below(ax: "Axes", columns: int = 3, marker_size: float | None = None) -> None:
     """Under the axis label, where it hides no data."""
     from matplotlib.transforms import ScaledTranslation
 
     drop = ax.transAxes + ScaledTranslation(0, -0.5, ax.figure.dpi_scale_trans)
-    ax.legend(
+    legend = ax.legend(
         loc="upper right",
         bbox_to_anchor=(1, 0),
         bbox_transform=drop,
@@ -77,3 +86,5 @@ def legend_below(ax: "Axes", columns: int = 3) -> None:
         frameon=False,
         fontsize=9,
     )
+    for line in legend.get_lines() if marker_size else ():
+        line.set_markersize(marker_size or 0)

@@ -4,6 +4,7 @@ from fewest.mazes.breadth_first import coin_distances, distances_from
 from fewest.mazes.generators import random_maze
 from fewest.mazes.heuristics import heuristic
 from fewest.mazes.maze import Maze, read_maze
+from fewest.mazes.problems import problem
 from fewest.mazes.result import MazeResult
 from fewest.mazes.solver import shortest_steps, solve
 
@@ -13,6 +14,7 @@ __all__ = [
     "coin_distances",
     "distances_from",
     "heuristic",
+    "problem",
     "random_maze",
     "read_maze",
     "shortest_steps",

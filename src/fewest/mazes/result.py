@@ -12,7 +12,7 @@ from fewest.core.text import counted
 from fewest.mazes.maze import Cell, Maze
 
 MOST_CHARACTERS = 1500
-_LETTERS = {(0, 1): "R", (1, 0): "D", (0, -1): "L", (-1, 0): "U"}
+LETTERS = {(0, 1): "R", (1, 0): "D", (0, -1): "L", (-1, 0): "U"}
 _SIDES = {(0, 1): 1, (1, 0): 2, (0, -1): 4, (-1, 0): 8}
 _LINES = " ╶╷┌╴─┐┬╵└│├┘┴┤┼"  # by the sum of the sides that the route crosses
 
@@ -31,7 +31,7 @@ class MazeResult(Result):
     @property
     def moves(self) -> str:
         """The path as U, D, L and R."""
-        return "".join(_LETTERS[b[0] - a[0], b[1] - a[1]] for a, b in itertools.pairwise(self.path or ()))
+        return "".join(LETTERS[b[0] - a[0], b[1] - a[1]] for a, b in itertools.pairwise(self.path or ()))
 
     def to_dict(self) -> dict[str, Any]:
         own = ("path", "order", "unreachable", "estimate", "heuristic")

@@ -1,5 +1,6 @@
 """fewest beside other programs, on the same inputs and in one run. Run it on an idle machine."""
 
+import functools
 import json
 import os
 from collections.abc import Iterable
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from fewest.core.errors import one_of
 from fewest.lab import output
-from fewest.lab.benchmarks import references, route_peers, steps, tile_peers, twenty_four
+from fewest.lab.benchmarks import figures, mario_lengths, references, route_peers, steps, tile_peers, twenty_four
 from fewest.lab.reproduction.journal import circumstances
 
 if TYPE_CHECKING:
@@ -21,7 +22,9 @@ BENCHMARKS = {
     "twenty-four": twenty_four.measure,
     "references": references.measure,
     "routes": route_peers.measure,
+    "mario": mario_lengths.measure,
 }
+FIGURES = {"tiles": figures.tiles, "steps": figures.steps, "twenty-four": figures.twenty_four, "mario": figures.mario}
 
 
 def benchmark(*, out: str | os.PathLike[str] = "results", only: Iterable[str] | None = None) -> "dict[str, DataFrame]":
@@ -35,6 +38,8 @@ def benchmark(*, out: str | os.PathLike[str] = "results", only: Iterable[str] | 
         table = tables[name] = pd.DataFrame(list(BENCHMARKS[name]()))
         print(f"\n{output.as_text(table)}", flush=True)
         output.write_csv(table, Path(out, f"benchmark-{name}.csv"))
+        if name in FIGURES:
+            output.write_figure(functools.partial(FIGURES[name], table), Path(out, f"benchmark-{name}.png"))
         record = {"format": FORMAT, "command": f"fewest benchmark {name}"} | circumstances()
         Path(out, f"benchmark-{name}.json").write_text(json.dumps(record, indent=1) + "\n")
     return tables

@@ -65,31 +65,28 @@ def reproduce(
     for name in names:
         if journal:
             _measure(name, journal)
-        experiment, table = EXPERIMENTS[name], recorded(name, folder)
+        experiment, table = EXPERIMENTS[name], read_table(folder / f"{name}.csv")
         print(
             f"\n{_title(name, table)}\n\n{output.as_text(experiment.shown(table.drop(columns='scale')))}\n", flush=True
         )
         print(textwrap.fill(experiment.remark, 100), flush=True)
-        output.write_figure(functools.partial(_draw_on, name, table), folder / f"{name}.png")
+        output.write_figure(functools.partial(draw, name, table), folder / f"{name}.png")
         tables[name] = table
     print(f"\n{textwrap.fill(CAUTION, 100)}\nThe tables and figures are in {folder}.")
     return tables
 
 
-def recorded(name: str, folder: str | os.PathLike[str] = "results") -> "DataFrame":
-    """An experiment's table, as `reproduce` wrote it."""
+def read_table(path: Path) -> "DataFrame":
     import pandas as pd
 
-    path = Path(folder, f"{one_of('experiment', name, EXPERIMENTS)}.csv")
     try:
         return pd.read_csv(path)
     except (OSError, ValueError):
-        raise InputError(f"Cannot read {path}. To make it: fewest reproduce --only {name} --out {folder}") from None
+        raise InputError(f"Cannot read the table {path}. `fewest course` gives the recorded ones.") from None
 
 
-def draw(name: str, table: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":
-    """An experiment's figure, from its table."""
-    ax = EXPERIMENTS[one_of("experiment", name, EXPERIMENTS)].draw(table, ax)
+def draw(name: str, table: "DataFrame", ax: "Axes | None") -> "Axes":
+    ax = EXPERIMENTS[name].draw(table, ax)
     ax.set_title(_title(name, table), size=11)
     return ax
 
@@ -100,10 +97,6 @@ def _measure(name: str, journal: Journal) -> None:
     with journal.open(name) as bench:
         table = pd.DataFrame(list(EXPERIMENTS[name].measure(bench)))
         output.write_csv(table.assign(scale="full" if bench.full else "sample"), journal.folder / f"{name}.csv")
-
-
-def _draw_on(name: str, table: "DataFrame", ax: "Axes") -> None:
-    draw(name, table, ax=ax)
 
 
 def _title(name: str, table: "DataFrame") -> str:

@@ -14,6 +14,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from fewest.core import jobs
 from fewest.core.jit import Array, helper
 from fewest.core.jobs import Job
 from fewest.tiles.puzzle import Puzzle
@@ -92,6 +93,10 @@ class Heuristic(ABC):
         """The tables that it keeps in the cache."""
         return []
 
+    def table_bytes(self, puzzle: Puzzle) -> int:
+        """The size of its tables, without building large ones. Most have one entry for each tile on each cell."""
+        return puzzle.size**2
+
     @abstractmethod
     def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
         """Build or load the tables."""
@@ -101,3 +106,9 @@ class Heuristic(ABC):
 
     def __repr__(self) -> str:
         return f"<heuristic {self.name}>"
+
+
+def measured_bytes(heuristic: Heuristic, puzzle: Puzzle) -> int:
+    """For a heuristic whose tables are a tuple of arrays that is quick to make."""
+    evaluator = jobs.run(functools.partial(heuristic.prepare, puzzle), threads=1, progress=False)
+    return sum(table.nbytes for table in evaluator.tables)

@@ -57,7 +57,7 @@ class Custom(Heuristic):
         return self.function(tiles, goal, width)
 
     def check_fit(self, puzzle: Puzzle) -> None:
-        at_goal = self._value(puzzle, np.array(puzzle.goal))
+        at_goal = self.value(puzzle, np.array(puzzle.goal))
         if self.admissible and at_goal:
             raise InputError(f"The heuristic {self.label} is not admissible: it gives {at_goal} for the goal.")
 
@@ -77,15 +77,15 @@ class Custom(Heuristic):
 
         def interpreted(pointer: int) -> int:
             tiles = tuple(ctypes.string_at(pointer, size))
-            return 0 if tiles == puzzle.goal else self._value(puzzle, np.array(tiles))
+            return 0 if tiles == puzzle.goal else self.value(puzzle, np.array(tiles))
 
         with job.stage(f"Compiling {self.label}"):
             callback = user_code.behind_pointer(self.function, self.label, numba.uint8, compiled, interpreted)
         return Evaluator(CODE, user_code.address_of(callback), callback)
 
     def raise_failure(self, puzzle: Puzzle, tiles: Array) -> None:
-        self._value(puzzle, tiles.astype(np.int64))
+        self.value(puzzle, tiles.astype(np.int64))
 
-    def _value(self, puzzle: Puzzle, tiles: Array) -> int:
+    def value(self, puzzle: Puzzle, tiles: Array) -> int:
         arguments = (tiles.copy(), np.array(puzzle.goal), puzzle.columns)
         return user_code.value(self.function, self.label, arguments, tiles, MAX_ESTIMATE)

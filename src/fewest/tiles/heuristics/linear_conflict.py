@@ -15,7 +15,7 @@ import numpy as np
 from fewest.core.jit import Array, frozen, helper
 from fewest.core.jobs import Job
 from fewest.tiles.heuristics import short_lines, tile_costs
-from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic
+from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic, measured_bytes
 from fewest.tiles.puzzle import Puzzle
 
 
@@ -76,6 +76,9 @@ class LinearConflict(Heuristic):
 
     def steps_without_tiles(self, puzzle: Puzzle) -> bool:
         return max(puzzle.shape) <= short_lines.MAX_SIDE
+
+    def table_bytes(self, puzzle: Puzzle) -> int:
+        return measured_bytes(self, puzzle)
 
     def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
         distance = tile_costs.Manhattan().prepare(puzzle, job).tables

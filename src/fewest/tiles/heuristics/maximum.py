@@ -73,6 +73,9 @@ class Maximum(Heuristic):
     def steps_without_tiles(self, puzzle: Puzzle) -> bool:
         return all(part.steps_without_tiles(puzzle) for part in self.parts)
 
+    def table_bytes(self, puzzle: Puzzle) -> int:
+        return sum(part.table_bytes(puzzle) for part in self.parts)
+
     def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
         def pair(a: Evaluator, b: Evaluator) -> Evaluator:
             return Evaluator(code(a.code, b.code), (a.tables, b.tables), (a.keep_alive, b.keep_alive))

@@ -126,6 +126,9 @@ class Patterns(Heuristic):
     def steps_without_tiles(self, puzzle: Puzzle) -> bool:
         return True
 
+    def table_bytes(self, puzzle: Puzzle) -> int:
+        return sum(spec.size for spec in self.database(puzzle).specs)
+
     def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
         database = self.database(puzzle)
         return Evaluator(code(len(database.views), len(database.partition), self.blank_aware), database.open(job))

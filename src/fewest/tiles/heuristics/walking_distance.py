@@ -17,7 +17,7 @@ from fewest.core.errors import InputError
 from fewest.core.intrinsics import i64, u64
 from fewest.core.jit import Array, frozen, helper
 from fewest.core.jobs import Job
-from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic
+from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic, measured_bytes
 from fewest.tiles.puzzle import Puzzle
 
 MAX_SIDE = 4
@@ -80,6 +80,9 @@ class WalkingDistance(Heuristic):
 
     def steps_without_tiles(self, puzzle: Puzzle) -> bool:
         return True
+
+    def table_bytes(self, puzzle: Puzzle) -> int:
+        return measured_bytes(self, puzzle)
 
     def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
         line = np.array(np.divmod(np.arange(puzzle.size), puzzle.columns), np.uint8)

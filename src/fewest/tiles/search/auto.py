@@ -20,7 +20,7 @@ def databases_for(puzzle: Puzzle) -> list[Patterns]:
     if not SMALL_CELLS < puzzle.size <= MAX_CELLS:
         return []
     largest = 8 if puzzle.size <= 16 else 7 if puzzle.size <= 20 else 6 if puzzle.size <= 28 else 5
-    choices = dict.fromkeys(_even_sizes(puzzle.size - 1, most) for most in (largest, max(largest - 2, 4)))
+    choices = dict.fromkeys(even_sizes(puzzle.size - 1, most) for most in (largest, max(largest - 2, 4)))
     return [Patterns(blank_aware=True, sizes=sizes) for sizes in choices]
 
 
@@ -32,6 +32,6 @@ def is_built(heuristic: Heuristic, puzzle: Puzzle) -> bool:
     return all(map(store.header_of, heuristic.table_names(puzzle)))
 
 
-def _even_sizes(tiles: int, largest: int) -> tuple[int, ...]:
+def even_sizes(tiles: int, largest: int) -> tuple[int, ...]:
     groups = -(-tiles // largest)
     return tuple((tiles + group) // groups for group in range(groups))

@@ -69,9 +69,11 @@ class Deepening(Search):
         done = [step for step in self.iterations[-3:] if step.bound < self.bound]
         if not done:
             return 0
-        growth = done[-1].expanded / done[-2].expanded if len(done) > 1 else USUAL_GROWTH
-        is_usable = len(done) > 1 and done[-1].bound - done[-2].bound == 2 and done[-2].expanded > 1000
-        return int(done[-1].expanded * (growth if is_usable else USUAL_GROWTH) ** ((self.bound - done[-1].bound) / 2))
+        has_trend = (
+            len(done) > 1 and done[-1].bound - done[-2].bound == 2 and done[-1].expanded > done[-2].expanded > 1000
+        )
+        growth = done[-1].expanded / done[-2].expanded if has_trend else USUAL_GROWTH
+        return int(done[-1].expanded * growth ** min((self.bound - done[-1].bound) / 2, 20))
 
     def explore_all(
         self,

@@ -109,13 +109,16 @@ class Distances:
 
     def boards(self, distance: int | None = None) -> Iterator[Board]:
         """Every solvable board, or those at one distance."""
-        odd_order = _odd_order(self.puzzle)
         for start in range(0, len(self), SLICE):
             part = self.values[start : start + SLICE]
             indices = start + (np.arange(part.size) if distance is None else np.flatnonzero(part == distance))
-            tiles = np.empty((indices.size, self.puzzle.size), np.uint8)
-            _fill_boards(indices, odd_order, tiles)
-            yield from (trusted_board(self.puzzle, tuple(row)) for row in tiles.tolist())
+            yield from (trusted_board(self.puzzle, tuple(row)) for row in self.rows(indices).tolist())
+
+    def rows(self, indices: Array) -> Array:
+        """The tiles of the boards at these places in `values`."""
+        tiles = np.empty((len(indices), self.puzzle.size), np.uint8)
+        _fill_boards(np.asarray(indices, np.int64) % len(self), _odd_order(self.puzzle), tiles)
+        return tiles
 
     def __iter__(self) -> Iterator[Board]:
         return self.boards()

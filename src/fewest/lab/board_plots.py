@@ -1,0 +1,95 @@
+"""Pictures of boards, and of heuristics' values on them. Each takes `ax=` and returns it."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fewest import tiles
+from fewest.core.errors import InputError
+from fewest.lab import style
+from fewest.tiles.board import BoardLike, ShapeLike, as_board, as_boards
+from fewest.tiles.heuristics.catalogue import HeuristicLike
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def plot_board(board: BoardLike, *, groups: Iterable[Iterable[int]] | None = None, ax: "Axes | None" = None) -> "Axes":
+    """Tiles that are at home are green; or with `groups`, each group has a colour."""
+    from matplotlib.patches import FancyBboxPatch
+
+    checked = as_board(board)
+    (rows, columns), ax = (
+        checked.shape,
+        style.axes(ax, height=3, width=3 * checked.shape[1] / checked.shape[0], grid=""),
+    )
+    colours = {tile: style.PALETTE[number % 10] for number, group in enumerate(groups or ()) for tile in group}
+    ax.set(xlim=(0, columns), ylim=(rows, 0), aspect="equal")
+    ax.set_axis_off()
+    box = ax.get_window_extent()
+    points = min(box.width / columns, box.height / rows) * 72 / ax.figure.dpi
+    for cell, (tile, wanted) in enumerate(zip(checked.tiles, checked.goal.tiles, strict=True)):
+        y, x = divmod(cell, columns)
+        colour = colours.get(tile, style.GREY) if groups is not None else style.GREEN if tile == wanted else style.BLUE
+        ax.add_patch(
+            FancyBboxPatch((x + 0.12, y + 0.12), 0.76, 0.76, "round,pad=0.08", color=colour if tile else "#8882", lw=0)
+        )
+        ax.text(
+            x + 0.5,
+            y + 0.5,
+            str(tile or ""),
+            ha="center",
+            va="center_baseline",
+            color="white",
+            weight="bold",
+            size=0.42 * points,
+        )
+    return ax
+
+
+def plot_estimates(
+    heuristics: Iterable[HeuristicLike],
+    boards: Iterable[BoardLike] | None = None,
+    *,
+    shape: ShapeLike = (3, 3),
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Estimate against true distance: the mean, and the range. On every board of a small shape, or on these, solved."""
+    from matplotlib.ticker import MaxNLocator
+
+    if boards is None:
+        table = tiles.all_distances(shape)
+        chosen, distances = list(table), np.array(table.values)
+    else:
+        solved = [result for result in tiles.solve_all(as_boards(boards)) if result.length is not None]
+        chosen, distances = [result.board for result in solved], np.array([result.length for result in solved])
+    if not chosen:
+        raise InputError("There are no solvable boards to plot.")
+    ax, lengths = style.axes(ax, height=4.6), np.unique(distances)
+    named = list(
+        map(tiles.heuristic, [heuristics] if isinstance(heuristics, str) or callable(heuristics) else heuristics)
+    )
+    for heuristic, colour in zip(named, style.colours(h.name for h in named), strict=True):
+        values = tiles.estimates(chosen, heuristic)
+        low, mean, high = ([f(values[distances == length]) for length in lengths] for f in (np.min, np.mean, np.max))
+        ax.fill_between(lengths, low, high, color=colour, alpha=0.13, linewidth=0)
+        ax.plot(lengths, mean, color=colour, linewidth=2, label=style.literal(heuristic.name))
+    ax.plot(lengths, lengths, ":", color="black", label="a perfect estimate")
+    ax.set(xlabel="true distance, in moves", ylabel="estimate: mean and range")
+    ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.legend(frameon=False, loc="upper left")
+    return ax
+
+
+def plot_histograms(
+    heuristic: str | tiles.Heuristic, *, shape: "ShapeLike | None" = None, ax: "Axes | None" = None
+) -> "Axes":
+    """For each table of a classic pattern database, the share of its entries with each value."""
+    ax = style.axes(ax, height=3.6)
+    for number, (group, counts) in enumerate(tiles.tables.histograms(heuristic, shape=shape).items()):
+        label = "tiles " + " ".join(map(str, group))
+        ax.plot(100 * np.array(counts) / sum(counts), "o-", markersize=4, color=style.PALETTE[number % 10], label=label)
+    ax.set(xlabel="moves of the group's own tiles", ylabel="share of the table's entries, %")
+    ax.legend(frameon=False)
+    return ax

@@ -1,0 +1,211 @@
+"""Pictures of Mario's levels and games, in plain shapes of our own."""
+
+import base64
+import io
+import math
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fewest import mario
+from fewest.core.errors import InputError, TooLargeError
+from fewest.lab import style
+from fewest.mario.level import BRICK, COIN, SCREEN, SOLID, WALKER, Cell
+from fewest.mario.rules import State
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+SKY, ROCK, GOLD = "#eef5fb", "#6f6f6f", "#f0c040"
+MOST_COLUMNS, MOST_PIPE_ARROWS, MOST_FRAMES = 2000, 8, 600
+
+
+def plot_level(
+    subject: mario.Level | mario.LevelResult, *, columns: tuple[int, int] | None = None, ax: "Axes | None" = None
+) -> "Axes":
+    """A level, or some of its columns; for a result, with Mario's path."""
+    level = subject.level if isinstance(subject, mario.LevelResult) else subject
+    first, end = columns or (0, level.width)
+    first, end = max(first, 0), min(end, level.width)
+    if not 0 < end - first <= MOST_COLUMNS:
+        raise TooLargeError(f"A picture can show 1 to {MOST_COLUMNS:,} columns. Choose them with columns=(first, end).")
+    ax = style.axes(ax, width=11, height=min(1.5 + 10 * level.height / (end - first), 4.6), grid="")
+    size = _scenery(level, first, end, ax)
+    _things(level, range(first, end), _cells(level, WALKER, first, end), frozenset(), frozenset(), size, ax)
+    ax.plot(*level.start, "s", color=style.BLUE, markersize=0.8 * size, label="start")
+    if isinstance(subject, mario.LevelResult):
+        path = np.array(subject.path or [level.start], float)
+        warps = 1 + np.flatnonzero(np.abs(np.diff(path, axis=0)).max(axis=1, initial=0) > 1)
+        ax.plot(
+            *np.insert(path, warps, np.nan, axis=0).T,
+            color=style.BLUE,
+            linewidth=np.clip(size / 5, 1, 2.2),
+            label="path",
+        )
+        ax.set_title(subject.headline(f"{subject.length} ticks"), size=11)
+    style.legend_below(ax, columns=9, marker_size=7)
+    return ax
+
+
+@dataclass(frozen=True, repr=False)
+class Animation:
+    """A GIF, which shows itself in a notebook."""
+
+    gif: bytes
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        Path(path).write_bytes(self.gif)
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        source = f"data:image/gif;base64,{base64.b64encode(self.gif).decode()}"
+        return {"text/html": f'<img alt="Mario\'s run" src="{source}">', "text/plain": repr(self)}
+
+    def __repr__(self) -> str:
+        return "<Animation>"
+
+
+def animate(result: mario.LevelResult, *, ticks_per_second: float = 10) -> Animation:
+    """A run, as Mario's screen shows it."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+    from PIL import Image
+
+    if not result.moves or len(result.moves) > MOST_FRAMES:
+        raise InputError(f"An animation needs a solved level, of at most {MOST_FRAMES} ticks.")
+    level, states = result.level, result.states()
+    canvas = FigureCanvasAgg(Figure(figsize=(4.4, min(0.75 + 4.2 * level.height / SCREEN, 6)), dpi=90))
+    ax, frames = canvas.figure.add_axes((0.02, 0.1, 0.96, 0.78)), []
+    for tick, state in enumerate(states):
+        ax.clear()
+        _screen(level, state, ax)
+        ax.set_title(f"tick {tick}" + f", coins {state.coins}" * bool(level.count(COIN)), size=10)
+        canvas.draw()  # type: ignore[no-untyped-call]
+        frames.append(Image.fromarray(np.array(canvas.buffer_rgba())[..., :3]))  # type: ignore[no-untyped-call]
+    durations = [1000 / ticks_per_second] * (len(frames) - 1) + [1500]
+    frames[0].save(gif := io.BytesIO(), "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
+    return Animation(gif.getvalue())
+
+
+def plot_game(result: mario.GameResult, *, ax: "Axes | None" = None) -> "Axes":
+    """The macro-graph: each edge with its gain in coins, each node with the most wealth, and the plan in bold."""
+    if not result.wealth:
+        raise InputError("The search ended before it had the macro-graph.")
+    levels, ax = len(result.wealth) // 2, style.axes(ax, width=11, height=3.6, grid="")
+    used = {attempt._replace(times=1) for attempt in result.plan or ()}
+
+    def place(node: int) -> tuple[float, float]:
+        return node / 2, node % 2
+
+    for edge in result.edges:
+        (x, y), (to_x, to_y) = place(edge.source), place(edge.target)
+        colour, width = (
+            style.GREEN if edge.attempt.outcome == "won" else style.VERMILION,
+            2.6 if edge.attempt in used else 0.8,
+        )
+        arrow = {"arrowstyle": "-|>", "color": colour, "linewidth": width, "shrinkA": 17, "shrinkB": 17}
+        label_at = ((x + to_x) / 2, (y + to_y) / 2)
+        if edge.source == edge.target:
+            side = 1 if y else -1
+            ax.plot(x, y + 0.2 * side, "o", markersize=22, color=colour, markerfacecolor="none", markeredgewidth=width)
+            label_at = (x, y + 0.46 * side)
+        else:
+            ax.annotate("", (to_x, to_y), (x, y), arrowprops=arrow)
+        box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+        ax.text(*label_at, f"{edge.gain:+}", color=colour, ha="center", va="center", size=9, bbox=box)
+    for node in sorted({0, 2 * levels, *(end for edge in result.edges for end in edge[:2])}):
+        wealth = result.wealth[node]
+        ax.plot(*place(node), "o", markersize=32, color=SKY, markeredgecolor=ROCK, zorder=4)
+        text = {math.inf: "∞", -math.inf: "none"}.get(wealth) or f"{wealth:,}"
+        ax.text(*place(node), text, ha="center", va="center_baseline", size=10, zorder=5)
+    for colour, width, label in (
+        (style.GREEN, 1, "to the flag"),
+        (style.VERMILION, 1, "a death"),
+        ("black", 2.6, "in the plan"),
+    ):
+        ax.plot([], [], color=colour, linewidth=width, label=label)
+    ax.set_xticks(range(levels + 1), [*(f"level {number}" for number in range(levels)), "rescue"])
+    ax.set_yticks([0, 1], ["start", "checkpoint"])
+    ax.set(
+        xlim=(-0.4, levels + 0.4),
+        ylim=(-0.65, 1.65),
+        xlabel="each node shows the most wealth that reaches it, in coins",
+    )
+    style.legend_below(ax)
+    return ax
+
+
+def _screen(level: mario.Level, state: State, ax: "Axes") -> None:
+    columns = range(state.camera, min(state.camera + SCREEN, level.width))
+    size = _scenery(level, columns.start, columns.stop, ax, span=SCREEN)
+    _things(level, columns, [walker[:2] for walker in state.walkers], state.taken, state.open_doors, size, ax)
+    ax.plot(state.x, state.y, "s", color=style.BLUE, markersize=0.8 * size)
+    ax.set(xlabel="", ylabel="", yticks=[])
+
+
+def _cells(level: mario.Level, tile: str, first: int, end: int) -> list[Cell]:
+    return [(x, y) for x in range(first, end) for y in range(level.height) if level.tile(x, y) == tile]
+
+
+def _scenery(level: mario.Level, first: int, end: int, ax: "Axes", span: int = 0) -> float:
+    """What never moves. Returns about how many points wide a cell comes out."""
+    from matplotlib.colors import ListedColormap
+    from matplotlib.ticker import MaxNLocator
+
+    def kind(x: int, y: int) -> int:
+        return 3 if (x, y) in level.pipes else 2 if level.tile(x, y) == BRICK else level.tile(x, y) in SOLID
+
+    grid = [[kind(x, y) for x in range(first, end)] for y in range(level.height)]
+    colours, extent = (
+        ListedColormap([SKY, ROCK, style.BROWN, style.GREEN]),
+        (first - 0.5, end - 0.5, level.height - 0.5, -0.5),
+    )
+    ax.imshow(grid, cmap=colours, vmin=0, vmax=3, extent=extent, interpolation="nearest")
+    ax.set(xlabel="x", ylabel="y", xlim=(first - 0.5, first + (span or end - first) - 0.5), autoscale_on=False)
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_locator(MaxNLocator("auto", integer=True))
+    box = ax.get_window_extent()
+    size = float(min(box.width / (span or end - first), box.height / level.height) * 72 / ax.figure.dpi)
+
+    if first <= level.flag < end:
+        ax.axvspan(level.flag - 0.5, level.flag + 0.5, color=style.GREEN, alpha=0.3, linewidth=0, label="flag")
+    if level.checkpoint and first <= level.checkpoint[0] < end:
+        ax.plot(*level.checkpoint, "P", color=style.INDIGO, markersize=0.8 * size, label="checkpoint")
+    barred = [
+        (x, y)
+        for x in level.loops
+        if first <= x < end
+        for y in range(level.height)
+        if y not in level.loops[x] and not kind(x, y)
+    ]
+    _marks(ax, barred, "<", style.PURPLE, size, "loop command")
+    if any(first <= x < end for x, _ in level.pipes):
+        ax.plot([], [], "s", color=style.GREEN, label="pipe")
+    for mouth, target in level.pipes.items() if len(level.pipes) <= MOST_PIPE_ARROWS and not span else ():
+        arrow = {"arrowstyle": "->", "color": style.GREEN, "linestyle": "--", "connectionstyle": "arc3,rad=0.15"}
+        if first <= min(mouth[0], target[0]) and max(mouth[0], target[0]) < end:
+            ax.annotate("", target, mouth, arrowprops=arrow)
+    return size
+
+
+def _things(
+    level: mario.Level,
+    columns: range,
+    walkers: list[Cell],
+    taken: frozenset[Cell],
+    opened: frozenset[int],
+    size: float,
+    ax: "Axes",
+) -> None:
+    coins = [cell for cell in _cells(level, COIN, columns.start, columns.stop) if cell not in taken]
+    spinies = [cells[door in opened] for door, cells in enumerate(level.doors)]
+    _marks(ax, coins, "o", GOLD, 0.8 * size, "coin")
+    _marks(ax, walkers, "^", style.VERMILION, size, "walker")
+    _marks(ax, [cell for cell in spinies if cell[0] in columns], "X", style.WINE, size, "Spiny")
+
+
+def _marks(ax: "Axes", cells: list[Cell], marker: str, colour: str, size: float, label: str) -> None:
+    if cells:
+        ax.plot(*zip(*cells, strict=True), marker, color=colour, markersize=max(0.8 * size, 2), label=label)

@@ -1,0 +1,104 @@
+"""Paint a partition of the tiles, build its tables, and see how it does beside the standard heuristics."""
+
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import traitlets
+
+from fewest import tiles
+from fewest.core.errors import InputError
+from fewest.core.jobs import Job
+from fewest.core.machine import show_bytes
+from fewest.lab import style
+from fewest.lab.board_plots import plot_board
+from fewest.lab.widgets.base import Widget, source, synced
+from fewest.tiles.board import BoardLike, ShapeLike
+from fewest.tiles.heuristics.evaluate import values_of
+from fewest.tiles.heuristics.patterns import Patterns
+from fewest.tiles.patterns import partitions
+from fewest.tiles.search.auto import even_sizes
+from fewest.tiles.search.driver import Driver
+from fewest.tiles.search.options import Options
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+GROUPS, NO_GROUP = 6, -1
+ESTIMATED_BOARDS, SOLVED_BOARDS, SECONDS_EACH = 3000, 15, 0.5
+
+
+class PartitionEditor(Widget):
+    """`heuristic` is the blank-aware pattern database as painted."""
+
+    _esm = source("common.js", "partition_editor.js")
+    picture_size = (3.2, 3.2)
+    layout_of_goal = synced(traitlets.Dict())
+    group_of_tile = synced(traitlets.List())
+    rows = synced(traitlets.List())
+
+    def __init__(self, groups: Iterable[Iterable[int]] | None, shape: ShapeLike, goal: BoardLike) -> None:
+        self._goal = tiles.Board.solved(shape, goal=goal)
+        puzzle = self._goal.puzzle
+        sizes = even_sizes(puzzle.size - 1, 5 if puzzle.size <= 16 else 6)
+        painted = partitions.by_sizes(puzzle, sizes) if groups is None else partitions.check(puzzle, groups)
+        if len(painted) > GROUPS:
+            raise InputError(f"The editor has {GROUPS} colours, too few for {len(painted)} groups.")
+        group_of = {tile: group for group, members in enumerate(painted) for tile in members}
+        super().__init__(
+            layout_of_goal={"goal": list(puzzle.goal), "columns": puzzle.columns},
+            group_of_tile=[group_of.get(tile, NO_GROUP) for tile in range(puzzle.size)],
+        )
+        usual = ["zpdb-6-6-3"] * (puzzle.shape == (4, 4))
+        self._standards = [
+            *map(tiles.heuristic, ["manhattan", "linear-conflict"]),
+            Patterns(True, sizes),
+            *map(tiles.heuristic, usual),
+        ]
+        self._measured: dict[tiles.Heuristic, dict[str, Any]] = {}
+
+    @property
+    def groups(self) -> list[list[int]]:
+        painted = ([tile for tile, own in enumerate(self.group_of_tile) if tile and own == g] for g in range(GROUPS))
+        return [group for group in painted if group]
+
+    @property
+    def heuristic(self) -> tiles.Heuristic:
+        return tiles.pattern_database(self.groups)
+
+    def draw(self, ax: "Axes") -> None:
+        plot_board(self._goal, groups=self.groups, ax=ax)
+
+    def on_build(self) -> None:
+        own = self.heuristic
+
+        def work(job: Job) -> dict[str, Any]:
+            rows = [self._measure(own, job) | {"label": "yours", "own": True, "colour": style.GREEN}]
+            for heuristic, colour in zip(
+                self._standards, (style.VERMILION, style.ORANGE, style.PURPLE, style.SKY), strict=False
+            ):
+                rows.append(self._measure(heuristic, job) | {"label": heuristic.name, "own": False, "colour": colour})
+            return {
+                "rows": rows,
+                "status": f"Nodes are expanded by depth-first IDA*, on {SOLVED_BOARDS} random boards.",
+            }
+
+        self._in_background("Building…", work)
+
+    def _measure(self, heuristic: tiles.Heuristic, job: Job) -> dict[str, Any]:
+        if heuristic not in self._measured:
+            boards = tiles.random_boards(ESTIMATED_BOARDS, seed=1, shape=self._goal.shape, goal=self._goal)
+            values = values_of(np.array([board.tiles for board in boards], np.uint8), self._goal.puzzle, heuristic, job)
+            options = Options.checked(heuristic=heuristic, method="depth-first", time_limit=SECONDS_EACH, threads=1)
+            results = job.map(Driver(options, job).solve, boards[:SOLVED_BOARDS])
+            median = sorted(results, key=lambda result: math.inf if result.gave_up else result.expanded)[
+                SOLVED_BOARDS // 2
+            ]
+            self._measured[heuristic] = {
+                "shares": (np.bincount(values) / len(values)).tolist(),
+                "mean": float(values.mean()),
+                "size": show_bytes(heuristic.table_bytes(self._goal.puzzle)),
+                "nodes": f"{'over ' * median.gave_up}{median.expanded:,}",
+            }
+        return self._measured[heuristic]
