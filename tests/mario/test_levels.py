@@ -121,6 +121,8 @@ CORPUS = "------\n--o-E-\n------\nXX?[]X\n"
         "# a comment\n" + CORPUS.rstrip(),
         "\n".join(",".join(row) + ",," for row in CORPUS.split()),
         "\n".join("\t".join(row) for row in CORPUS.split()),
+        json.dumps(CORPUS.split(), indent=1),
+        repr(np.array(list(map(list, CORPUS.split())))),
         "fewest mario 1\n-{6}\n-{2}o-E-\n---{4}\nXX?[]X",
     ],
 )

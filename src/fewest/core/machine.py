@@ -4,6 +4,7 @@ import os
 import platform
 import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -45,12 +46,13 @@ def free_memory() -> int:
     """Bytes that can still be allocated."""
     import psutil
 
-    free = int(psutil.virtual_memory().available)
-    try:  # In a container, psutil reports the host's memory.
-        limit = int(Path("/sys/fs/cgroup/memory.max").read_text())
-    except (OSError, ValueError):
-        return free
-    return min(free, limit - int(psutil.Process().memory_info().rss))
+    process = psutil.Process()
+    room = [int(psutil.virtual_memory().available)]
+    with suppress(OSError, ValueError):  # In a container, psutil reports the host's memory.
+        room.append(int(Path("/sys/fs/cgroup/memory.max").read_text()) - process.memory_info().rss)
+    if hasattr(process, "rlimit") and (cap := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:  # ulimit -v
+        room.append(cap - process.memory_info().vms)
+    return max(min(room), 0)
 
 
 def require_memory(size: int, purpose: str, advice: str) -> None:

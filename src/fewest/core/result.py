@@ -1,5 +1,6 @@
 """What a search returns."""
 
+import html
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -40,6 +41,13 @@ class Result:
     def headline(self, solution: str) -> str:
         """One line for people. `solution` gives the length in words."""
         return f"{self.status.capitalize()}{f': {solution}' if self.length is not None else ''}. {self.note}".strip()
+
+    def describe(self) -> list[str]:
+        """Lines for people."""
+        return [self.headline(f"length {self.length}")]
+
+    def _repr_html_(self) -> str:
+        return "<br>".join(map(html.escape, self.describe()))
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON."""

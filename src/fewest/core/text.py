@@ -2,10 +2,12 @@
 
 import codecs
 import csv
+import itertools
 import math
 import os
 import re
 import sys
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +15,7 @@ from pathlib import Path
 from fewest.core.errors import InputError
 
 MAX_FILE_BYTES = 256 << 20
+MOST_CHARACTERS = 1500  # in a list for people
 
 # UTF-32's mark begins with UTF-16's, so it comes first.
 _MARKS = (
@@ -156,6 +159,12 @@ def name_of(path: str | os.PathLike[str]) -> str:
 def quoted(text: str, most: int = 40) -> str:
     """A user's text, short and safe enough for a message."""
     return repr(text if len(text) <= most else text[: most - 3] + "...")
+
+
+def in_runs(moves: str) -> str:
+    """Such as 'R3 D L2', and cut short if that is long."""
+    runs = ((move, len(list(run))) for move, run in itertools.groupby(moves))
+    return textwrap.shorten(" ".join(f"{move}{count}" if count > 1 else move for move, count in runs), MOST_CHARACTERS)
 
 
 def counted(count: float, noun: str) -> str:

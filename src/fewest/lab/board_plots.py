@@ -56,8 +56,6 @@ def plot_estimates(
     ax: "Axes | None" = None,
 ) -> "Axes":
     """Estimate against true distance: the mean, and the range. On every board of a small shape, or on these, solved."""
-    from matplotlib.ticker import MaxNLocator
-
     if boards is None:
         table = tiles.all_distances(shape)
         chosen, distances = list(table), np.array(table.values)
@@ -77,7 +75,7 @@ def plot_estimates(
         ax.plot(lengths, mean, color=colour, linewidth=2, label=style.literal(heuristic.name))
     ax.plot(lengths, lengths, ":", color="black", label="a perfect estimate")
     ax.set(xlabel="true distance, in moves", ylabel="estimate: mean and range")
-    ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+    style.whole_ticks(ax.yaxis)
     ax.legend(frameon=False, loc="upper left")
     return ax
 

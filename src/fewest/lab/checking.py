@@ -37,7 +37,7 @@ class Jump(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class HeuristicCheck:
-    """The counterexamples are those nearest to the goal. Unless the check is `exhaustive`, finding none proves nothing."""
+    """Its counterexamples are those nearest the goal. Finding none proves nothing unless it is `exhaustive`."""
 
     name: str
     boards: int
@@ -68,7 +68,8 @@ class HeuristicCheck:
 
         parts = [f"<b>{html.escape(self._headline())}.</b>"]
         if over := self.overestimate:
-            caption = f"It overestimates on {self.overestimates:,}. Here it says {over.estimate}, and {over.distance} would do:"
+            caption = f"Boards that it overestimates: {self.overestimates:,}. "
+            caption += f"Here it says {over.estimate}, and the truth is {over.distance}:"
             parts.append(figure(caption, over.board))
         if jump := self.jump:
             parts.append(

@@ -152,7 +152,6 @@ def _cells(level: mario.Level, tile: str, first: int, end: int) -> list[Cell]:
 def _scenery(level: mario.Level, first: int, end: int, ax: "Axes", span: int = 0) -> float:
     """What never moves. Returns about how many points wide a cell comes out."""
     from matplotlib.colors import ListedColormap
-    from matplotlib.ticker import MaxNLocator
 
     def kind(x: int, y: int) -> int:
         return 3 if (x, y) in level.pipes else 2 if level.tile(x, y) == BRICK else level.tile(x, y) in SOLID
@@ -164,8 +163,7 @@ def _scenery(level: mario.Level, first: int, end: int, ax: "Axes", span: int = 0
     )
     ax.imshow(grid, cmap=colours, vmin=0, vmax=3, extent=extent, interpolation="nearest")
     ax.set(xlabel="x", ylabel="y", xlim=(first - 0.5, first + (span or end - first) - 0.5), autoscale_on=False)
-    for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_locator(MaxNLocator("auto", integer=True))
+    style.whole_ticks(ax.xaxis, ax.yaxis)
     box = ax.get_window_extent()
     size = float(min(box.width / (span or end - first), box.height / level.height) * 72 / ax.figure.dpi)
 
@@ -183,7 +181,9 @@ def _scenery(level: mario.Level, first: int, end: int, ax: "Axes", span: int = 0
     _marks(ax, barred, "<", style.PURPLE, size, "loop command")
     if any(first <= x < end for x, _ in level.pipes):
         ax.plot([], [], "s", color=style.GREEN, label="pipe")
-    for mouth, target in level.pipes.items() if len(level.pipes) <= MOST_PIPE_ARROWS and not span else ():
+    for mouth, target in (
+        level.pipes.items() if len(level.pipes) <= MOST_PIPE_ARROWS and not span and not level.doors else ()
+    ):
         arrow = {"arrowstyle": "->", "color": style.GREEN, "linestyle": "--", "connectionstyle": "arc3,rad=0.15"}
         if first <= min(mouth[0], target[0]) and max(mouth[0], target[0]) < end:
             ax.annotate("", target, mouth, arrowprops=arrow)

@@ -68,7 +68,6 @@ def plot_wavefront(
 def _floor_plan(maze: mazes.Maze, ax: "Axes | None") -> tuple["Axes", float]:
     """The walls, and about how many points wide a cell comes out."""
     from matplotlib.colors import ListedColormap
-    from matplotlib.ticker import MaxNLocator
 
     rows, columns = maze.shape
     ax = style.axes(ax, height=min(0.9 + 7.2 * rows / columns, 0.9 + 0.6 * rows, 6), grid="")
@@ -76,8 +75,7 @@ def _floor_plan(maze: mazes.Maze, ax: "Axes | None") -> tuple["Axes", float]:
     ax.imshow(maze.grid == WALL, cmap=colours, vmin=0, vmax=1, interpolation="nearest")
     ax.set(xlabel="column", ylabel="row")
     ax.spines[:].set_visible(True)
-    for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_locator(MaxNLocator("auto", integer=True))
+    style.whole_ticks(ax.xaxis, ax.yaxis)
     ax.set_autoscale_on(False)
     box = ax.get_window_extent()
     return ax, float(min(box.width / columns, box.height / rows) * 72 / ax.figure.dpi)

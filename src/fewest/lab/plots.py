@@ -28,8 +28,6 @@ def plot_times(runs: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":
 
 def plot_iterations(results: Result | Mapping[str, Result], *, ax: "Axes | None" = None) -> "Axes":
     """Nodes expanded under each bound, for one result or for several by label."""
-    from matplotlib.ticker import MaxNLocator
-
     ax = style.axes(ax)
     labelled = {getattr(results, "heuristic", ""): results} if isinstance(results, Result) else results
     for (label, result), colour in zip(labelled.items(), style.colours(labelled), strict=True):
@@ -37,7 +35,7 @@ def plot_iterations(results: Result | Mapping[str, Result], *, ax: "Axes | None"
         name = style.literal(label) + (f" ({result.status})" if result.gave_up else "")
         ax.plot([s.bound for s in steps], [s.expanded for s in steps], "o-", color=colour, label=name)
     ax.set(xlabel="bound on f = g + h", ylabel="nodes expanded", yscale="log")
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 4, 10]))
+    style.whole_ticks(ax.xaxis)
     ax.legend(frameon=False)
     return ax
 
@@ -47,8 +45,9 @@ def plot_lengths(runs: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":
     check_runs(runs)
     ax, groups = style.axes(ax, height=4.8), list(runs.groupby("heuristic", sort=False))
     lengths = runs.groupby("board")["length"].transform("min").fillna(runs["lower_bound"]).astype(float)
-    for (label, group), colour in zip(groups, style.colours(label for label, _ in groups), strict=True):
-        x, y, cut = lengths[group.index], group["expanded"].clip(lower=1), gave_up(group)
+    shifts = np.linspace(-0.3, 0.3, len(groups) + 2)[1:-1]  # so that heuristics do not hide each other
+    for (label, group), colour, shift in zip(groups, style.colours(label for label, _ in groups), shifts, strict=True):
+        x, y, cut = lengths[group.index] + shift, group["expanded"].clip(lower=1), gave_up(group)
         opacity = float(np.clip(60 / len(group), 0.3, 0.8))
         ax.scatter(x[~cut], y[~cut], s=18, color=colour, alpha=opacity, linewidths=0)
         ax.scatter(x[cut], y[cut], s=30, marker="^", facecolors="none", edgecolors=colour)
@@ -56,6 +55,7 @@ def plot_lengths(runs: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":
     if gave_up(runs).any():
         ax.plot([], [], "^", color="black", markerfacecolor="none", label="stopped at the limit")
     ax.set(xlabel="length of the solution", ylabel="nodes expanded", yscale="log")
+    style.whole_ticks(ax.xaxis)
     style.legend_below(ax)
     return ax
 
@@ -114,19 +114,16 @@ def plot_series(
     ax: "Axes | None" = None,
 ) -> "Axes":
     """Any measurements, as {label: {x: y}}, in the same style as the other plots."""
-    from matplotlib.ticker import MaxNLocator
-
     ax = style.axes(ax)
     for (label, points), colour in zip(series.items(), style.colours(series), strict=True):
         ax.plot(list(points), list(points.values()), "o-", markersize=4, color=colour, label=style.literal(label))
     ax.set(xlabel=style.literal(xlabel), ylabel=style.literal(ylabel), yscale="log" if log else "linear")
-    ax.xaxis.set_major_locator(
-        MaxNLocator(integer=all(float(x).is_integer() for points in series.values() for x in points))
-    )
+    if all(float(x).is_integer() for points in series.values() for x in points):
+        style.whole_ticks(ax.xaxis)
     if not log:
         ax.set_ylim(bottom=min(0, ax.get_ylim()[0]))
     if len(series) > 1:
-        ax.legend(frameon=False)
+        style.legend_below(ax)
     return ax
 
 
@@ -134,12 +131,12 @@ def _strips(runs: "DataFrame", column: str, title: str, least: float, ax: "Axes 
     check_runs(runs)
     groups = list(runs[runs["status"] != "unsolvable"].groupby("heuristic", sort=False))
     ax = style.axes(ax, height=1.5 + 0.5 * len(groups), grid="x")
-    labels = []
+    labels, colours = [], style.colours(label for label, _ in groups)
     for place, (label, group) in enumerate(groups):
         values, cut = group[column].clip(lower=least).to_numpy(float), gave_up(group).to_numpy()
         heights = place + np.random.default_rng(0).uniform(-0.25, 0.25, len(group))
         opacity = float(np.clip(60 / len(group), 0.12, 0.75))
-        ax.scatter(values[~cut], heights[~cut], s=16, color=style.colour(label), alpha=opacity, linewidths=0)
+        ax.scatter(values[~cut], heights[~cut], s=16, color=colours[place], alpha=opacity, linewidths=0)
         ax.scatter(values[cut], heights[cut], s=24, marker=">", facecolors="none", edgecolors="black", linewidths=0.7)
         if cut.sum() * 2 < len(group):  # Only then is the median known.
             ax.vlines(

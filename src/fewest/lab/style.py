@@ -1,11 +1,11 @@
 """One look for every plot."""
 
-import zlib
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
 
 # Okabe and Ito's colours and Tol's, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7"
@@ -42,16 +42,12 @@ _FIXED = {
 }
 
 
-def colour(label: str) -> str:
-    """The same for a label in every plot."""
-    return _FIXED.get(label) or (GREEN, WINE, PURPLE, BLUE, ORANGE)[zlib.crc32(label.encode()) % 5]
-
-
 def colours(labels: Iterable[str]) -> list[str]:
-    """Each label's own, unless an earlier label has it. Labels without one take the palette in turn."""
-    used: list[str] = []
-    for label in labels:
-        used.append(next((c for c in (_FIXED.get(label), *PALETTE) if c and c not in used), GREY))
+    """A heuristic has the same colour in every plot. Other labels take what is left of the palette."""
+    fixed, used = [_FIXED.get(label) for label in labels], list[str]()
+    for own in fixed:
+        spare = (colour for colour in PALETTE if colour not in used and colour not in fixed)
+        used.append(own if own and own not in used else next(spare, GREY))
     return used
 
 
@@ -71,6 +67,13 @@ def axes(ax: "Axes | None", height: float = 4.0, grid: str = "both", width: floa
         ax.grid(axis=grid, color="#8884", linewidth=0.6)  # type: ignore[arg-type]
     ax.set_axisbelow(True)
     return ax
+
+
+def whole_ticks(*some: "Axis") -> None:
+    from matplotlib.ticker import MaxNLocator
+
+    for axis in some:
+        axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 4, 5, 10]))
 
 
 def legend_below(ax: "Axes", columns: int = 3, marker_size: float | None = None) -> None:

@@ -120,8 +120,15 @@ def _shipped(name: str) -> str:
 def _lines(text: str) -> list[Line]:
     if not isinstance(text, str):
         raise InputError(f"Expected text, not {type(text).__name__}. For a list of rows, use mario.Level(rows).")
-    lines = []
-    for number, line in enumerate(plain.tidy(text).split("\n"), 1):
+    text, lines = plain.tidy(text), []
+    if re.match(r"\s*(array\()?\[[\s\[]*[\"']", text):  # a list of rows, or of lists of tiles, from Python or JSON
+        rows = re.findall(r"\[((?:[\s,]*[\"'].[\"'])+)[\s,]*\]", text) or re.findall(
+            r"[\"']([^\"'\n]*)[\"']", text.partition("dtype")[0]
+        )
+        if not text.rstrip().endswith(("]", ")")):
+            raise InputError("The brackets do not match. Is the text cut short?")
+        text = "\n".join(re.sub(r"[\s,\"']", "", row) for row in rows)
+    for number, line in enumerate(text.split("\n"), 1):
         content = re.sub(r"^\s*\"?#.*|\s#.*", "", line).strip(' \t,;"')
         lines += [(number, content)] if content and not content.startswith("sep=") else []
     return lines

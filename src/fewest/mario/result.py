@@ -1,19 +1,15 @@
 """The results of levels, games and the two reductions."""
 
-import html
-import itertools
-import textwrap
 from dataclasses import dataclass
 from typing import Any
 
 from fewest.core.result import Result
-from fewest.core.text import counted
+from fewest.core.text import counted, in_runs
 from fewest.mario import rules
 from fewest.mario.formulas import Formula
 from fewest.mario.level import Game, Level
 from fewest.mario.macro import Attempt, Edge
 
-MOST_CHARACTERS = 1500
 LEGEND = "Right, Left, Wait, Down; lower case holds jump"
 
 
@@ -29,13 +25,6 @@ class MarioResult(Result):
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"solvable": self.solvable}
-
-    def describe(self) -> list[str]:
-        """Lines for people."""
-        raise NotImplementedError
-
-    def _repr_html_(self) -> str:
-        return "<br>".join(map(html.escape, self.describe()))
 
     def _effort(self) -> str:
         return f"{self.expanded:,} states expanded in {self.seconds:.3g} s, by {self.method}"
@@ -68,7 +57,7 @@ class LevelResult(MarioResult):
         return "\n\n".join(strips)
 
     def describe(self) -> list[str]:
-        moves = [f"Moves ({LEGEND}): {_in_runs(self.moves)}"] if self.moves else []
+        moves = [f"Moves ({LEGEND}): {in_runs(self.moves)}"] if self.moves else []
         return [self.headline(counted(self.length or 0, "tick")), *moves, self._effort()]
 
     def _repr_html_(self) -> str:
@@ -130,8 +119,3 @@ class KnapsackResult(MarioResult):
         )
         size = f"The game has {self.game.cells:,} cells, encoded in {len(str(self.game)):,} characters."
         return [f"{verdict} {self.note}".strip(), *walked, size]
-
-
-def _in_runs(moves: str) -> str:
-    runs = ((move, len(list(run))) for move, run in itertools.groupby(moves))
-    return textwrap.shorten(" ".join(f"{move}{count}" if count > 1 else move for move, count in runs), MOST_CHARACTERS)

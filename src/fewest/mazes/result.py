@@ -1,6 +1,5 @@
 """The result of solving a maze."""
 
-import html
 import itertools
 import textwrap
 from collections import defaultdict
@@ -8,10 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from fewest.core.result import Result
-from fewest.core.text import counted
+from fewest.core.text import MOST_CHARACTERS, counted, in_runs
 from fewest.mazes.maze import Cell, Maze
 
-MOST_CHARACTERS = 1500
 LETTERS = {(0, 1): "R", (1, 0): "D", (0, -1): "L", (-1, 0): "U"}
 _SIDES = {(0, 1): 1, (1, 0): 2, (0, -1): 4, (-1, 0): 8}
 _LINES = " ╶╷┌╴─┐┬╵└│├┘┴┤┼"  # by the sum of the sides that the route crosses
@@ -58,8 +56,7 @@ class MazeResult(Result):
         """Lines for people."""
         lines = [self.headline(counted(self.length or 0, "step"))]
         if self.length:
-            runs = "".join(f"{move}{len(list(run))} " for move, run in itertools.groupby(self.moves))
-            lines.append(textwrap.shorten(f"Moves: {runs}", MOST_CHARACTERS))
+            lines.append(f"Moves: {in_runs(self.moves)}")
         if self.order:
             coins = " ".join(f"{row},{column}" for row, column in self.order)
             lines.append(textwrap.shorten(f"Coins: {coins}", MOST_CHARACTERS))
@@ -69,4 +66,4 @@ class MazeResult(Result):
         return lines
 
     def _repr_html_(self) -> str:
-        return (self.maze._repr_html_(self.path or ()) or "") + "<br>".join(map(html.escape, self.describe()))
+        return (self.maze._repr_html_(self.path or ()) or "") + super()._repr_html_()

@@ -1,6 +1,5 @@
 """The result of solving a route."""
 
-import html
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +22,3 @@ class RouteResult(Result):
         names = self.labels or [str(point) for point in self.order]
         route = " -> ".join(names + names[:1] * self.round_trip)
         return [self.headline(f"length {self.length}"), route, f"{self.seconds:.3g} s by {self.method}"]
-
-    def _repr_html_(self) -> str:
-        return "<br>".join(map(html.escape, self.describe()))

@@ -1,6 +1,5 @@
 """The result of solving a board."""
 
-import html
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,6 +44,6 @@ class TileResult(Result):
         return lines
 
     def _repr_html_(self) -> str:
-        text = "<br>".join(map(html.escape, self.describe()))
+        text = super()._repr_html_()
         style = "display:flex;align-items:center;overflow-wrap:anywhere"
         return f'<div style="{style}"><div>{self.board._repr_html_()}</div><div>{text}</div></div>'

@@ -18,7 +18,7 @@ STRIP = (
     "XXXXXXXXXXXXXXXXXXXXXX---XXXXXXX",
 )
 COLUMNS = (192, 384, 768, 1344, 1920)  # A usual level has about 200.
-PLAIN_UP_TO = 384
+PLAIN_UP_TO = 192  # It takes a minute.
 
 
 def strip_level(columns: int) -> mario.Level:

@@ -11,7 +11,7 @@ from fewest.core.machine import thread_count
 from fewest.lab.benchmarks.timing import Row, require_equal
 from fewest.lab.reproduction.references import HEURISTIC, grow, learning_and_unseen
 
-SIZE, ROUNDS = 6000, 9
+SIZE, ROUNDS = 6000, 7
 
 
 def measure() -> Iterator[Row]:

@@ -21,7 +21,9 @@ def measure() -> Iterator[Row]:
     boards, options = tiles.hard_boards(50, seed=1), dict[str, Any]()
     for step, change in STEPS.items():
         options |= change
-        seconds, results = timed(functools.partial(tiles.solve_all, boards, **options))
+        tiles.solve(boards[0].goal, **options)  # to compile and load
+        repeats = 5 if options["method"] == "batched" else 1
+        seconds, results = timed(functools.partial(tiles.solve_all, boards, **options), repeats)
         yield {
             "step": step,
             "boards": len(boards),

@@ -89,13 +89,15 @@ def _entries(function: Any) -> str | None:
     return _unless(all(function(*case) == math.perm(*case) for case in cases), "Place the tiles one after another.")
 
 
-@_checks("a better partition")
+@_checks("another good partition")
 def _partition(groups: Any) -> str | None:
     if max(map(len, groups)) > 4:
         return "A group has more than 4 tiles."
     boards = tiles.random_boards(3000, seed=1, shape=3)
     own, usual = (tiles.estimates(boards, h).mean() for h in (tiles.pattern_database(groups), "zpdb-4-4"))
-    return _unless(own > usual, f"Its mean estimate is {own:.2f}, against {usual:.2f}.")
+    return _unless(own != usual, "That is the usual partition, or its mirror image.") or _unless(
+        own > usual - 0.5, f"Its mean estimate is {own:.2f}, against {usual:.2f}."
+    )
 
 
 @_checks("a fair mean")

@@ -53,7 +53,7 @@ def by_coins(table: "DataFrame") -> "DataFrame":
 def draw(table: "DataFrame", ax: "Axes | None") -> "Axes":
     ax, limit = style.axes(ax, height=4.8), table["limit_seconds"].max()
     for method, rows in table.groupby("method", sort=False):
-        colour, cut = style.colour(method), rows["coins"][rows["median_seconds"].isna()]
+        colour, cut = style.colours([method])[0], rows["coins"][rows["median_seconds"].isna()]
         ax.plot(
             rows["coins"],
             rows["median_seconds"],

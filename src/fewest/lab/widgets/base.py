@@ -76,8 +76,7 @@ class Widget(anywidget.AnyWidget):  # type: ignore[misc]
         def supervise() -> None:
             running = job.pool.submit(work, job)
             while not wait([running], PROGRESS_SECONDS).done:
-                stage = (job.stages[-1:] or [None])[0]
-                if stage:
+                for stage in job.stages[-1:]:
                     update(
                         status=f"{stage.label} {f'{stage.done / stage.total:.0%}' if stage.total else stage.detail()}"
                     )

@@ -163,6 +163,7 @@ function render({ model, el }) {
   model.on("change:deal", () => {
     playback.pause();
     [began, elapsed, wish, showsHint] = [null, 0, null, false];
+    typed.value = "";
     layOut();
     if (tracking.checked) ask(null);
   });

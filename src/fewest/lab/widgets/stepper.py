@@ -59,16 +59,18 @@ class Stepper(Widget):
 
     def draw(self, ax: "Axes") -> None:
         ax.set_axis_off()
-        left, right = ax.inset_axes((0, 0.12, 0.36, 0.85)), style.axes(ax.inset_axes((0.48, 0.14, 0.52, 0.84)))
+        left, right = ax.inset_axes((0, 0.12, 0.36, 0.85)), style.axes(ax.inset_axes((0.48, 0.14, 0.52, 0.74)))
         plot_maze(self._subject, ax=left) if isinstance(self._subject, mazes.Maze) else plot_board(
             self._subject, ax=left
         )
-        for panel, colour in zip(self.scene["panels"], style.PALETTE, strict=False):
+        for panel, colour in zip(
+            self.scene["panels"], style.colours(label for label, _ in self._estimates), strict=False
+        ):
             fs = [step["g"] + step["h"] for step in panel["steps"] if step["event"] in ("expand", "goal")]
             right.plot(fs, drawstyle="steps-post", color=colour, label=style.literal(panel["label"]))
         right.set(xlabel="nodes expanded", ylabel="f = g + h")
-        right.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-        right.legend(frameon=False)
+        style.whole_ticks(right.xaxis, right.yaxis)
+        right.legend(frameon=False, loc="lower left", bbox_to_anchor=(0, 1), ncols=2, fontsize=8)
 
 
 def _record(label: str, search: Any) -> dict[str, Any]:

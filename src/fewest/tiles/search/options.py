@@ -91,6 +91,7 @@ class Options:
     def method_for(self, heuristic: Heuristic, puzzle: Puzzle) -> str:
         if self.method != "auto":
             return self.method
-        # Whoever chooses reductions is measuring them, and needs counts that repeat.
-        is_fastest = self.reductions == frozenset(REDUCTIONS) and batched.applies(heuristic, puzzle)
-        return "batched" if is_fastest else "depth-first"
+        # Whoever chooses reductions is measuring them, and needs counts that repeat. A small puzzle is solved
+        # in far less time than the batched kernel takes to compile.
+        is_worth_it = self.reductions == frozenset(REDUCTIONS) and puzzle.size > auto.SMALL_CELLS
+        return "batched" if is_worth_it and batched.applies(heuristic, puzzle) else "depth-first"
