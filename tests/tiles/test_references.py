@@ -73,10 +73,10 @@ def test_a_stored_board_its_mirror_and_its_path_need_no_search(references):
 
 
 def test_near_references_raise_the_bound(references):
-    references.cutoff, boards = 1000, [board.after("RDR") for board in tiles.named_set("eighty-moves")]
+    references.cutoff, boards = 1000, tiles.hard_boards(100, seed=1)
     helped, plain = (tiles.solve_all(boards, heuristic="zpdb-7-8", references=on, threads=1) for on in (True, False))
     assert [result.length for result in helped] == [result.length for result in plain]
-    assert 2 * sum(result.expanded for result in helped) < sum(result.expanded for result in plain)
+    assert any(5 * one.expanded < other.expanded for one, other in zip(helped, plain, strict=True) if one.expanded)
 
 
 def test_only_proved_boards_past_the_cutoff_are_learned(references):

@@ -21,7 +21,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line
 Threads = Annotated[int | None, typer.Option(metavar="N", help="Threads to use.  [default: all cores]")]
 MemoryLimit = Annotated[
     int | None,
-    typer.Option(metavar="MB", min=1, callback=_in_bytes, help="For a search that keeps its nodes.  [default: 1000]"),
+    typer.Option(metavar="MB", min=1, callback=_in_bytes, help="For a search that keeps its nodes."),
 ]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Of a Dask cluster to search on.")]
 TimeLimit = Annotated[float | None, typer.Option(metavar="S", help="Seconds of search for each input.")]

@@ -118,9 +118,9 @@ def _kernel(rules: Rules) -> Callable[..., int]:
     return advance
 
 
-def memory_for(limit: int | None, searches_at_once: int = 1) -> int:
+def memory_for(limit: int | None, searches_at_once: int = 1, usual: int = DEFAULT_MEMORY_LIMIT) -> int:
     """The bytes that each search may fill."""
-    limit = limit or min(DEFAULT_MEMORY_LIMIT, free_memory() // 2 // searches_at_once)
+    limit = limit or min(usual, free_memory() // 2 // searches_at_once)
     require_memory(limit * searches_at_once, "A* at this memory limit", "Lower the limit.")
     return limit
 

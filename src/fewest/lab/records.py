@@ -36,5 +36,5 @@ def draw(name: str, table: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":
     one_of("figure", name, [*reproduction.EXPERIMENTS, *figures])
     try:
         return figures[name](table, ax) if name in figures else reproduction.draw(name, table, ax)
-    except (KeyError, TypeError) as error:
+    except (KeyError, TypeError, AttributeError) as error:
         raise InputError(f"This is not the table of {name}: {error!r}.") from None

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from fewest.core import a_star, jobs
-from fewest.core.errors import FewestError, InputError, TooLargeError, bytes_allowed, seconds_allowed
+from fewest.core.errors import FewestError, InputError, TooLargeError, seconds_allowed
 from fewest.core.jobs import Job, Watch
 from fewest.core.machine import show_bytes
 from fewest.mario import macro, packed, rules
 from fewest.mario.level import Game, Level
 from fewest.mario.macro import Attempt, Edge
 from fewest.mario.result import GameResult
-from fewest.mario.search import LETTERS, explore
+from fewest.mario.search import LETTERS, explore, memory_for
 
 MAX_LEVELS = 1000
 
@@ -27,7 +27,7 @@ def solve_game(
     Mario could take or leave there. `memory_limit` is for one survey.
     """
     levels, life = _levels_of(game), game.coins_per_life
-    limit, memory = seconds_allowed(time_limit), a_star.memory_for(bytes_allowed(memory_limit))
+    limit, memory = seconds_allowed(time_limit), memory_for(memory_limit)
 
     def work(job: Job) -> GameResult:
         watch, ways, totals = (

@@ -18,11 +18,13 @@ from fewest.core.jobs import Job, Watch
 from fewest.core.machine import show_bytes
 from fewest.core.result import Status
 from fewest.mario import packed, rules
-from fewest.mario.level import COIN, LOOP_BACK, WALKER, Level
+from fewest.mario.level import COIN, LOOP_BACK, MAX_NUMBER, WALKER, Level
 from fewest.mario.packed import ALIVE, DEAD, WON, Tables, mario_of
 from fewest.mario.result import LevelResult
 
 METHODS = ("auto", "a-star", "bfs")
+USUAL_MEMORY = 4 * 10**9
+MAX_TICKS = 1 << 22  # beyond the level's length. The plain rules would take minutes to replay more.
 LETTERS = "".join(rules.ACTIONS)
 
 
@@ -70,11 +72,11 @@ def solve(
 
     enemies       False takes out the walkers.
     method        'a-star', which 'auto' takes, or 'bfs'.
-    memory_limit  Bytes for the states; by default 1 GB, or half the free memory if less.
+    memory_limit  Bytes for the states; by default 4 GB, or half the free memory if less.
     """
     played = as_level(level) if enemies else as_level(level).changed(without=WALKER)
     method = one_of("method", method, METHODS).replace("auto", "a-star")
-    limit, memory = seconds_allowed(time_limit), a_star.memory_for(bytes_allowed(memory_limit))
+    limit, memory = seconds_allowed(time_limit), memory_for(memory_limit)
 
     def work(job: Job) -> LevelResult:
         watch = Watch(job, limit, 1)
@@ -99,7 +101,7 @@ def count_states(
 ) -> int:
     """How many configurations Mario can reach alive, with coins and the checkpoint left out."""
     bare = as_level(level).changed(without=COIN, checkpoint=None)
-    limit, memory = seconds_allowed(time_limit), a_star.memory_for(bytes_allowed(memory_limit))
+    limit, memory = seconds_allowed(time_limit), memory_for(memory_limit)
     search = jobs.run(
         lambda job: explore(bare, memory, Watch(job, limit, 1), survey=True), threads=1, progress=progress
     )
@@ -108,6 +110,10 @@ def count_states(
     if search.outcome != a_star.EXHAUSTED:
         raise TimeoutError("The time limit came before every state was counted.")
     return int(np.count_nonzero(search.keys()[:, 0] >> packed.OUTCOME_SHIFT & 3 == ALIVE))
+
+
+def memory_for(limit: int | None) -> int:
+    return a_star.memory_for(bytes_allowed(limit), usual=USUAL_MEMORY)
 
 
 def as_level(level: object) -> Level:
@@ -127,13 +133,15 @@ def explore(
 ) -> a_star.AStar:
     start = rules.begin(level, from_checkpoint)  # which refuses a level that is too long to expand
     tables = packed.tables_for(level, _columns_to_flag(level) if guided else np.zeros(level.width, np.int64))
-    most_ticks = min(level.timer or memory, memory // 30 + level.width)  # No path has more states than fit.
+    most_ticks = min(level.timer or MAX_NUMBER, MAX_TICKS + 2 * level.width)
     with watch.paused():
         key, first_estimate = packed.pack(tables, start), int(tables.to_flag[start.x])
         search = a_star.AStar(RULES, Question(tables, survey), key, first_estimate, most_ticks, memory)
     with watch.job.stage("Searching") as stage:
         stage.detail = lambda: f"bound {search.bound}, {watch.pace()}"
         search.run(watch)
+    if search.outcome == a_star.EXHAUSTED and most_ticks != level.timer and search.bound >= MAX_TICKS + level.width:
+        raise TooLargeError(f"An attempt at this level can last over {MAX_TICKS:,} ticks, which is the limit.")
     return search
 
 
