@@ -44,6 +44,7 @@ def split_early(monkeypatch):
         "depth_first.SPLIT_FROM": 1,
         "depth_first.SPLIT_DEPTH": 4,
         "batched.engine.SLICE_NODES": 20,
+        "batched.search.SPLIT_FROM": 0,
         "batched.search.SEEDS_PER_PART": 16,
         "batched.search.ROOTS_PER_PART": 2,
         "batched.search.KEEP_USUAL": 16,

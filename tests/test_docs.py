@@ -1,31 +1,55 @@
 import re
+import shlex
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 import pytest
+
+from fewest import mario
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if "```python" in page.read_text()], ids=lambda page: page.name
+    "page", [page for page in PAGES if "```python" in page.read_text("utf-8")], ids=lambda page: page.name
 )
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     plt.switch_backend("agg")
-    code = "\n".join(re.findall(r"```python\n(.*?)```", page.read_text(), re.S))
+    code = "\n".join(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S))
     assert "assert " in code
     exec(compile(code, page.name, "exec"), {"__name__": "example"})
     plt.close("all")
 
 
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES[1:] if "```sh" in page.read_text("utf-8")], ids=lambda page: page.name
+)
+def test_the_commands_run(page, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("FEWEST_DATA_DIR", str(tmp_path / "data"))
+    for line in "".join(re.findall(r"```sh\n(.*?)```", page.read_text("utf-8"), re.S)).splitlines():
+        program, *arguments = shlex.split(line)
+        if program == "printf":
+            Path(arguments[-1]).write_text(arguments[0].replace("\\n", "\n"))
+        else:
+            assert (program, command(*arguments)[0]) == ("fewest", 0), line
+
+
+def test_the_example_level_is_solvable():
+    [text] = re.findall(r"```text\n(fewest mario.*?)```", (ROOT / "docs" / "formats.md").read_text("utf-8"), re.S)
+    assert mario.solve_game(mario.parse_game(text)).solvable
+
+
 def test_links_lead_somewhere():
-    links = [page.parent / link for page in PAGES for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())]
+    links = [
+        page.parent / link for page in PAGES for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
+    ]
     assert links
     assert [link for link in links if not link.exists()] == []
 
 
 def test_ci_runs_the_readmes_test_command():
-    [command] = [line for line in PAGES[0].read_text().splitlines() if ".venv/bin/pytest" in line]
-    assert command in (ROOT / ".ci" / "run").read_text()
+    [command] = [line for line in PAGES[0].read_text("utf-8").splitlines() if ".venv/bin/pytest" in line]
+    assert command in (ROOT / ".ci" / "run").read_text("utf-8")

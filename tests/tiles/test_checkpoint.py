@@ -7,6 +7,7 @@ import pytest
 
 from fewest import InputError, tiles
 from fewest.core.jobs import Watch
+from fewest.tiles.search.checkpoint import Checkpoint
 
 
 def saved(path):
@@ -76,3 +77,12 @@ def test_a_file_that_cannot_be_trusted_is_left_alone(spoil, cause, tmp_path):
 def test_a_checkpoint_that_cannot_be_written_fails_at_once(tmp_path):
     with pytest.raises(InputError, match="Cannot use the checkpoint"):
         tiles.solve("1 2/0 3", checkpoint=tmp_path / "missing" / "progress.json")
+
+
+def test_two_searches_of_one_board_never_share_their_progress(tmp_path):
+    checkpoint, board = Checkpoint(tmp_path / "progress.json"), tiles.Board("1 2/0 3")
+    first, second = checkpoint.progress(board), checkpoint.progress(board)
+    first.bound = 3
+    checkpoint.add_subtrees(second, ["R"], 1, 2)
+    checkpoint.save()
+    assert saved(checkpoint.path)["empty_subtrees"] == []

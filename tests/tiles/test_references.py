@@ -85,7 +85,12 @@ def test_only_proved_boards_past_the_cutoff_are_learned(references):
     references.cutoff = 0
     tiles.solve(SMALL[1])
     tiles.solve(SMALL[2], references=True, weight=float("inf"))
-    tiles.solve(SMALL[3], references=True, heuristic=lambda tiles, goal, width: 0, method="a-star")
+    tiles.solve(
+        SMALL[3],
+        references=True,
+        heuristic=tiles.heuristic(lambda tiles, goal, width: 0, admissible=True),
+        method="a-star",
+    )
     assert len(references) == 17
     tiles.solve(SMALL[4], references=True)
     assert [board for board, _ in references][17:] == [SMALL[4]]

@@ -153,9 +153,12 @@ def test_administration_while_it_runs_reaches_the_clients(server, client):
     server.references.remove(BOARDS[:1])
     references.sync()
     assert boards_of(references) == set(BOARDS[1:3])
+    server.references.add(BOARDS[3:4])
+    references.add(BOARDS[1:2])  # which makes it the client's own
+    references.sync()
     server.references.reset()
     references.sync()
-    assert boards_of(references) == {BOARDS[2]}
+    assert boards_of(references) == set(BOARDS[1:3])
 
 
 def test_bad_requests(server):

@@ -1,5 +1,7 @@
 """Work spread over other machines. All that fewest asks of them is `submit`, as a Dask client has it."""
 
+import logging
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
@@ -14,7 +16,10 @@ U = TypeVar("U")
 
 POLL_SECONDS = 0.002
 CONNECT_SECONDS = 10
+NOTICE_SECONDS = 5
 MOST_PER_TASK = 50
+
+log = logging.getLogger("fewest")
 
 
 class Client(Protocol):
@@ -60,6 +65,7 @@ def spread(
     """
     options = {"pure": False} if hasattr(client, "nthreads") else {}  # Dask would reuse an equal task's value.
     waiting, running, most = iter(tasks), list[tuple[T, Any]](), 2 * slots(client)
+    heard_at = time.monotonic()
     try:
         while True:
             while len(running) < most and (task := next(waiting, None)) is not None:
@@ -68,6 +74,10 @@ def spread(
                 return
             job.check()
             time.sleep(POLL_SECONDS)
+            if options and time.monotonic() - heard_at > NOTICE_SECONDS:
+                heard_at = time.monotonic() if client.nthreads() else math.inf
+                if heard_at == math.inf:
+                    log.warning("The cluster has no workers. Waiting for one to join; Ctrl-C gives up.")
             for place in reversed(range(len(running))):
                 if running[place][1].done():
                     task, future = running.pop(place)

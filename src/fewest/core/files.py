@@ -8,6 +8,10 @@ from pathlib import Path
 
 def write_whole(path: Path, text: str) -> None:
     """Afterwards the file has all the old text or all the new."""
+    if path.exists() and not path.is_file():  # A device or a pipe must not be replaced.
+        path.write_text(text, encoding="utf-8")
+        return
+    path = path.resolve()
     handle, partial = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".partial")
     try:
         with os.fdopen(handle, "w", encoding="utf-8", newline="") as file:

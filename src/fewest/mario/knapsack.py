@@ -95,7 +95,10 @@ def solve_encoded(game: Game, *, time_limit: float | None = None, progress: bool
                 history.append(_worth_keeping(coins, ticks, latest))
                 coins, ticks, stage.done = coins[history[-1]], ticks[history[-1]], len(history)
 
-        walked, row = [], len(coins) - 1
+        # The rows are in order of ticks, and so of coins. Take the quickest that has enough.
+        needed = min((deaths + 1 - game.lives) * game.coins_per_life, int(coins[-1]))
+        walked, row = [], int(np.searchsorted(coins, needed))
+        length = int(ticks[row]) + 2
         for number in reversed(range(len(blocks))):
             has_walked, row = divmod(int(history[number][row]), len(history[number - 1]) if number else 1)
             walked += [number] * has_walked
@@ -103,7 +106,7 @@ def solve_encoded(game: Game, *, time_limit: float | None = None, progress: bool
         return KnapsackResult(
             game=game,
             status="optimal" if lives > deaths else "unsolvable",
-            length=int(ticks[-1]) + 2 if lives > deaths else None,
+            length=length if lives > deaths else None,
             items=tuple(reversed(walked)) if lives > deaths else None,
             coins=int(coins[-1]),
             note=f"Mario leaves the choice level with at most {lives:,} lives, and must die {deaths:,} times.",

@@ -103,7 +103,7 @@ class GameResult(MarioResult):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class KnapsackResult(MarioResult):
-    """`length` is the ticks in the choice level."""
+    """`length` is the fewest ticks in the choice level that earn enough lives."""
 
     game: Game
     items: tuple[int, ...] | None = None  # the stretches that Mario walks, from 0

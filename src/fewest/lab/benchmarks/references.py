@@ -7,18 +7,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fewest import tiles
-from fewest.core.machine import thread_count
+from fewest.core.machine import cache_dir, thread_count
 from fewest.lab.benchmarks.timing import Row, require_equal
-from fewest.lab.reproduction.references import HEURISTIC, grow, learning_and_unseen
+from fewest.lab.reproduction.references import HEURISTIC, learned, unseen
 
-SIZE, ROUNDS = 6000, 7
+SIZE, ROUNDS = 6000, 9
 
 
 def measure() -> Iterator[Row]:
-    learning, hard = learning_and_unseen(SIZE, 500)
+    known = learned(SIZE, thread_count(), cache_dir())
+    hard = unseen(500, known)
     with tempfile.TemporaryDirectory() as folder:
         references = tiles.References(Path(folder, "references.sqlite"), server="", learns=False)
-        grow(references, learning, SIZE, thread_count())
+        references.collection.store(known, "learned")
         for task, boards in (("5,000 random boards", tiles.random_boards(5000, seed=1)), ("500 hard boards", hard)):
             # In turns, so that a change in the machine's speed falls on both.
             pairs = [(_run(boards, False), _run(boards, references)) for _ in range(ROUNDS)]

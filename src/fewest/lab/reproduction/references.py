@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fewest import tiles
+from fewest.core.machine import cache_dir
 from fewest.lab import style
 from fewest.lab.reproduction.experiment import Experiment, Row, times
 from fewest.lab.reproduction.journal import SEED, Bench
@@ -15,36 +16,46 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
-HEURISTIC = "zpdb-7-8"
+HEURISTIC, SLOW_NODES, AT_A_TIME = "zpdb-7-8", 150_000, 500
 # Mean seconds and time-outs, without references and with 6,145.
 STANDARD = {"random": (0.0049, 0), "hard": (0.71, 9)}
 ADVANCED = {"random": (0.0071, 0), "hard": (0.31, 0)}
 
 
-def learning_and_unseen(learned: int, unseen: int) -> tuple[list[tiles.Board], list[tiles.Board]]:
-    """Two hard sets without a board in common. Short walks repeat, so more are drawn than are needed."""
-    learning = list(dict.fromkeys(tiles.hard_boards(2 * learned, seed=SEED + 1)))[:learned]
-    known = {*learning, *tiles.named_set("eighty-moves")}
-    return learning, [board for board in tiles.hard_boards(2 * unseen, seed=SEED) if board not in known][:unseen]
+def learned(count: int, threads: int, folder: Path) -> list[Reference]:
+    """The starting references, then the slow boards of a long hard set, in the order in which they were learned.
+
+    Slow is counted in nodes, so that every machine learns alike. The folder keeps the outcome.
+    """
+    references = tiles.References(folder / "learned.sqlite", server="", learns=False)
+    if len(references) < count:
+        boards = list(dict.fromkeys(tiles.hard_boards(30 * count, seed=SEED + 1)))
+        for start in range(0, len(boards), AT_A_TIME):
+            some = boards[start : start + AT_A_TIME]
+            results = tiles.solve_all(some, heuristic=HEURISTIC, references=references, threads=threads)
+            slow = [Reference(result.board, result.moves or "") for result in results if result.expanded >= SLOW_NODES]
+            if references.collection.store(slow, "learned") and len(references) >= count:
+                break
+    return list(references)[:count]
 
 
-def grow(references: tiles.References, learning: list[tiles.Board], size: int, threads: int) -> None:
-    """Learn from these boards until the collection has this size."""
-    held = {reference.board for reference in references}
-    new = [board for board in learning if board not in held][: max(size - len(held), 0)]
-    results = tiles.solve_all(new, heuristic=HEURISTIC, references=references, threads=threads)
-    references.collection.store([Reference(result.board, result.moves or "") for result in results], "learned")
+def unseen(count: int, known: list[Reference]) -> list[tiles.Board]:
+    """Another hard set. Short walks repeat, and a board that is stored is left out."""
+    stored = {reference.board for reference in known}
+    return [board for board in tiles.hard_boards(2 * count, seed=SEED) if board not in stored][:count]
 
 
 def measure(bench: Bench) -> Iterator[Row]:
     sizes = bench.size((0, 17, 100), (0, 17, 100, 300, 1000, 3000, 6000))
-    learning, hard = learning_and_unseen(sizes[-1], bench.size(30, 500))
-    sets = {"hard": hard, "random": tiles.random_boards(bench.size(200, 5000), seed=SEED)}
     with tempfile.TemporaryDirectory() as folder:
+        known = learned(
+            sizes[-1], bench.threads, cache_dir() if bench.full else Path(folder)
+        )  # In full, it takes minutes.
+        hard, random = unseen(bench.size(30, 500), known), tiles.random_boards(bench.size(200, 5000), seed=SEED)
         references = tiles.References(Path(folder, "references.sqlite"), server="", learns=False)
         for size in sizes:
-            grow(references, learning, size, bench.threads)
-            for kind, boards in sets.items():
+            references.collection.store(known[:size], "learned")
+            for kind, boards in (("hard", hard), ("random", random)):
                 options = {"heuristic": HEURISTIC, "references": references if size else False, "time_limit": 10}
                 published = {0: STANDARD[kind], 6000: ADVANCED[kind]}.get(size)
                 yield {"set": kind, "references": size} | times(
@@ -72,5 +83,5 @@ EXPERIMENT = Experiment(
     measure,
     draw,
     "The source had 6,145 references, and checked them for every board, which cost its random boards 45%. We look "
-    "for near ones only once a search has proved slow. No measured board was among those learned.",
+    "for near ones only once a search has proved slow. No measured board is a stored one.",
 )

@@ -82,6 +82,11 @@ class Heuristic(ABC):
         """A move changes it by at most 1."""
         return True
 
+    @property
+    def trusted(self) -> bool:
+        """Its admissibility is more than a user's word, so its solutions may be stored as references."""
+        return self.admissible
+
     def check_fit(self, puzzle: Puzzle) -> None:  # noqa: B027 - most heuristics fit every board
         """Raise InputError if the heuristic cannot serve this puzzle."""
 

@@ -53,6 +53,10 @@ class Custom(Heuristic):
     def consistent(self) -> bool:
         return self.declared_consistent
 
+    @property
+    def trusted(self) -> bool:
+        return False
+
     def __call__(self, tiles: Array, goal: Array, width: int) -> float:
         return self.function(tiles, goal, width)
 

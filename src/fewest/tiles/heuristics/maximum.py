@@ -63,6 +63,10 @@ class Maximum(Heuristic):
     def consistent(self) -> bool:
         return all(part.consistent for part in self.parts)
 
+    @property
+    def trusted(self) -> bool:
+        return all(part.trusted for part in self.parts)
+
     def check_fit(self, puzzle: Puzzle) -> None:
         for part in self.parts:
             part.check_fit(puzzle)

@@ -119,7 +119,7 @@ class References:
         self, path: str | os.PathLike[str], *, time_limit: float | None = CHECK_SECONDS, **options: Any
     ) -> tuple[int, list[Fault]]:
         """From an export or a backup. Returns how many were added, and those refused on solving them again."""
-        have = {board: len(moves) for board, moves in self}
+        have = {board: len(moves) for board, moves in self.collection.select("origin != 'server'").values()}
         entries = [entry for entry in read_references(path) if have.get(entry.board) != len(entry.moves)]
         added, faults = 0, []
         for entry, fault in checked(entries, time_limit=time_limit, **options):
@@ -184,4 +184,7 @@ def _solved(boards: Iterable[BoardLike], *, progress: bool = True, **options: An
     from fewest.tiles.search import driver  # which imports this package
     from fewest.tiles.search.options import Options
 
-    return driver.results(as_boards(boards), Options.checked(**options), progress)
+    checked_options = Options.checked(**options)
+    if not checked_options.is_trusted:
+        raise InputError("Only a built-in heuristic may prove a reference: one wrong entry would spoil other answers.")
+    return driver.results(as_boards(boards), checked_options, progress)

@@ -21,7 +21,7 @@ from fewest.tiles.sets import starting_references
 SCHEMA_VERSION = 1
 APPLICATION_ID = 0x66657773  # "fews"
 BUSY_SECONDS = 60
-DEFAULT_CUTOFF = 0.05  # about a million nodes: the slowest few of the hard set, and hardly any random board
+DEFAULT_CUTOFF = 0.01  # about 300,000 nodes: the slow end of the hard set, and hardly any random board
 SCHEMA = (
     """CREATE TABLE boards (
         id INTEGER PRIMARY KEY AUTOINCREMENT, columns INTEGER NOT NULL, goal BLOB NOT NULL, tiles BLOB NOT NULL,
@@ -133,7 +133,9 @@ def key_of(board: Board) -> tuple[int, bytes, bytes]:
 def insert(db: sqlite3.Connection, references: Iterable[Reference], origin: str) -> int:
     rows = [(*key_of(board), moves) for board, moves in references]
     is_news = origin not in ("default", "server")
-    query = "INSERT OR IGNORE INTO boards VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
+    query = "INSERT INTO boards VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (columns, goal, tiles) DO "
+    # A copy of a server's board goes when the server drops it, unless it has become our own.
+    query += "UPDATE SET origin = excluded.origin WHERE origin = 'server'" if is_news else "NOTHING"
     return max(db.executemany(query, [(*row, _checksum(*row), origin, is_news) for row in rows]).rowcount, 0)
 
 

@@ -56,12 +56,16 @@ class Index:
             return lower, best
         for entry in near[np.argsort(apart[near] - self._lengths[near], kind="stable")][:MOST_TRIES].tolist():
             length = len(self._moves[entry])
-            if length - apart[entry] > lower and (path := self._path(board, entry, length - lower - 1)) is not None:
+            if length - apart[entry] <= lower:
+                break
+            if (path := self._path(board, entry, length - lower - 1)) is not None:
                 lower = length - len(path)
         for entry in near[np.argsort(apart[near] + self._lengths[near], kind="stable")][:MOST_TRIES].tolist():
             onward = self._moves[entry]
             most = RADIUS if best is None else len(best) - len(onward) - 1
-            if apart[entry] <= most and (path := self._path(board, entry, most)) is not None:
+            if apart[entry] > most:
+                break
+            if (path := self._path(board, entry, most)) is not None:
                 best = _joined(path, onward)
         return lower, best
 

@@ -1,5 +1,6 @@
 """What the driver asks of a search."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -51,6 +52,7 @@ class Deepening(Search):
 
     bound: int = 0
     floor = 0  # a lower bound from elsewhere, of the right parity: no bound below it needs a full search
+    first_spared = math.inf  # the bound from which the floor made iterations smaller
     empty_subtrees: frozenset[str] = frozenset()  # paths below which no solution lies within the bound
     on_progress: Callable[[Iterable[str], int, int], None] | None = None  # is told of more, with their counts
     remote: Remote | None = None
@@ -61,12 +63,20 @@ class Deepening(Search):
     def next_bound(self, bound: int) -> None:
         self.bound, self.empty_subtrees = bound, frozenset()
 
+    def is_shared(self, watch: Watch) -> bool:
+        """Whether there is a use for parts."""
+        return bool(watch.threads > 1 or self.on_progress or self.remote)
+
     def nodes_so_far(self) -> int:
         return sum(step.expanded for step in self.iterations)
 
     def expected_nodes(self) -> int:
         """A guess at this iteration's size if it finds no solution: it grows as the last one did."""
-        done = [step for step in self.iterations[-3:] if step.bound < self.bound]
+        done = [
+            step
+            for step in self.iterations
+            if step.bound < self.bound and not self.first_spared <= step.bound < self.floor
+        ][-2:]
         if not done:
             return 0
         has_trend = (

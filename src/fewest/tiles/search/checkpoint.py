@@ -4,6 +4,7 @@ It says only what is proved: a bound, and paths below which no solution lies wit
 heuristic, method or threads, so a search may resume with others.
 """
 
+import copy
 import json
 import logging
 import os
@@ -43,6 +44,7 @@ class Checkpoint:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path, self.lock = Path(path), threading.RLock()
         self._saved_at, self._has_warned = time.monotonic(), False
+        self._claimed: set[str] = set()
         try:
             self._boards = self._read() if self.path.exists() and self.path.stat().st_size else {}
             write_whole(self.path, self._text())  # Better to fail now than in an hour.
@@ -50,8 +52,12 @@ class Checkpoint:
             raise InputError(f"Cannot use the checkpoint {self.path}: {error.strerror}.") from None
 
     def progress(self, board: Board) -> Progress:
+        """Only the first search of a board saves. Two would mix up subtrees that are empty under different bounds."""
         with self.lock:
-            return self._boards.setdefault(f"{board.typed()} to {board.goal.typed()}", Progress())
+            if (key := f"{board.typed()} to {board.goal.typed()}") in self._claimed:
+                return copy.deepcopy(self._boards[key])
+            self._claimed.add(key)
+            return self._boards.setdefault(key, Progress())
 
     def add_subtrees(self, progress: Progress, paths: Iterable[str], expanded: int, generated: int) -> None:
         with self.lock:

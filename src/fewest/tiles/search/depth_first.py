@@ -122,8 +122,7 @@ class DepthFirstSearch(Deepening):
 
     def _walk_tree(self, watch: Watch) -> list[Walk]:
         """The parts of the tree, in order, up to the first that holds a solution."""
-        is_shared = watch.threads > 1 or self.on_progress or self.remote
-        split_depth = SPLIT_DEPTH if is_shared and self.expected_nodes() >= SPLIT_FROM else NO_SPLIT
+        split_depth = SPLIT_DEPTH if self.is_shared(watch) and self.expected_nodes() >= SPLIT_FROM else NO_SPLIT
         walks: list[Walk] = []
         solved: list[int] = []
 

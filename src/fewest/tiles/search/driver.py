@@ -82,7 +82,7 @@ class Driver:
         if self._options.weight == math.inf:
             return _without_search(board, solve_by_hand(board), board.manhattan, "by-hand", began)
         result = self._solve_by_search(board, spent=time.perf_counter() - began)
-        if self._adviser and result.status == "optimal":
+        if self._adviser and result.status == "optimal" and self._options.is_trusted:
             self._adviser.learn(board, result.moves or "", result.seconds)
         return result
 

@@ -81,6 +81,10 @@ class Options:
             client=check_client(client),
         )
 
+    @property
+    def is_trusted(self) -> bool:
+        return self.heuristic is None or self.heuristic.trusted
+
     def check_fit(self, puzzle: Puzzle) -> None:
         """Raise InputError before any work, if these options cannot serve the puzzle."""
         if self.heuristic:

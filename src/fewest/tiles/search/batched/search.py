@@ -17,6 +17,7 @@ from fewest.tiles.search.batched.node import BATCH, HEADER, depth_of, path_of
 if TYPE_CHECKING:
     from fewest.tiles.search.batched.engine import Batched
 
+SPLIT_FROM = 150_000  # nodes that an iteration is expected to have
 SEEDS_PER_PART, NODES_PER_PART, MOST_PARTS, ROOTS_PER_PART = 512, 100_000, 8192, 16
 
 
@@ -127,15 +128,21 @@ class BatchedSearch(Deepening):
             return Part(nodes, own)
 
         seeds, frontier = nodes[is_seed], nodes[~is_seed]
-        for end in range(len(seeds), 0, -SEEDS_PER_PART):
-            yield part(seeds[max(0, end - SEEDS_PER_PART) : end])
+        is_split = self.is_shared(watch) and self.expected_nodes() >= SPLIT_FROM
+        step = SEEDS_PER_PART if is_split else KEEP_MOST
+        for end in range(len(seeds), 0, -step):
+            yield part(seeds[max(0, end - step) : end])
             if tally.moves:
                 return
 
         if self.bound < self.floor:  # No solution is this short. The seeds were searched to get the next ones.
+            self.first_spared = min(self.first_spared, self.bound)
             return
         if self.on_progress or not self._has_every_seed:  # These parts must then stand on their own.
             runs["seed_depth"] = NO_SEEDS
+        if not is_split:
+            yield part(frontier)
+            return
         shares = min(max(self.expected_nodes() // NODES_PER_PART, 8), MOST_PARTS)
         while 0 < len(frontier) < ROOTS_PER_PART * shares:  # Widen it breadth-first.
             watch.job.check()
