@@ -44,7 +44,9 @@ def test_the_example_level_is_solvable():
 
 def test_links_lead_somewhere():
     links = [
-        page.parent / link for page in PAGES for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
+        page.parent / link
+        for page in PAGES
+        for link in re.findall(r'(?:\]\(|src=")(?!http)([^)#"]+)', page.read_text("utf-8"))
     ]
     assert links
     assert [link for link in links if not link.exists()] == []

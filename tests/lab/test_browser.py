@@ -130,15 +130,20 @@ def test_typing_solving_and_playing_back(page):
 
 def test_deals_pictures_and_cancelling(page, tmp_path):
     game = page.locator(".game")
-    type_board(game, "0 15 8 3/12 11 7 4/14 10 6 5/9 13 2 1")
+    type_board(game, "7 6 5 4 3 2 1 0/15 14 13 12 11 10 9 8")  # far too hard to be solved before the click
     expect(game.locator(".tile")).to_have_count(15)
     press(game, "Solve")
     press(game, "Cancel")
     expect(game.get_by_role("status")).to_have_text("Cancelled.")
-    press(game, "Easy")
+    type_board(game, "1 2 3 4/5 6 7 8/9 10 11 12/13 14 0 15")
     expect(game.get_by_role("status")).to_have_text("")
+    press(game, "Moderate")
+    expect(game.locator(".home")).not_to_have_count(14)
     press(game, "Hint")
     expect(game.locator(".hint")).to_have_count(1)
+    for _ in range(3):
+        press(game, "Step")
+    press(game, "Hint")
     keep_picture(game, "game")
     Image.effect_mandelbrot((300, 200), (-2, -1, 1, 1), 50).save(tmp_path / "picture.png")
     game.locator("input[type=file]").set_input_files(tmp_path / "picture.png")

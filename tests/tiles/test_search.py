@@ -202,6 +202,16 @@ def test_parity_follows_the_goal():
     assert tiles.solve(Board(result.board, goal="snail")).length == 4
 
 
+def test_a_board_too_long_for_a_batched_node_goes_depth_first():
+    board = Board([0, *range(31, 0, -1)], shape=(4, 8))
+    result = tiles.solve(
+        board if board.is_solvable else Board([0, 30, 31, *range(29, 0, -1)], shape=(4, 8)),
+        heuristic="zpdb-4-4-4-4-4-4-4-3",
+        time_limit=0.01,
+    )
+    assert (result.status, result.method) == ("timeout", "depth-first")
+
+
 def test_the_largest_board():
     assert tiles.solve(Board.solved(10, goal="snail").after("UULLDRRRDDL")).length == 11
 

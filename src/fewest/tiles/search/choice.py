@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fewest.core import a_star
 from fewest.core.errors import TooLargeError
 from fewest.core.jobs import Job
+from fewest.tiles.board import Board
 from fewest.tiles.heuristics.base import Heuristic
 from fewest.tiles.puzzle import Puzzle
 from fewest.tiles.search import auto
@@ -16,6 +17,8 @@ from fewest.tiles.search.batched.engine import Batched
 from fewest.tiles.search.depth_first import DepthFirst
 from fewest.tiles.search.options import Options
 from fewest.tiles.search.remote import Recipe
+
+LONGEST_FOR_BATCHES = 150  # in Manhattan distance
 
 
 class Choice(NamedTuple):
@@ -40,6 +43,13 @@ class Chooser:
 
     def with_tables(self, puzzle: Puzzle) -> Choice:
         return self._choice(puzzle, with_tables=True)
+
+    def suited_to(self, board: Board, choice: Choice) -> Choice:
+        """The same, unless the board's solution may be longer than a batched node can hold."""
+        may_be_too_long = board.puzzle.size > 25 and board.manhattan > LONGEST_FOR_BATCHES
+        if choice.method == "batched" and self._options.method == "auto" and may_be_too_long:
+            return self._prepare(board.puzzle, choice.heuristic, "depth-first")
+        return choice
 
     def _choice(self, puzzle: Puzzle, with_tables: bool) -> Choice:
         with self._job.holding(self._locks[with_tables]):

@@ -96,7 +96,7 @@ class Driver:
             if not result.gave_up:
                 return result
             choice, spent = self._chooser.with_tables(puzzle), result.seconds
-        return self._search(board, choice, limit - spent, spent)
+        return self._search(board, self._chooser.suited_to(board, choice), limit - spent, spent)
 
     def _search(self, board: Board, choice: Choice, limit: float, spent: float) -> TileResult:
         options = self._options
