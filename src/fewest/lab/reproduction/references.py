@@ -83,5 +83,6 @@ EXPERIMENT = Experiment(
     measure,
     draw,
     "The source had 6,145 references, and checked them for every board, which cost its random boards 45%. We look "
-    "for near ones only once a search has proved slow. No measured board is a stored one.",
+    "for near ones only once a search has proved slow. No measured board is a stored one. "
+    "Times drift with the machine; `fewest benchmark references` measures them in turns.",
 )
