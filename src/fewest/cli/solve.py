@@ -59,7 +59,8 @@ def solve(
         return "\n".join([str(result.board), *result.describe(notation)])
 
     one_of("notation", notation, NOTATIONS)
-    gc.freeze()  # The collector need not walk through the compiler's objects again and again.
+    gc.freeze()  # The collector need not walk through the compiler's objects again and again,
+    gc.set_threshold(100_000)  # nor stop every thread after each few boards.
     chosen = boards.read_inputs(inputs, goal, shape, format)
     with cluster.connected(scheduler) as client:
         options = Options.checked(
