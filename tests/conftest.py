@@ -15,6 +15,9 @@ data = tempfile.mkdtemp(prefix="fewest-data-")
 atexit.register(shutil.rmtree, data, ignore_errors=True)
 os.environ.update(FEWEST_CACHE_DIR=cache, FEWEST_DATA_DIR=data, FEWEST_SERVER="", FEWEST_TOKEN="", FEWEST_PROGRESS="0")
 
+# Numba checks no bounds unless it is told to, and it must be told before it is imported.
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+
 # A shell's background jobs ignore interrupts, and some tests wait for one.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -43,13 +46,13 @@ def split_early(monkeypatch):
     for name, value in {
         "depth_first.SPLIT_FROM": 1,
         "depth_first.SPLIT_DEPTH": 4,
-        "batched.engine.SLICE_NODES": 20,
+        "batched.searcher.SLICE_NODES": 20,
         "batched.search.SPLIT_FROM": 0,
         "batched.search.SEEDS_PER_PART": 16,
         "batched.search.ROOTS_PER_PART": 2,
         "batched.search.KEEP_USUAL": 16,
-        "driver.SLOW_NODES": 1,
-        "pursuit.SLOW_NODES": 0,
+        "turns.SLOW_NODES": 1,
+        "turns.EASY_NODES": 0,
         "base.REMOTE_FROM": 100,
     }.items():
         monkeypatch.setattr(f"fewest.tiles.search.{name}", value)

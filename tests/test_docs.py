@@ -6,6 +6,7 @@ import matplotlib.pyplot as plt
 import pytest
 
 from fewest import mario
+from fewest.search.registry import METHODS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -50,6 +51,17 @@ def test_links_lead_somewhere():
     ]
     assert links
     assert [link for link in links if not link.exists()] == []
+
+
+def test_the_table_of_methods_is_the_registrys():
+    rows = re.findall(
+        r"^\| `([a-z-]+)` \| ([^|]+) \|([^|]*)\| [^|]+\(\d+\) \|$",
+        (ROOT / "docs" / "search.md").read_text("utf-8"),
+        re.M,
+    )
+    assert [(name, summary, tuple(re.findall(r"\w+", options))) for name, summary, options in rows] == [
+        (method.name, method.summary, method.options) for method in METHODS.values()
+    ]
 
 
 def test_ci_runs_the_readmes_test_command():

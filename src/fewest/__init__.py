@@ -1,4 +1,4 @@
-"""fewest finds the fewest moves, and shows how: `from fewest import lab, mario, mazes, routes, textbook, tiles`."""
+"""fewest finds the fewest moves, and shows how: `from fewest import domains, lab, search, tiles`."""
 
 from fewest.core.errors import FewestError, InputError, TooLargeError
 from fewest.core.result import Iteration, Result

@@ -7,7 +7,7 @@ import time
 import pytest
 from distributed import Client, LocalCluster
 
-from fewest import lab, mazes, tiles
+from fewest import domains, lab, mazes, search, textbook, tiles
 
 SMALL = tiles.random_boards(40, seed=1, shape=3)
 
@@ -43,6 +43,25 @@ def test_a_comparison_equals_the_local_one(client):
     ]:
         there, here = (lab.compare(subjects, names, client=on).drop(columns="seconds") for on in (client, None))
         assert there.equals(here)
+
+
+def test_a_users_puzzles_and_searches_travel(client):
+    class Counter(search.Domain):
+        move_count = 2
+
+        def apply(self, state, move):
+            state[0] = (2 * state[0] if move else state[0] + 1) % 50
+
+    def own(problem):
+        return textbook.breadth_first(problem)
+
+    puzzles = [
+        textbook.Problem(1, lambda n: n == 23, lambda n: [("+1", n + 1, 1), ("x2", 2 * n, 1)]),
+        domains.permutations("cab", "abc", {"left": [1, 2, 0]}),
+        search.Instance(Counter(), [1], [23]),
+    ]
+    there, here = (lab.compare(puzzles, ["ida-star", own], client=on).drop(columns="seconds") for on in (client, None))
+    assert there.equals(here) and list(there["length"]) == [7, 1, 7] * 2
 
 
 @pytest.mark.usefixtures("split_early")

@@ -11,7 +11,9 @@ from fewest.mario import Level, packed, rules
 
 @numba.njit
 def compiled_step(tables, before, action, key):
-    return packed.step(tables, before, action, key)
+    for word in range(key.size):
+        key[word] = before[word]
+    return packed.step(tables, key, action)
 
 
 def random_level(seed, width=90):
@@ -41,7 +43,7 @@ def test_the_compiled_step_equals_the_plain_one():
     seen = set()
     for seed in range(60):
         level, rng = random_level(seed).changed(timer=10_000), random.Random(seed)
-        tables, state = packed.tables_for(level, np.zeros(level.width, np.int64)), rules.begin(level)
+        tables, state = packed.tables_for(level), rules.begin(level)
         for _ in range(250):
             afters = [rules.step(level, state, action) for action in rules.ACTIONS]
             for action, after in enumerate(afters):

@@ -10,7 +10,8 @@ import naive
 import published
 from fewest import InputError, TooLargeError, tiles
 from fewest.tiles import Board
-from fewest.tiles.search import auto, automaton
+from fewest.tiles.heuristics import auto
+from fewest.tiles.search import automaton
 from fewest.tiles.search.pruning import REDUCTIONS
 
 EVERY_COMBINATION = [c for size in range(5) for c in itertools.combinations(REDUCTIONS, size)]

@@ -5,8 +5,8 @@ import published
 from fewest import TooLargeError, tiles
 from fewest.core import store
 from fewest.tiles import Board, tables
+from fewest.tiles.heuristics import auto
 from fewest.tiles.patterns import ranking
-from fewest.tiles.search import auto
 
 
 @pytest.mark.parametrize("name", published.HISTOGRAMS)

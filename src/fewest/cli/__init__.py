@@ -8,11 +8,12 @@ from typing import Annotated
 import typer
 
 import fewest
-from fewest.cli import benchmark, compare, course, mario, maze, references, reproduce, solve, tables, tour
+from fewest.cli import benchmark, compare, course, mario, maze, references, reproduce, search, solve, tables, tour
 from fewest.cli.common import BAD_INPUT, INTERRUPTED
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True)
 app.command()(solve.solve)
+app.command(cls=search.SearchCommand)(search.search)
 app.command()(maze.maze)
 app.command()(tour.tour)
 app.command()(compare.compare)

@@ -23,6 +23,7 @@ MemoryLimit = Annotated[
     int | None,
     typer.Option(metavar="MB", min=1, callback=_in_bytes, help="For a search that keeps its nodes."),
 ]
+NodeLimit = Annotated[int | None, typer.Option(metavar="N", help="Expansions for each input.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Of a Dask cluster to search on.")]
 TimeLimit = Annotated[float | None, typer.Option(metavar="S", help="Seconds of search for each input.")]
 

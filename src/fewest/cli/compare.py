@@ -8,6 +8,7 @@ import typer
 from fewest.cli import boards
 from fewest.cli.common import GAVE_UP, Json, Scheduler, TimeLimit
 from fewest.core.errors import InputError
+from fewest.core.text import split_outside_brackets
 
 DEFAULT_BOARDS = 10
 
@@ -38,9 +39,9 @@ def compare(
     from fewest import lab, tiles
     from fewest.core import cluster
     from fewest.lab import output
-    from fewest.tiles.heuristics.catalogue import split_names
+    from fewest.tiles.inputs import read_inputs
 
-    chosen = boards.read_inputs(inputs or [], goal, shape, format)
+    chosen = read_inputs(inputs or [], goal, shape, format)
     if hard and (goal not in (None, "last") or shape not in (None, "4x4")):
         raise InputError("The hard set is 4x4 with the blank last.")
     count = random or DEFAULT_BOARDS * (not chosen and not hard)
@@ -50,7 +51,7 @@ def compare(
     if out:
         out.mkdir(parents=True, exist_ok=True)
 
-    names = [name for option in heuristic for name in split_names(option)] if heuristic else None
+    names = [name for option in heuristic for name in split_outside_brackets(option)] if heuristic else None
     with cluster.connected(scheduler) as client:
         runs = lab.compare(
             chosen, names, method=method, reductions=reductions, threads=threads, time_limit=time_limit, client=client

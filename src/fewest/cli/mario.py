@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 app = typer.Typer(
     help="Super Mario as a search problem, in a tile-level model.", no_args_is_help=True, rich_markup_mode=None
 )
-Method = Annotated[str, typer.Option(metavar="NAME", help="auto, a-star or bfs.")]
+Method = Annotated[str, typer.Option(metavar="NAME", help="auto, or a method of `fewest search`.")]
 Save = Annotated[Path | None, typer.Option(metavar="FILE", help="Write what the instance becomes, in fewest's format.")]
 MOST_COLUMNS = 600
 
@@ -37,12 +37,12 @@ def level(
 ) -> None:
     """Reach a level's flag in the fewest ticks."""
     from fewest import mario
+    from fewest.mario.formats import level_named_or_read
 
     def with_drawing(result: "LevelResult") -> str:
         return (f"{result.drawing()}\n" if result.level.width <= MOST_COLUMNS else "") + _for_people(result)
 
-    is_named = file in mario.LEVELS and not os.path.isfile(file)
-    chosen = mario.named_level(file) if is_named else mario.read_level(file, format=format)
+    chosen = level_named_or_read(file, format)
     result = mario.solve(
         chosen, enemies=not no_enemies, method=method, time_limit=time_limit, memory_limit=memory_limit
     )

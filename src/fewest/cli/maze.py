@@ -18,10 +18,13 @@ def maze(
     start: Annotated[str | None, typer.Option(metavar="R,C", help="In place of the maze's own. Count from 0.")] = None,
     end: Annotated[str | None, typer.Option(metavar="R,C|any|start", help="In place of the maze's own.")] = None,
     method: Annotated[
-        str, typer.Option(metavar="NAME", help="auto, permutations, held-karp, a-star or integer-program.")
+        str,
+        typer.Option(
+            metavar="NAME", help="auto, permutations, held-karp, integer-program, or a method of `fewest search`."
+        ),
     ] = "auto",
     heuristic: Annotated[
-        str, typer.Option(metavar="NAME", help="For a-star: none, farthest-coin or spanning-tree.")
+        str, typer.Option(metavar="NAME", help="For a-star: none, manhattan, farthest-coin or spanning-tree.")
     ] = "auto",
     threads: Threads = None,
     time_limit: TimeLimit = None,

@@ -14,7 +14,7 @@ from fewest.core.errors import InputError, seconds_allowed
 from fewest.core.text import counted
 
 if TYPE_CHECKING:
-    from fewest.tiles import References
+    from fewest.tiles import Board, References
     from fewest.tiles.references.admin import Fault
 
 app = typer.Typer(
@@ -43,7 +43,7 @@ def add(
     time_limit: TimeLimit = None,
 ) -> None:
     """Solve boards, and store them."""
-    chosen, references = boards.read_inputs(inputs, goal, shape, format), _local()
+    chosen, references = _read(inputs, goal, shape, format), _local()
     results = references.add(chosen, threads=threads, time_limit=time_limit)
     for result in results:
         if result.status != "optimal":
@@ -70,7 +70,7 @@ def remove(
     inputs: Inputs, goal: boards.Goal = None, shape: boards.Shape = None, format: boards.Format = "auto"
 ) -> None:
     """Remove boards. Clients of a server drop their copies when they next sync."""
-    chosen = boards.read_inputs(inputs, goal, shape, format)
+    chosen = _read(inputs, goal, shape, format)
     print(f"Removed {_local().remove(chosen)} of {counted(len(chosen), 'board')}.")
 
 
@@ -152,3 +152,9 @@ def _report(faults: "list[Fault]", summary: str) -> None:
     print("\n".join([*(f"{fault.entry}: {fault.reason}" for fault in faults), summary]))
     if faults:
         raise typer.Exit(FAULT)
+
+
+def _read(inputs: list[str], goal: str | None, shape: str | None, format: str) -> "list[Board]":
+    from fewest.tiles.inputs import read_inputs
+
+    return read_inputs(inputs, goal, shape, format)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fewest.cli import boards
-from fewest.cli.common import Json, MemoryLimit, Scheduler, Threads, TimeLimit, report
+from fewest.cli.common import Json, MemoryLimit, NodeLimit, Scheduler, Threads, TimeLimit, report
 from fewest.core.errors import one_of
 
 if TYPE_CHECKING:
@@ -29,10 +29,11 @@ def solve(
     method: boards.Method = "auto",
     reductions: boards.Reductions = "all",
     weight: Annotated[
-        float, typer.Option(metavar="W", help="Accept up to W times the fewest moves. inf answers at once.")
-    ] = 1,
+        float | None, typer.Option(metavar="W", help="Accept up to W times the fewest moves. inf answers at once.")
+    ] = None,
     threads: Threads = None,
     time_limit: TimeLimit = None,
+    node_limit: NodeLimit = None,
     memory_limit: MemoryLimit = None,
     checkpoint: Annotated[Path | None, typer.Option(metavar="FILE", help="Save progress here, and resume it.")] = None,
     references: Annotated[
@@ -51,6 +52,7 @@ def solve(
     """Solve sliding-tile boards in the fewest moves."""
     from fewest.core import cluster
     from fewest.tiles import References
+    from fewest.tiles.inputs import read_inputs
     from fewest.tiles.moves import NOTATIONS
     from fewest.tiles.search import driver
     from fewest.tiles.search.options import Options
@@ -61,7 +63,7 @@ def solve(
     one_of("notation", notation, NOTATIONS)
     gc.freeze()  # The collector need not walk through the compiler's objects again and again,
     gc.set_threshold(100_000)  # nor stop every thread after each few boards.
-    chosen = boards.read_inputs(inputs, goal, shape, format)
+    chosen = read_inputs(inputs, goal, shape, format)
     with cluster.connected(scheduler) as client:
         options = Options.checked(
             heuristic=heuristic,
@@ -70,6 +72,7 @@ def solve(
             weight=weight,
             threads=threads,
             time_limit=time_limit,
+            node_limit=node_limit,
             memory_limit=memory_limit,
             checkpoint=checkpoint,
             references=References(server=server) if references or server else None,

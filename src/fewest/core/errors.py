@@ -49,6 +49,13 @@ def seconds_allowed(time_limit: object) -> float:
 
 def bytes_allowed(memory_limit: object) -> int | None:
     """A memory limit in bytes, which may be written as 1e9."""
-    if isinstance(memory_limit, float) and memory_limit.is_integer():
-        memory_limit = int(memory_limit)
-    return None if memory_limit is None else whole_number("The memory limit", memory_limit, 1)
+    return None if memory_limit is None else whole_number("The memory limit", _as_whole(memory_limit), 1)
+
+
+def nodes_allowed(node_limit: object) -> float:
+    """A limit on expansions, which may be written as 1e6; infinite for None."""
+    return math.inf if node_limit is None else whole_number("The node limit", _as_whole(node_limit), 1)
+
+
+def _as_whole(value: object) -> object:
+    return int(value) if isinstance(value, float) and value.is_integer() else value

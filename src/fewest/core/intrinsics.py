@@ -1,6 +1,7 @@
 """Machine operations that Numba lacks, for use inside kernels.
 
-Each is plain LLVM, which picks the instruction for x86 or Arm.
+Each is plain LLVM, which picks the instruction for x86 or Arm. Those that the engine's domains use also work in plain
+Python.
 """
 
 from collections.abc import Callable
@@ -21,12 +22,23 @@ _operation = cast(Callable[[Any], Callable[..., Any]], intrinsic(prefer_literal=
 _I32 = ir.IntType(32)
 
 
+def _in_python(plain: Callable[..., Any]) -> Callable[[Any], Callable[..., Any]]:
+    """What an operation does when it is called outside a kernel."""
+
+    def attach(operation: Any) -> Any:
+        operation.__class__ = type(type(operation).__name__, (type(operation),), {"__call__": staticmethod(plain)})
+        return operation
+
+    return attach
+
+
 def _entry(context: Any, builder: Any, kind: Any, array: Any, index_kind: Any, index: Any) -> Any:
     """The address of an entry in a flat array or in scratch space."""
     data = array if isinstance(kind, types.CPointer) else context.make_array(kind)(context, builder, array).data
     return builder.gep(data, [context.cast(builder, index, index_kind, types.intp)])
 
 
+@_in_python(lambda word: (int(word) % 2**64).bit_count())
 @_operation
 def popcount(_: Any, word: Any) -> Any:
     """The number of set bits."""
@@ -37,6 +49,7 @@ def popcount(_: Any, word: Any) -> Any:
     return types.int64(word), emit
 
 
+@_in_python(lambda word: (int(word) & -int(word)).bit_length() - 1)
 @_operation
 def lowest_bit(_: Any, word: Any) -> Any:
     """The position of the lowest set bit of a word that is not zero."""
@@ -47,6 +60,7 @@ def lowest_bit(_: Any, word: Any) -> Any:
     return types.int64(word), emit
 
 
+@_in_python(lambda array, index: None)
 @_operation
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start fetching array[index] from memory, and carry on without waiting for it."""
@@ -63,6 +77,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     return types.void(array, index), emit
 
 
+@_in_python(lambda: None)
 @_operation
 def no_vectors(_: Any) -> Any:
     """Keep the compiler from vectorising the loop that calls this: its gathers are slower than plain loads."""
@@ -74,6 +89,23 @@ def no_vectors(_: Any) -> Any:
     return types.void(), emit
 
 
+@_in_python(bool)
+@_operation
+def _seldom(_: Any, condition: Any) -> Any:
+    """The condition, with a hint that it is false. The compiler then spends no registers on what it guards."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(cgutils.bool_t, [cgutils.bool_t] * 2)
+        expect = cgutils.get_or_insert_function(builder.module, kind, "llvm.expect.i1")
+        return builder.call(expect, [context.is_true(builder, condition, args[0]), cgutils.false_bit])
+
+    return types.boolean(condition), emit
+
+
+seldom: Callable[[Any], bool] = _seldom
+
+
+@_in_python(np.zeros)
 @_operation
 def scratch(_: Any, length: Any, dtype: Any) -> Any:
     """A pointer to uninitialised space on the kernel's own stack. The length must be a constant.
@@ -99,6 +131,23 @@ def at(_: Any, array: Any, index: Any) -> Any:
         return _entry(context, builder, array, args[0], index, args[1])
 
     return types.CPointer(array.dtype)(array, index), emit
+
+
+@_in_python(lambda table, row, row_bytes, length: table[row, :length])
+@_operation
+def start_of_row(_: Any, table: Any, row: Any, row_bytes: Any, length: Any) -> Any:
+    """table[row, :length], with no test of either number. The view holds no reference to the table."""
+    kind = table.copy(ndim=1)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        whole, view = context.make_array(table)(context, builder, args[0]), context.make_array(kind)(context, builder)
+        first = builder.mul(context.cast(builder, args[1], row, types.intp), args[2])
+        size = context.get_constant(types.intp, table.dtype.bitwidth // 8)
+        data = builder.bitcast(builder.gep(builder.bitcast(whole.data, cgutils.voidptr_t), [first]), whole.data.type)
+        context.populate_array(view, data=data, shape=[args[3]], strides=[size], itemsize=size, meminfo=None)
+        return view._getvalue()
+
+    return kind(table, row, types.intp, types.intp), emit
 
 
 def _block(context: Any, builder: Any, kind: Any, array: Any, index_kind: Any, index: Any, count: Any) -> Any:
@@ -172,23 +221,30 @@ def min_plus(_: Any, best: Any, costs: Any, start: Any, value: Any, count: Any) 
 
 
 @_operation
-def pointer_to(_: Any, address: Any) -> Any:
-    """An address as a pointer, for numba.carray."""
+def call_address(_: Any, address: Any, context: Any, array: Any) -> Any:
+    """Call the C function `double f(void *context, void *entries, int64 count)` at this address."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.inttoptr(args[0], cgutils.voidptr_t)
+    def emit(target: Any, builder: Any, signature: Any, args: Any) -> Any:
+        entries = target.make_array(array)(target, builder, args[2])
+        pointers = [
+            builder.bitcast(p, cgutils.voidptr_t) for p in (cgutils.alloca_once_value(builder, args[1]), entries.data)
+        ]
+        kind = ir.FunctionType(ir.DoubleType(), [cgutils.voidptr_t, cgutils.voidptr_t, entries.nitems.type])
+        return builder.call(builder.inttoptr(args[0], kind.as_pointer()), [*pointers, entries.nitems])
 
-    return types.voidptr(address), emit
+    return types.float64(address, context, array), emit
 
 
-@_operation
-def call_address(_: Any, address: Any, array: Any) -> Any:
-    """Call the C function `int64 f(void *)` at this address on the array's data."""
+def context_reader(kind: Any) -> Callable[..., Any]:
+    """The other end of `call_address`: an operation that takes the pointer, and gives the context of this type."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = context.make_array(array)(context, builder, args[1]).data
-        kind = ir.FunctionType(ir.IntType(64), [cgutils.voidptr_t])
-        function = builder.inttoptr(args[0], kind.as_pointer())
-        return builder.call(function, [builder.bitcast(data, cgutils.voidptr_t)])
+    @_operation
+    def read_context(_: Any, pointer: Any) -> Any:
+        def emit(target: Any, builder: Any, signature: Any, args: Any) -> Any:
+            value = builder.load(builder.bitcast(args[0], target.get_value_type(kind).as_pointer()))
+            target.nrt.incref(builder, kind, value)
+            return value
 
-    return types.int64(address, array), emit
+        return kind(pointer), emit
+
+    return read_context

@@ -25,7 +25,7 @@ Array = NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])
 
 # error_model spares a test for zero at every division.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _WITHOUT_KERNELS = {"cli", "lab", "textbook"}
 _HUGE_PAGE = 2 << 20
 _config_lock = threading.Lock()
@@ -54,12 +54,17 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
 def helper(function: F) -> F:
     """Let kernels call this function. Unlike a call to an @njit function, that leaves them cacheable."""
-    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return cast(F, register_jitable(forceinline=True, **OPTIONS)(function))
+
+
+def allocating(function: F) -> F:
+    """Let compiled code that counts references, as a user's function does, call this function. It may make arrays."""
+    return cast(F, register_jitable(function))
 
 
 def kernel(function: F) -> F:
     """Compile on the first call, and keep the machine code on disk where that is possible."""
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, **OPTIONS)(function)
     if folder := _code_folder():
         with _config_lock:  # Borrow Numba's setting, so that the user's own functions are not affected.
             previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
@@ -112,7 +117,7 @@ def compiled_code_dir() -> Path:
 def _code_folder() -> Path | None:
     # Numba misses an edit to a helper in another file, so the folder is named after all the source.
     package = Path(__file__).parent.parent
-    digest = xxhash.xxh3_64(numba.__version__.encode())
+    digest = xxhash.xxh3_64(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
     for path in sorted(package.glob("*/**/*.py")):
         if path.relative_to(package).parts[0] not in _WITHOUT_KERNELS:
             digest.update(path.read_bytes())

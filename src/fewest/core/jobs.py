@@ -16,6 +16,7 @@ from typing import TypeVar
 
 from fewest.core.machine import thread_count
 from fewest.core.progress import Display, Stage, show_count
+from fewest.core.result import Status
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -119,11 +120,12 @@ class Pace:
 
 
 class Watch:
-    """One search's clock, against its time limit, and the threads that it may use."""
+    """One search's clock and count of nodes, against their limits, and the threads that it may use."""
 
-    def __init__(self, job: Job, limit: float, threads: int) -> None:
-        self.job, self.limit, self.threads = job, limit, threads
-        self.nodes = 0  # for progress only: threads add to it without a lock
+    def __init__(self, job: Job, limit: float, threads: int, node_limit: float = math.inf) -> None:
+        self.job, self.limit, self.node_limit = job, limit, node_limit
+        self.threads = threads if node_limit == math.inf else 1  # so that it stops at the same node every time
+        self.nodes = 0  # Threads add to it without a lock, which is good enough for progress.
         self._began = time.perf_counter()
 
     @classmethod
@@ -150,7 +152,14 @@ class Watch:
     def expired(self) -> bool:
         """Call between slices of work."""
         self.job.check()
-        return self.seconds() >= self.limit
+        return self.seconds() >= self.limit or self.nodes >= self.node_limit
+
+    def budget(self, nodes: int) -> int:
+        """So many nodes for the next slice, or what is left of the limit."""
+        return int(min(nodes, self.node_limit - self.nodes))
+
+    def limit_reached(self) -> Status:
+        return "node-limit" if self.nodes >= self.node_limit else "timeout"
 
 
 def stream(

@@ -4,13 +4,19 @@ import html
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-Status = Literal["optimal", "bounded", "unsolvable", "timeout", "out-of-memory"]
+Status = Literal["optimal", "bounded", "unsolvable", "timeout", "out-of-memory", "node-limit", "incomplete"]
+GAVE_UP = ("timeout", "out-of-memory", "node-limit", "incomplete")
+
+
+def status_of(length: float | None, lower_bound: float, ending: Status = "timeout", is_sound: bool = True) -> Status:
+    """`ending` tells why there is no solution. A search whose heuristic may overestimate is not sound."""
+    return ending if length is None else "optimal" if is_sound and length <= lower_bound else "bounded"
 
 
 class Iteration(NamedTuple):
     """The work done under one bound on f = g + h."""
 
-    bound: int
+    bound: Any  # an int, unless costs are decimal
     expanded: int
     generated: int
 
@@ -19,8 +25,9 @@ class Iteration(NamedTuple):
 class Result:
     """The outcome of one search.
 
-    `optimal` is proved. `bounded` has a solution that may be longer than needed. After `timeout` and
-    `out-of-memory` there is no solution, but none can be shorter than `lower_bound`.
+    `optimal` is proved. `bounded` has a solution that may be longer than needed. After `timeout`, `out-of-memory`
+    and `node-limit` there is no solution, but none can be shorter than `lower_bound`. Likewise after `incomplete`:
+    the search left out some states, as a beam does, and found no way through the rest.
     """
 
     status: Status
@@ -29,6 +36,7 @@ class Result:
     seconds: float = 0.0  # without compiling or loading tables
     expanded: int = 0  # nodes whose children were made
     generated: int = 0  # children made
+    reopened: int = 0  # states that were expanded, and then reached more cheaply and queued again
     iterations: tuple[Iteration, ...] = ()
     method: str = ""
     note: str = ""  # why there is no optimal answer, for people
@@ -36,7 +44,7 @@ class Result:
     @property
     def gave_up(self) -> bool:
         """Whether a limit ended the search before it had any answer."""
-        return self.status in ("timeout", "out-of-memory")
+        return self.status in GAVE_UP
 
     def headline(self, solution: str) -> str:
         """One line for people. `solution` gives the length in words."""
@@ -45,6 +53,13 @@ class Result:
     def describe(self) -> list[str]:
         """Lines for people."""
         return [self.headline(f"length {self.length}")]
+
+    def effort(self, heuristic: str, estimate: float | None) -> str:
+        """A line on what the search took."""
+        reopened = f", {self.reopened:,} reopened," if self.reopened else ""
+        guided = f" with {heuristic} (estimate {float(estimate or 0):.10g})" if heuristic != "none" else ""
+        counts = f"{self.expanded:,} nodes expanded{reopened} and {self.generated:,} generated"
+        return f"{counts} in {self.seconds:.3g} s, by {self.method}{guided}"
 
     def _repr_html_(self) -> str:
         return "<br>".join(map(html.escape, self.describe()))
@@ -58,6 +73,7 @@ class Result:
             "seconds": round(self.seconds, 6),
             "expanded": self.expanded,
             "generated": self.generated,
+            "reopened": self.reopened,
             "iterations": [{"bound": b, "expanded": e, "generated": g} for b, e, g in self.iterations],
             "method": self.method,
             "note": self.note,

@@ -152,6 +152,17 @@ def whole(cell: str) -> int | None:
     return None
 
 
+def split_outside_brackets(text: str) -> list[str]:
+    """Split at the commas that are not inside brackets."""
+    parts = [""]
+    for character in text:
+        if character == "," and parts[-1].count("(") == parts[-1].count(")"):
+            parts.append("")
+        else:
+            parts[-1] += character
+    return parts
+
+
 def name_of(path: str | os.PathLike[str]) -> str:
     return "standard input" if path == "-" else str(path)
 

@@ -1,31 +1,111 @@
-"""Heuristics that users write in a notebook cell.
+"""Heuristics that users write in a notebook cell, for any puzzle and any search.
 
-A search calls one through a C function pointer. So one cached kernel serves every function, compiled or not, and
-running the cell again compiles only the function. An error cannot pass through a kernel: the call gives FAILED,
-and the search then calls the function once more, in Python, to raise the error.
+A kernel calls one through a C function pointer. So one cached kernel serves every function, compiled or not, and
+running the cell again compiles only the function. An error cannot pass through that pointer: the call gives NaN,
+and `failure()` then has the error.
 """
 
 import ctypes
+import functools
 import inspect
 import logging
 import math
 import numbers
 import pickle
 import re
+import threading
 import types
 from collections.abc import Callable, Hashable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 import xxhash
 
 from fewest.core.errors import InputError
-from fewest.core.jit import helper
-
-FAILED = 1 << 40  # more than any estimate
+from fewest.core.intrinsics import call_address, context_reader
+from fewest.core.jit import Array, helper
 
 log = logging.getLogger("fewest")
+_C_FUNCTION = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
+_latest = threading.local()
+
+
+class Pointers(NamedTuple):
+    """What a kernel needs to `ask` a function."""
+
+    compiled: int
+    interpreted: int
+    context: Any
+
+
+@helper
+def ask(pointers: Pointers, state: Array) -> float:
+    """The function's value, or NaN. Where its compiled form fails, Python has a try, and knows why."""
+    value: float = call_address(pointers.compiled, pointers.context, state)
+    if value != value and pointers.interpreted != pointers.compiled:
+        value = call_address(pointers.interpreted, pointers.context, state)
+    return value
+
+
+def failure() -> BaseException | None:
+    """The error behind the last NaN on this thread, once."""
+    error: BaseException | None = vars(_latest).pop("error", None)
+    return error
+
+
+class Bridge:
+    """A user's function, for states of one type. `arguments(context, state)` makes what it is called with."""
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        label: str,
+        arguments: Callable[..., Any],
+        context: Any,
+        show: Callable[[Array], Any] = np.ndarray.tolist,
+    ) -> None:
+        self._function, self._label, self._arguments, self._context = function, label, arguments, context
+        self._show = show  # a state, in an error
+        self._callbacks: list[Any] = []  # Their addresses are valid for as long as they are kept.
+
+    def value(self, state: Array) -> float:
+        """Call it in Python."""
+        return checked_call(
+            self._function, self._label, self._arguments(self._context, state), lambda: self._show(state)
+        )
+
+    def pointers(self, dtype: Any, try_compiling: bool = True) -> Pointers:
+        def interpreted(_: int, entries: int, count: int) -> float:
+            try:
+                return self.value(np.frombuffer(ctypes.string_at(entries, count * np.dtype(dtype).itemsize), dtype))
+            except BaseException as error:
+                _latest.error = error
+                return math.nan
+
+        slow = _C_FUNCTION(interpreted)
+        address = ctypes.cast(slow, ctypes.c_void_p).value or 0
+        self._callbacks.append(slow)
+        if not try_compiling:
+            return Pointers(address, address, 0)
+        types_in = numba.typeof(self._context), numba.from_dtype(np.dtype(dtype))
+        fast = _c_function(self._function, self._label, self._arguments, *types_in, surroundings(self._function))
+        self._callbacks.append(fast)
+        return Pointers(fast.address if fast else address, address, self._context)
+
+
+def checked_call(
+    function: Callable[..., Any], label: str, arguments: tuple[Any, ...], where: Callable[[], Any]
+) -> float:
+    """A heuristic's value, or an error that names the state."""
+    try:
+        with np.errstate(divide="raise", invalid="raise"):
+            estimate = function(*arguments)
+    except Exception as error:
+        raise InputError(f"The heuristic {label} raised {error!r} on {where()!r}.") from error
+    if not isinstance(estimate, numbers.Real | np.bool_) or estimate != estimate:
+        raise InputError(f"The heuristic {label} gave {estimate!r} on {where()!r}, not a number.")
+    return estimate  # type: ignore[return-value]
 
 
 def name_of(function: object) -> str:
@@ -36,72 +116,67 @@ def hashable(function: Callable[..., float]) -> Callable[..., float]:
     return function if isinstance(function, Hashable) else lambda *arguments: function(*arguments)
 
 
-def check_arguments(function: Callable[..., Any], label: str, *names: str) -> None:
+def takes(function: Callable[..., Any], count: int) -> bool:
+    """Whether it can be called with so many arguments."""
     try:
-        inspect.signature(function).bind(*names)
+        inspect.signature(function).bind(*range(count))
     except TypeError:
-        raise InputError(f"The heuristic {label} must take three arguments: {', '.join(names)}.") from None
+        return False
     except ValueError:
         pass  # a built-in without a signature
+    return True
 
 
-@helper
-def clamped(estimate: float, most: int) -> int:
-    return FAILED if estimate != estimate else int(min(max(estimate, 0), most))
+def check_arguments(function: Callable[..., Any], label: str, *names: str) -> None:
+    if not takes(function, len(names)):
+        raise InputError(f"The heuristic {label} must take three arguments: {', '.join(names)}.")
 
 
-def value(function: Callable[..., float], label: str, arguments: tuple[Any, ...], where: object, most: int) -> int:
-    """Call the function in Python. `where` names the state in an error."""
-    try:
-        estimate = function(*arguments)
-    except Exception as error:
-        raise InputError(f"The heuristic {label} raised {error!r} on {where}.") from error
-    if not isinstance(estimate, numbers.Real | np.bool_) or math.isnan(estimate):
-        raise InputError(f"The heuristic {label} gave {estimate!r} on {where}, not a number.")
-    return clamped(float(estimate), most)
+def warn_of_plain_python(label: str, error: Exception) -> None:
+    lines = [line.strip() for line in re.sub(r"\x1b\[\d+m", "", str(error)).splitlines()]
+    telling = (line for line in reversed(lines) if re.match(r"Untyped|Unknown|Unsupported|The use of|Cannot", line))
+    first = (line for line in lines if line and not line.startswith("Failed in"))
+    reason = next(telling, None) or next(first, type(error).__name__)
+    log.warning("%s runs as plain Python, which is far slower. Numba cannot compile it: %s", label, reason[:200])
 
 
-def failed_only_once(label: str) -> InputError:
-    return InputError(f"The heuristic {label} failed during the search, but not when called again.")
-
-
-def behind_pointer(
-    function: Callable[..., float],
-    label: str,
-    item_type: Any,
-    wrap: Callable[[Any], Callable[[Any], int]],
-    interpreted: Callable[[int], int],
+@functools.lru_cache(maxsize=64)
+def _c_function(
+    function: Callable[..., Any], label: str, arguments: Any, context_type: Any, entry_type: Any, _: Hashable
 ) -> Any:
-    """A C function of one pointer: `wrap(function)` if Numba can compile that, else `interpreted`."""
+    """None if Numba cannot compile it. The last argument is its surroundings: when they change, it is compiled anew."""
     try:
-        return numba.cfunc(numba.int64(numba.types.CPointer(item_type)))(wrap(_compiled(function)))
+        compiled, make_arguments = _compiled(function), _compiled(arguments)
+        read_context = context_reader(context_type)
+
+        @numba.njit  # type: ignore[untyped-decorator]
+        def call(context: Any, entries: Any, count: int) -> float:
+            return compiled(*make_arguments(read_context(context), numba.carray(entries, count))) + 0.0  # type: ignore[no-any-return]
+
+        def guarded(context: Any, entries: Any, count: int) -> float:
+            try:
+                return call(context, entries, count)  # type: ignore[no-any-return]
+            except Exception:
+                return math.nan
+
+        return numba.cfunc(numba.float64(numba.types.voidptr, numba.types.CPointer(entry_type), numba.int64))(guarded)
     except Exception as error:  # Numba's front end raises many kinds.
-        log.warning("%s runs as plain Python, which is far slower. Numba cannot compile it: %s", label, _reason(error))
-
-    def guarded(pointer: int) -> int:
-        try:
-            return interpreted(pointer)
-        except BaseException:
-            return FAILED
-
-    return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(guarded)
-
-
-def address_of(callback: Any) -> int:
-    """It is valid for as long as the callback is kept."""
-    return int(getattr(callback, "address", None) or ctypes.cast(callback, ctypes.c_void_p).value or 0)
+        warn_of_plain_python(label, error)
+        return None
 
 
 def _compiled(function: Callable[..., Any], callers: tuple[object, ...] = ()) -> Any:
-    """The function under Numba, with bounds checked, and likewise the plain functions that it calls.
-
-    Numba compiles at the first call, and raises then if it cannot.
-    """
+    """The function under Numba, with bounds checked. Numba compiles at the first call, and raises then if it cannot."""
     function = getattr(function, "py_func", function)
     if not isinstance(function, types.FunctionType):
         raise TypeError("it is not a plain function")
     if function in callers:
         raise TypeError("it is recursive")
+    return numba.njit(boundscheck=True)(with_helpers_compiled(function, callers))
+
+
+def with_helpers_compiled(function: types.FunctionType, callers: tuple[object, ...] = ()) -> types.FunctionType:
+    """A copy of the function that calls compiled copies of the plain functions beside it."""
 
     def convert(value: object) -> object:
         own = isinstance(value, types.FunctionType) and value.__module__ == function.__module__
@@ -109,8 +184,7 @@ def _compiled(function: Callable[..., Any], callers: tuple[object, ...] = ()) ->
 
     names = function.__globals__ | {name: convert(value) for name, value in _globals_read(function).items()}
     cells = tuple(types.CellType(convert(cell.cell_contents)) for cell in function.__closure__ or ())
-    copy = types.FunctionType(function.__code__, names, function.__name__, function.__defaults__, cells)
-    return numba.njit(boundscheck=True)(copy)
+    return types.FunctionType(function.__code__, names, function.__name__, function.__defaults__, cells)
 
 
 def surroundings(value: object, callers: tuple[object, ...] = ()) -> Hashable:
@@ -128,12 +202,6 @@ def surroundings(value: object, callers: tuple[object, ...] = ()) -> Hashable:
         except (pickle.PicklingError, TypeError, AttributeError):
             pass
     return id(value)
-
-
-def _reason(error: Exception) -> str:
-    """The line of a compiler's error that says most."""
-    lines = [line.strip() for line in re.sub(r"\x1b\[\d+m", "", str(error)).splitlines()]
-    return next((line for line in lines if line and not line.startswith("Failed in")), type(error).__name__)[:200]
 
 
 def _globals_read(function: types.FunctionType) -> dict[str, object]:

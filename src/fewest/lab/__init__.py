@@ -11,6 +11,7 @@ from fewest.lab.course import copy_course, exercise
 from fewest.lab.interactive import edit_maze, edit_partition, play, watch
 from fewest.lab.mario_plots import animate, plot_game, plot_level
 from fewest.lab.maze_plots import plot_maze, plot_wavefront
+from fewest.lab.pictures import plot_puzzle, plot_solution
 from fewest.lab.plots import (
     plot_iterations,
     plot_lengths,
@@ -44,7 +45,9 @@ __all__ = [
     "plot_maze",
     "plot_memory",
     "plot_nodes",
+    "plot_puzzle",
     "plot_series",
+    "plot_solution",
     "plot_solved",
     "plot_times",
     "plot_wavefront",

@@ -1,23 +1,17 @@
-"""Several heuristics on the same boards."""
+"""Several heuristics or methods on the same puzzles."""
 
-import functools
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from fewest import mazes
-from fewest.core import cluster, jobs
+import numpy as np
+
+from fewest import search
+from fewest.core import cluster, user_code
 from fewest.core.errors import InputError
-from fewest.core.jobs import Job
-from fewest.core.machine import thread_count
-from fewest.core.result import Result
+from fewest.core.result import GAVE_UP, Result
 from fewest.core.text import counted
-from fewest.mazes.heuristics import BUILT_IN
-from fewest.mazes.solver import METHODS as MAZE_METHODS
-from fewest.mazes.solver import maze_solver
-from fewest.tiles.board import Board, as_boards
-from fewest.tiles.heuristics import catalogue
-from fewest.tiles.search import driver
-from fewest.tiles.search.options import Options
+from fewest.domains.catalogue import as_puzzles
+from fewest.search import own_search, registry, solving
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -34,8 +28,6 @@ COLUMNS = (
     "seconds",
     "method",
 )
-Runs = dict[str, Iterator[Result]]
-_USUAL = ("manhattan", "linear-conflict", "walking-distance", "pdb-5-5-5", "pdb-6-6-3", "pdb-4-4")
 
 
 def compare(
@@ -48,76 +40,49 @@ def compare(
     progress: bool = True,
     **options: Any,
 ) -> "DataFrame":
-    """Solve each board or maze with each heuristic: a tidy table, a row for each pair.
+    """Solve each puzzle with each heuristic or method: a tidy table, a row for each pair.
 
-    `heuristics` holds names or functions, and for mazes also methods. To choose labels, or to vary other options of
-    `solve`, give a dict: {"plain": "manhattan", "A*": {"heuristic": "manhattan", "method": "a-star"}}.
+    `boards` holds any puzzles that `search.solve` takes. `heuristics` holds heuristics, names of methods, or searches
+    of your own whose first parameter is called `problem`. To choose labels, or to vary other options of `solve`, give a
+    dict: {"plain": "manhattan", "A*": {"heuristic": "manhattan", "method": "a-star"}}. Further options hold for all.
 
-    Each board has one thread, and `threads` boards run at a time; or with a Dask `client`, as many as it has threads.
+    Each puzzle has one thread, and `threads` puzzles run at a time; or with a Dask `client`, as many as it has threads.
     Times leave out compiling and loading.
     """
-    subjects = boards if isinstance(boards, str) or not isinstance(boards, Iterable) else list(boards)
-    shared: dict[str, Any] = {"time_limit": time_limit, "client": cluster.check_client(client)} | options
-    if isinstance(subjects, list) and any(isinstance(subject, mazes.Maze) for subject in subjects):
-        pending = _maze_runs(subjects, heuristics, shared, threads, progress)
-    else:
-        pending = _board_runs(as_boards(subjects), heuristics, shared, threads, progress)
-    return table([row(index, label, result) for label in pending for index, result in enumerate(pending[label])])
-
-
-def _board_runs(boards: list[Board], heuristics: Any, shared: dict[str, Any], threads: int, progress: bool) -> Runs:
-    if not boards:
-        raise InputError("There are no boards to compare on.")
-    variants = _variants(_usual_for(boards) if heuristics is None else heuristics, catalogue.heuristic)
-    shared = {"threads": threads, "threads_per_board": 1} | shared
-    # Asking for the results checks the options, so a mistake in the last heuristic wastes no time on the first.
-    return {
-        label: driver.results(boards, Options.checked(**shared | own), progress, label)
-        for label, own in variants.items()
+    if not (puzzles := as_puzzles(boards)):
+        raise InputError("There are no puzzles to compare on.")
+    shared = {"time_limit": time_limit, "client": client, "threads": threads, "threads_per_board": 1} | options
+    variants = _variants(_usual_for(puzzles, options) if heuristics is None else heuristics, puzzles[0])
+    # Asking for the results checks the options, so a mistake in the last variant wastes no time on the first.
+    pending = {
+        label: solving.results(puzzles, label, progress, **_merged(shared, own)) for label, own in variants.items()
     }
-
-
-def _maze_runs(subjects: list[Any], heuristics: Any, shared: dict[str, Any], threads: int, progress: bool) -> Runs:
-    checked, client = [mazes.Maze(subject) for subject in subjects], shared.pop("client")
-
-    def runs(label: str, options: dict[str, Any]) -> Iterator[Result]:
-        def work(job: Job) -> list[mazes.MazeResult]:
-            with job.stage(label, total=len(checked)) as stage:
-                if client:
-                    found = dict(cluster.spread_each(client, functools.partial(_solve_mazes, options), checked, job))
-                    return [found[index] for index in range(len(checked))]
-
-                def solve(maze: mazes.Maze) -> mazes.MazeResult:
-                    result = solver(maze, job)
-                    stage.done += 1
-                    return result
-
-                return job.map(solve, checked)
-
-        solver = maze_solver(threads=1, **options)
-        yield from jobs.run(work, threads=thread_count(threads), progress=progress)
-
-    variants = _variants(list(BUILT_IN) if heuristics is None else heuristics, mazes.heuristic)
-    variants = {
-        label: {"method": own["heuristic"]} if own.get("heuristic") in MAZE_METHODS else own
-        for label, own in variants.items()
-    }
-    return {label: runs(label, shared | own) for label, own in variants.items()}
-
-
-def _solve_mazes(options: dict[str, Any], subjects: list[mazes.Maze]) -> list[mazes.MazeResult]:
-    return [mazes.solve(maze, threads=1, progress=False, **options) for maze in subjects]
+    rows = [
+        row(index, label, result) | {"reopened": result.reopened}
+        for label in pending
+        for index, result in enumerate(pending[label])
+    ]
+    return table(rows, (*COLUMNS, "reopened"))
 
 
 def row(board: int, label: str, result: Result) -> dict[str, Any]:
-    values = result.to_dict() | {"board": board, "heuristic": label}
-    return {column: values.get(column) for column in COLUMNS}
+    return {column: getattr(result, column, None) for column in COLUMNS} | {"board": board, "heuristic": label}
 
 
-def table(rows: list[dict[str, Any]]) -> "DataFrame":
+def table(rows: list[dict[str, Any]], columns: tuple[str, ...] = COLUMNS) -> "DataFrame":
+    """Lengths are whole numbers where all of them are, and may be missing."""
     import pandas as pd
 
-    return pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys(("length", "lower_bound", "estimate"), "Int64"))
+    runs = pd.DataFrame(rows, columns=columns)
+    for name in ("length", "lower_bound", "estimate"):
+        values = [None if pd.isna(row[name]) else row[name] for row in rows]
+        is_whole = all(value is None or (abs(value) < 2**63 and value % 1 == 0) for value in values)
+        runs[name] = (
+            pd.array([value if value is None else int(value) for value in values], "Int64")
+            if is_whole
+            else np.array(values, float)
+        )
+    return runs
 
 
 def summary(runs: "DataFrame") -> "DataFrame":
@@ -146,7 +111,7 @@ def summary(runs: "DataFrame") -> "DataFrame":
 
 def gave_up(runs: "DataFrame") -> Any:
     """Which runs ended at a limit."""
-    return runs["status"].isin(["timeout", "out-of-memory"])
+    return runs["status"].isin(GAVE_UP)
 
 
 def check_runs(runs: "DataFrame") -> None:
@@ -156,34 +121,50 @@ def check_runs(runs: "DataFrame") -> None:
 
 def _cut_short(runs: "DataFrame") -> str:
     counts = runs["status"].value_counts()
-    kinds = {"timeout": "time-out", "out-of-memory": "memory stop"}
+    kinds = {
+        "timeout": "time-out",
+        "out-of-memory": "memory stop",
+        "node-limit": "node limit",
+        "incomplete": "dead end",
+    }
     return " and ".join(counted(counts[s], kind) for s, kind in kinds.items() if s in counts)
 
 
-def _variants(heuristics: Iterable[Any] | Mapping[str, Any], make: Callable[[Any], Any]) -> dict[str, dict[str, Any]]:
-    if isinstance(heuristics, Mapping):
-        variants = {str(k): dict(v) if isinstance(v, Mapping) else {"heuristic": v} for k, v in heuristics.items()}
+def _variants(choices: Any, puzzle: Any) -> dict[str, dict[str, Any]]:
+    """The options of each, by label."""
+
+    def options(choice: Any) -> dict[str, Any]:
+        is_named = isinstance(choice, str) and choice in (*search.methods(puzzle), *registry.ALIASES)
+        return {"method" if is_named or own_search.is_search(choice) else "heuristic": choice}
+
+    if isinstance(choices, Mapping):
+        variants = {
+            str(label): dict(own) if isinstance(own, Mapping) else options(own) for label, own in choices.items()
+        }
     else:
         variants = {}
-        for source in (
-            [heuristics] if isinstance(heuristics, str) or not isinstance(heuristics, Iterable) else heuristics
-        ):
-            name = label = source.strip() if isinstance(source, str) else make(source).name
+        for choice in [choices] if isinstance(choices, str) or not isinstance(choices, Iterable) else choices:
+            name = label = (
+                choice.strip() if isinstance(choice, str) else getattr(choice, "name", user_code.name_of(choice))
+            )
             while label in variants:  # two lambdas, say
                 label = f"{name} ({sum(other.startswith(name) for other in variants) + 1})"
-            variants[label] = {"heuristic": source}
+            variants[label] = options(choice)
     if not variants:
         raise InputError("There are no heuristics to compare.")
     return variants
 
 
-def _usual_for(boards: list[Board]) -> list[str]:
-    def fits(name: str) -> bool:
-        try:
-            for puzzle in {board.puzzle for board in boards}:
-                catalogue.heuristic(name).check_fit(puzzle)
-        except InputError:
-            return False
-        return True
+def _merged(shared: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """A heuristic for all does not trouble a method that takes none."""
+    name = own.get("method")
+    method = registry.METHODS.get(registry.ALIASES.get(name, name)) if isinstance(name, str) else None
+    return shared | ({"heuristic": "auto"} if method and not method.informed else {}) | own
 
-    return [name for name in (*_USUAL, "zpdb-7-8") if fits(name)]
+
+def _usual_for(puzzles: list[Any], options: dict[str, Any]) -> list[Any]:
+    if "heuristic" in options:
+        return [options["heuristic"]]
+    kinds = {(type(puzzle), getattr(puzzle, "shape", None)): puzzle for puzzle in puzzles}
+    first, *others = (search.instance_of(puzzle).heuristics_to_compare() for puzzle in kinds.values())
+    return [name for name in first if all(name in names for names in others)]

@@ -29,7 +29,7 @@ def play(
 def watch(subject: "BoardLike | mazes.Maze", *heuristics: Any, algorithm: str = "a-star") -> "widgets.Stepper":
     """Step through 'bfs', 'a-star' or 'ida-star' on a board or a Maze, with one heuristic or two side by side.
 
-    For a maze, a heuristic is 'none', 'manhattan', 'farthest-coin', or a function of the state (cell, coins left).
+    For a maze, a heuristic is one of `mazes.solve`, or a function of the state (cell, coins left).
     """
     from fewest.lab import widgets
 

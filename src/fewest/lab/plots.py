@@ -1,15 +1,17 @@
 """Plots of runs. Each takes `ax=` and returns it."""
 
+import functools
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fewest import tiles
+from fewest.core import jobs
 from fewest.core.result import Result
+from fewest.domains import catalogue
 from fewest.lab import style
 from fewest.lab.comparison import check_runs, gave_up
-from fewest.tiles.board import ShapeLike
+from fewest.search import instance_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -35,7 +37,8 @@ def plot_iterations(results: Result | Mapping[str, Result], *, ax: "Axes | None"
         name = style.literal(label) + (f" ({result.status})" if result.gave_up else "")
         ax.plot([s.bound for s in steps], [s.expanded for s in steps], "o-", color=colour, label=name)
     ax.set(xlabel="bound on f = g + h", ylabel="nodes expanded", yscale="log")
-    style.whole_ticks(ax.xaxis)
+    if all(float(step.bound).is_integer() for result in labelled.values() for step in result.iterations):
+        style.whole_ticks(ax.xaxis)
     ax.legend(frameon=False)
     return ax
 
@@ -75,24 +78,27 @@ def plot_solved(runs: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":
             color=colour,
             label=name,
         )
-    ax.set(xlabel="seconds allowed for each board", ylabel="boards solved", xscale="log", ylim=(0, None))
+    ax.set(xlabel="seconds allowed for each puzzle", ylabel="puzzles solved", xscale="log", ylim=(0, None))
     style.legend_below(ax, columns=2)
     return ax
 
 
-def plot_memory(runs: "DataFrame", *, shape: ShapeLike = (4, 4), ax: "Axes | None" = None) -> "Axes":
-    """The size of each heuristic's tables against its median nodes. The runs' labels must be heuristics' names."""
+def plot_memory(runs: "DataFrame", *, on: Any = None, shape: Any = (4, 4), ax: "Axes | None" = None) -> "Axes":
+    """The size of each heuristic's tables against its median nodes. The runs' labels must be heuristics' names.
+
+    `on` is one of the runs' puzzles. Without it, they are boards of this `shape`.
+    """
     from matplotlib.ticker import EngFormatter
 
     check_runs(runs)
-    ax, puzzle = style.axes(ax, height=4.8), tiles.Board.solved(shape).puzzle
+    ax, instance = style.axes(ax, height=4.8), instance_of(catalogue.usual_puzzle(shape) if on is None else on)
     groups = list(runs.groupby("heuristic", sort=False))
     for (label, group), colour in zip(groups, style.colours(label for label, _ in groups), strict=True):
         is_known = 2 * gave_up(group).sum() < len(group)
         median = np.median(np.where(gave_up(group) & is_known, np.inf, group["expanded"].clip(lower=1)))
         name = style.literal(label) + ("" if is_known else " (at least: most hit the limit)")
         ax.plot(
-            tiles.heuristic(label).table_bytes(puzzle),
+            max(jobs.run(functools.partial(instance.table_bytes, label), threads=1, progress=False), 1),
             median,
             "o" if is_known else "^",
             markersize=9,
@@ -149,7 +155,7 @@ def _strips(runs: "DataFrame", column: str, title: str, least: float, ax: "Axes 
         labels.append(style.literal(label) + (f"\n{cut.sum()} of {len(group)} hit the limit" if cut.any() else ""))
     ax.set_yticks(range(len(groups)), labels)
     ax.set(xscale="log", xlabel=title, ylim=(len(groups) - 0.4, -0.6))
-    ax.plot([], [], "o", color=style.GREY, markersize=4, label="a board")
+    ax.plot([], [], "o", color=style.GREY, markersize=4, label="a puzzle")
     ax.plot([], [], "|", color="black", markersize=11, markeredgewidth=2, label="median")
     if gave_up(runs).any():
         ax.plot([], [], ">", color="black", markerfacecolor="none", markersize=5, label="stopped at the limit")

@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from fewest.core import picture
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
 
 # Okabe and Ito's colours and Tol's, which colour-blind readers can tell apart.
-BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7"
-INDIGO, OLIVE, WINE, TEAL, BROWN, GREY = "#332288", "#999933", "#882255", "#44aa99", "#8c613c", "#8a8a8a"
+BLUE, ORANGE, GREEN, VERMILION = picture.BLUE, picture.ORANGE, picture.GREEN, picture.VERMILION
+SKY, PURPLE, GREY = picture.SKY, picture.PURPLE, picture.GREY
+INDIGO, OLIVE, WINE, TEAL, BROWN = "#332288", "#999933", "#882255", "#44aa99", "#8c613c"
 PALETTE = (BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE, INDIGO, OLIVE, WINE, TEAL)
 PUBLISHED = "#b5b5b5"
 

@@ -7,12 +7,10 @@ from typing import Any
 
 from fewest.core import text as plain
 from fewest.core.errors import InputError, one_of
-from fewest.mario.level import TILES, Game, Level, encoded, row_runs
+from fewest.mario.level import FORMAT, TILES, Game, Level, row_runs
 
 FORMATS = ("auto", "vglc", "fewest")
-FORMAT = 1
 LEVELS, GAMES = ("meadow", "caverns", "castle"), ("farm",)
-LONG_RUN = 12  # is written with a count
 # Each setting, with the numbers that follow it.
 SETTINGS = {
     "lives": "N",
@@ -43,6 +41,11 @@ def read_game(path: str | os.PathLike[str]) -> Game:
 def named_level(name: str) -> Level:
     """One of LEVELS, which are fewest's own designs."""
     return parse_level(_shipped(one_of("level", name, LEVELS)))
+
+
+def level_named_or_read(source: str, format: str = "auto") -> Level:
+    """As a command line names one. A file outranks a name."""
+    return named_level(source) if source in LEVELS and not os.path.isfile(source) else read_level(source, format=format)
 
 
 def named_game(name: str) -> Game:
@@ -92,25 +95,6 @@ def parse_game(text: str) -> Game:
         with plain.located(f"the level at line {number}"):
             stages.append((Level(tiles, **settings), copies))
     return Game(stages, **shared)
-
-
-def write_game(game: Game) -> str:
-    def cell(place: tuple[int, int]) -> str:
-        return "{},{}".format(*place)
-
-    lines = [f"fewest mario {FORMAT}"]
-    if (game.lives, game.coins_per_life) != (3, 100):
-        lines += [f"lives {game.lives}", f"coins-per-life {game.coins_per_life}"]
-    for level, copies in game.stages:
-        lines += ["", " ".join(["level", *level.name.replace("#", "").split()]), *[f"copies {copies}"] * (copies > 1)]
-        lines += [f"start {cell(level.start)}", f"flag {level.flag}"]
-        lines += [f"checkpoint {cell(level.checkpoint)}"] if level.checkpoint else []
-        lines += [f"timer {level.timer}"] * (level.timer is not None) + ["reset off"] * (not level.resets)
-        lines += [f"pipe {cell(mouth)} to {cell(target)}" for mouth, target in level.pipes.items()]
-        lines += [" ".join(map(str, ["loop", x, "rows", *sorted(rows)])) for x, rows in level.loops.items()]
-        lines += [f"door {cell(closed)} and {cell(opened)}" for closed, opened in level.doors]
-        lines += [encoded(row, LONG_RUN if level.width > 400 else 400) for row in level.runs]
-    return "\n".join(lines) + "\n"
 
 
 def _shipped(name: str) -> str:

@@ -2,18 +2,21 @@
 
 import functools
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 
-from fewest.core import a_star, jobs
-from fewest.core.errors import FewestError, InputError, TooLargeError, seconds_allowed
-from fewest.core.jobs import Job, Watch
+from fewest.core import jobs
+from fewest.core.errors import FewestError, InputError, TooLargeError, bytes_allowed, seconds_allowed
+from fewest.core.jobs import Job
 from fewest.core.machine import show_bytes
 from fewest.mario import macro, packed, rules
+from fewest.mario.domain import LETTERS, LevelInstance
 from fewest.mario.level import Game, Level
 from fewest.mario.macro import Attempt, Edge
 from fewest.mario.result import GameResult
-from fewest.mario.search import LETTERS, explore, memory_for
+from fewest.search.storage.graph import Graph
+from fewest.search.survey import survey
 
 MAX_LEVELS = 1000
 
@@ -27,32 +30,32 @@ def solve_game(
     Mario could take or leave there. `memory_limit` is for one survey.
     """
     levels, life = _levels_of(game), game.coins_per_life
-    limit, memory = seconds_allowed(time_limit), memory_for(memory_limit)
+    limit, memory = seconds_allowed(time_limit), bytes_allowed(memory_limit)
 
     def work(job: Job) -> GameResult:
-        watch, ways, totals = (
-            Watch(job, limit, 1),
-            dict[tuple[Level, bool], list[tuple[int, Attempt]]](),
-            np.zeros(2, int),
-        )
+        ways = dict[tuple[Level, bool], list[tuple[int, Attempt]]]()
+        seconds, totals = list[float](), np.zeros(2, int)
 
         def result(**fields: object) -> GameResult:
             counts = {"expanded": int(totals[0]), "generated": int(totals[1])}
-            return GameResult(game=game, method="macro-graph", seconds=watch.seconds(), **counts | fields)  # type: ignore[arg-type]
+            return GameResult(game=game, method="macro-graph", seconds=sum(seconds), **counts | fields)  # type: ignore[arg-type]
 
         edges = []
         for number, level in enumerate(levels):
             for from_checkpoint in (False, True)[: 1 + bool(level.checkpoint)]:
                 if (level, from_checkpoint) not in ways:
-                    search = explore(level, memory, watch, survey=True, from_checkpoint=from_checkpoint)
-                    totals += search.counts()
-                    if search.outcome == a_star.NEEDS_ROOM:
-                        return result(
-                            status="out-of-memory", note=f"Level {number}'s states filled {show_bytes(memory)}."
-                        )
-                    if search.outcome != a_star.EXHAUSTED:
+                    instance = LevelInstance(level, counts_coins=True, from_checkpoint=from_checkpoint)
+                    limits: dict[str, Any] = {"time_limit": max(limit - sum(seconds), 1e-9), "memory_limit": memory}
+                    run, graph = survey(instance, job, method="breadth-first", **limits)
+                    seconds.append(run.seconds)
+                    totals += run.tally.expanded, run.tally.generated
+                    if run.stopped_by == "out-of-memory":
+                        note = f"Level {number}'s states filled {show_bytes(run.memory)}."
+                        return result(status="out-of-memory", note=note)
+                    if run.stopped_by:
                         return result(status="timeout", note=f"The time ran out in level {number}.")
-                    ways[level, from_checkpoint] = list(_best_attempts(search, from_checkpoint))
+                    instance.check_length(run.tally.bound)
+                    ways[level, from_checkpoint] = list(_best_attempts(graph, from_checkpoint))
                 for onward, attempt in ways[level, from_checkpoint]:
                     gain = attempt.coins - life * (attempt.outcome == "dead")
                     edges.append(
@@ -107,16 +110,16 @@ def _levels_of(game: Game) -> list[Level]:
     return [level for level, copies in game.stages for _ in range(copies)]
 
 
-def _best_attempts(search: a_star.AStar, from_checkpoint: bool) -> Iterator[tuple[int, Attempt]]:
+def _best_attempts(graph: Graph, from_checkpoint: bool) -> Iterator[tuple[int, Attempt]]:
     """The most coins for each outcome, with how many nodes past the level's start it leads.
 
     Every state offers a death, as Mario can wait for the timer.
     """
-    mario = packed.mario_of(search.keys()[:, 0])
+    mario = packed.mario_of(graph.states()[:, 0])
     onward = np.where(mario.outcome == packed.WON, 2, mario.armed)
     for nodes in np.unique(onward).tolist():
         best = int(np.where(onward == nodes, mario.coins, -1).argmax())
-        moves = "".join(LETTERS[move] for move in search.moves_to(best))
+        moves = "".join(LETTERS[graph.nodes[node].move] for node in graph.chain(best)[1:])
         yield (
             nodes,
             Attempt(0, from_checkpoint, moves, "won" if nodes == 2 else "dead", int(np.asarray(mario.coins)[best])),

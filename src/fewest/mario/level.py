@@ -25,6 +25,8 @@ SCREEN, LOOP_BACK = 16, 64  # columns
 MAX_HEIGHT, MAX_NUMBER = 64, 1 << 62
 MAX_EXPANDED_WIDTH, MAX_EXPANDED_CELLS = 1 << 22, 50_000_000
 MOST_CELLS_IN_HTML = 6000
+FORMAT = 1
+LONG_RUN = 12  # is written with a count
 _RUN = re.compile(r"([^{])(?:\{(\d{1,30})\}|(\1*)(?!\{))")
 
 
@@ -216,9 +218,8 @@ class Game:
         return sum(level.width * level.height * copies for level, copies in self.stages)
 
     def __str__(self) -> str:
-        from fewest.mario.formats import write_game
-
-        return write_game(self)
+        """In fewest's own format, which formats.py reads."""
+        return _written(self)
 
     def __repr__(self) -> str:
         return f"<Game of {counted(sum(copies for _, copies in self.stages), 'level')}, {self.lives} lives>"
@@ -232,6 +233,25 @@ def within_range(what: str, value: object, least: int) -> int:
 
 def encoded(runs: Iterable[tuple[str, int]], least_run: int = 1) -> str:
     return "".join(f"{tile}{{{count}}}" if count > least_run else tile * count for tile, count in runs)
+
+
+def _written(game: Game) -> str:
+    def cell(place: tuple[int, int]) -> str:
+        return "{},{}".format(*place)
+
+    lines = [f"fewest mario {FORMAT}"]
+    if (game.lives, game.coins_per_life) != (3, 100):
+        lines += [f"lives {game.lives}", f"coins-per-life {game.coins_per_life}"]
+    for level, copies in game.stages:
+        lines += ["", " ".join(["level", *level.name.replace("#", "").split()]), *[f"copies {copies}"] * (copies > 1)]
+        lines += [f"start {cell(level.start)}", f"flag {level.flag}"]
+        lines += [f"checkpoint {cell(level.checkpoint)}"] if level.checkpoint else []
+        lines += [f"timer {level.timer}"] * (level.timer is not None) + ["reset off"] * (not level.resets)
+        lines += [f"pipe {cell(mouth)} to {cell(target)}" for mouth, target in level.pipes.items()]
+        lines += [" ".join(map(str, ["loop", x, "rows", *sorted(rows)])) for x, rows in level.loops.items()]
+        lines += [f"door {cell(closed)} and {cell(opened)}" for closed, opened in level.doors]
+        lines += [encoded(row, LONG_RUN if level.width > 400 else 400) for row in level.runs]
+    return "\n".join(lines) + "\n"
 
 
 def row_runs(row: str) -> Runs:

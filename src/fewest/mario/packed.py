@@ -33,7 +33,6 @@ class Tables(NamedTuple):
     chamber: Array  # [x, y] 2 x door + whether it is open when the Spiny is there
     door_span: Array  # [door] its first and last column
     first_coin: Array  # [x]
-    to_flag: Array  # [x] a lower bound on the ticks
     flag: int
     checkpoint: int  # its column
     resets: bool
@@ -53,7 +52,7 @@ class Mario(NamedTuple):
     coins: int
 
 
-def tables_for(level: Level, to_flag: Array) -> Tables:
+def tables_for(level: Level) -> Tables:
     grid = np.frombuffer("".join(level.rows).encode(), np.uint8).reshape(level.height, -1).T
     flags = np.zeros(256, np.uint8)
     flags[[ord(tile) for tile in SOLID]], flags[ord(COIN)], flags[ord(WALKER)] = IS_SOLID, IS_COIN, IS_SPAWN
@@ -80,7 +79,7 @@ def tables_for(level: Level, to_flag: Array) -> Tables:
         raise TooLargeError(f"The count of coins could overflow {MAX_COINS:,} in one attempt. Shorten the timer.")
     first_door_word = 1 + level.has_walkers
     first_coin_word = first_door_word + -(-len(level.doors) // 64)
-    arrays: list[Any] = [frozen(array) for array in (kind, number, chamber, spans, first_coin, to_flag)]
+    arrays: list[Any] = [frozen(array) for array in (kind, number, chamber, spans, first_coin)]
     checkpoint, words = (
         level.checkpoint[0] if level.checkpoint else level.width,
         first_coin_word + -(-on_one_screen // 64),
@@ -100,6 +99,19 @@ def pack(tables: Tables, state: State) -> Array:
     for cell in state.taken:
         flip(key, tables.first_coin_word, coin_bit(tables, int(tables.number[cell])))
     return key
+
+
+def unpack(tables: Tables, key: Array) -> State:
+    """Without the coins that are taken."""
+    mario, herd = mario_of(int(key[0])), np.zeros(HERD, np.int64)
+    unpack_walkers(int(key[1]) if tables.first_door_word > 1 else 0, mario.camera, herd)
+    walkers = tuple(sorted(zip(*(herd[part : part + herd[COUNT]].tolist() for part in (X, Y, DIRECTION)), strict=True)))
+    doors = frozenset(door for door in range(len(tables.door_span)) if has(key, tables.first_door_word, door))
+    fields: dict[str, Any] = mario._asdict() | {
+        "armed": bool(mario.armed),
+        "outcome": ("", "won", "dead")[mario.outcome],
+    }
+    return State(**fields, walkers=walkers, open_doors=doors)
 
 
 @helper
@@ -252,13 +264,11 @@ def scroll(tables: Tables, key: Array, herd: Any, old_camera: int, camera: int) 
 
 
 @helper
-def step(tables: Tables, before: Array, action: int, key: Array) -> int:
-    """Fill `key` with the state after one tick, and return its outcome. An ended attempt forgets where it ended."""
-    x, y, jump, phase, armed, outcome, camera, coins = mario_of(before[0])
+def step(tables: Tables, key: Array, action: int) -> int:
+    """Change `key` to the state after one tick, and return its outcome. An ended attempt forgets where it ended."""
+    x, y, jump, phase, armed, outcome, camera, coins = mario_of(key[0])
     herd, has_walkers = scratch(HERD, np.int64), tables.first_door_word > 1
-    for word in range(key.size):
-        key[word] = before[word]
-    unpack_walkers(before[1] if has_walkers else 0, camera, herd)
+    unpack_walkers(key[1] if has_walkers else 0, camera, herd)
 
     dx, holds_jump, dy = DX[action], HOLDS_JUMP[action], 0
     if holds_jump and is_solid(tables, x, y + 1):

@@ -34,6 +34,12 @@ class MarioResult(Result):
 class LevelResult(MarioResult):
     level: Level
     moves: str | None = None  # a letter for each tick; see rules.ACTIONS
+    estimate: int | None = None  # the heuristic's value at the start
+    heuristic: str = ""
+
+    @property
+    def puzzle(self) -> Level:
+        return self.level
 
     def states(self) -> list[rules.State]:
         """Before the first tick, and after each."""
@@ -45,7 +51,7 @@ class LevelResult(MarioResult):
         return None if self.moves is None else [(state.x, state.y) for state in self.states()]
 
     def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {"moves": self.moves}
+        return super().to_dict() | {"moves": self.moves, "estimate": self.estimate, "heuristic": self.heuristic}
 
     def drawing(self, columns: int = 100) -> str:
         """The level with the path as *, in strips for a terminal."""

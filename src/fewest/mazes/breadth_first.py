@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 
 from fewest.core import jobs
+from fewest.core.cells import Cell
 from fewest.core.intrinsics import i64, u64
 from fewest.core.jit import Array, frozen, kernel
 from fewest.core.jobs import Job, Watch
 from fewest.core.machine import thread_count
 from fewest.mazes.formats import WALL
-from fewest.mazes.maze import Cell, CellLike, Maze, MazeLike
+from fewest.mazes.maze import CellLike, Maze, MazeLike
 from fewest.routes.matrix import check_size
 
 # A cell's byte. When a search reaches a cell, it adds REACHED, and 8 times the move that led there.

@@ -1,4 +1,4 @@
-"""Heuristics for A* in a maze.
+"""Heuristics for a search of a maze, a step at a time.
 
 All take `(here, coins_left, distances)`. The coins are numbered from 0, and the other open cells after them.
 `here` is such a number, and `coins_left` an array of them. `distances[cell, coin]` is the steps between the two,
@@ -15,12 +15,12 @@ from fewest.core import user_code
 from fewest.core.errors import InputError, one_of
 from fewest.core.intrinsics import i64, scratch
 from fewest.core.jit import Array, helper
+from fewest.search.estimates import Declared
 
-MAX_COINS = 63  # the bits of a key
+MOST_JOINED = 64
 Function = Callable[[int, Array, Array], float]
 
 
-@helper
 def no_estimate(here: int, coins_left: Array, distances: Array) -> int:
     return 0
 
@@ -43,7 +43,7 @@ def spanning_tree(here: int, coins_left: Array, distances: Array) -> int:
     count = coins_left.size
     if not count:
         return i64(distances[here, -1])
-    outside, gap = scratch(MAX_COINS, np.int64), scratch(MAX_COINS, np.int64)
+    outside, gap = scratch(MOST_JOINED, np.int64), scratch(MOST_JOINED, np.int64)
     first_leg, last_leg = distances[here, coins_left[0]], distances[coins_left[0], -1]
     for place, coin in enumerate(coins_left):
         outside[place], gap[place] = coin, distances[coins_left[0], coin]
@@ -60,7 +60,12 @@ def spanning_tree(here: int, coins_left: Array, distances: Array) -> int:
     return total
 
 
-BUILT_IN: dict[str, Function] = {"none": no_estimate, "farthest-coin": farthest_coin, "spanning-tree": spanning_tree}
+BUILT_IN: dict[str, Function] = {
+    "none": no_estimate,
+    "manhattan": farthest_coin,  # on distances as if there were no walls
+    "farthest-coin": farthest_coin,
+    "spanning-tree": spanning_tree,
+}
 
 
 @dataclass(frozen=True)
@@ -74,7 +79,7 @@ class Heuristic:
         return self.function in BUILT_IN.values()
 
 
-HeuristicLike: TypeAlias = str | Heuristic | Function
+HeuristicLike: TypeAlias = str | Heuristic | Declared | Function
 
 
 def heuristic(source: HeuristicLike, *, admissible: bool = False, name: str | None = None) -> Heuristic:
@@ -85,6 +90,8 @@ def heuristic(source: HeuristicLike, *, admissible: bool = False, name: str | No
     """
     if isinstance(source, Heuristic):
         return source
+    if isinstance(source, Declared):
+        return heuristic(source.function, admissible=source.admissible, name=source.name)
     if isinstance(source, str):
         return Heuristic(source, BUILT_IN[one_of("maze heuristic", source, BUILT_IN)], True)
     if not callable(source):

@@ -1,8 +1,6 @@
 """A maze: a rectangle of open cells, walls and coins, with a start and an end."""
 
-import numbers
 import os
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -10,12 +8,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fewest.core import text as plain
+from fewest.core.cells import Cell, checked_cell
 from fewest.core.errors import InputError, TooLargeError
 from fewest.core.jit import Array, frozen
 from fewest.mazes import formats
 from fewest.mazes.formats import ANYWHERE, COIN, OPEN, WALL, Found
 
-Cell = tuple[int, int]
 CellLike: TypeAlias = "Sequence[int] | str"
 MazeLike: TypeAlias = "Maze | str | Sequence[Any] | Array"
 MAX_CELLS = 10**8
@@ -40,7 +38,9 @@ class Maze:
             raise InputError("The maze marks no start. Mark one (M or S; P in a Pacman layout), or give --start R,C.")
         self._start = self.open_cell(found.start if start is None else start, "start")
         end = found.end if end is None else end
-        self._end: Cell | str = end if isinstance(end, str) and end in (ANYWHERE, "start") else self._cell(end, "end")
+        self._end: Cell | str = (
+            end if isinstance(end, str) and end in (ANYWHERE, "start") else checked_cell(end, "end", self.shape)
+        )
 
     @classmethod
     def parse(
@@ -78,7 +78,7 @@ class Maze:
         return [(row, column) for row, column in np.argwhere(self._grid == COIN).tolist()]
 
     def open_cell(self, cell: object, role: str) -> Cell:
-        checked = self._cell(cell, role)
+        checked = checked_cell(cell, role, self.shape)
         if self._grid[checked] == WALL:
             raise InputError(f"The {role} {checked} is inside a wall. Choose an open cell, as in --{role} R,C.")
         return checked
@@ -122,20 +122,6 @@ class Maze:
 
     def __hash__(self) -> int:
         return hash((self.shape, self._start, self._end))
-
-    def _cell(self, cell: Any, role: str) -> Cell:
-        pair = cell.tolist() if isinstance(cell, np.ndarray) else cell
-        if isinstance(cell, str) and (match := re.fullmatch(r"[\s(\[]*(-?\d{1,18})[\s,;]+(-?\d{1,18})[\s)\]]*", cell)):
-            pair = (int(match[1]), int(match[2]))
-        if not isinstance(pair, tuple | list) or [isinstance(n, numbers.Integral) for n in pair] != [True, True]:
-            others = ", 'any' or 'start'" * (role == "end")
-            raise InputError(f"The {role} must be a row and a column, such as 2,3{others}; not {cell!r}.")
-        row, column = map(int, pair)
-        if not (0 <= row < self.shape[0] and 0 <= column < self.shape[1]):
-            raise InputError(
-                "The {} {} is outside the {}x{} maze. Count from 0.".format(role, (row, column), *self.shape)
-            )
-        return row, column
 
 
 def read_maze(

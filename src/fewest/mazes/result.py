@@ -6,13 +6,19 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
+from fewest.core.cells import Cell
 from fewest.core.result import Result
 from fewest.core.text import MOST_CHARACTERS, counted, in_runs
-from fewest.mazes.maze import Cell, Maze
+from fewest.mazes.maze import Maze
 
 LETTERS = {(0, 1): "R", (1, 0): "D", (0, -1): "L", (-1, 0): "U"}
 _SIDES = {(0, 1): 1, (1, 0): 2, (0, -1): 4, (-1, 0): 8}
 _LINES = " ╶╷┌╴─┐┬╵└│├┘┴┤┼"  # by the sum of the sides that the route crosses
+
+
+def coins_along(maze: Maze, path: list[Cell]) -> list[Cell]:
+    coins = set(maze.coins)
+    return list(dict.fromkeys(cell for cell in path if cell in coins))
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -23,8 +29,12 @@ class MazeResult(Result):
     path: list[Cell] | None = None  # every cell, the start included
     order: list[Cell] | None = None  # the coins, as they are collected
     unreachable: Cell | None = None  # a coin or the end, if the maze is unsolvable
-    estimate: int | None = None  # for a-star: the heuristic's value at the start
+    estimate: int | None = None  # for a search of the grid: the heuristic's value at the start
     heuristic: str = ""
+
+    @property
+    def puzzle(self) -> Maze:
+        return self.maze
 
     @property
     def moves(self) -> str:

@@ -1,33 +1,42 @@
 """Solving mazes.
 
 Between two coins, a best route takes a shortest path. So breadth-first search reduces the maze to a matrix of
-distances, and `routes` finds the order. Only A* searches the grid itself.
+distances, and `routes` finds the order. The methods of the general engine search the grid itself.
 """
 
 import dataclasses
+import functools
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
-from fewest.core import a_star, jobs
-from fewest.core.errors import InputError, TooLargeError, bytes_allowed, one_of, seconds_allowed
-from fewest.core.jit import Array
+from fewest.core import batches, cluster
+from fewest.core.errors import InputError, TooLargeError
 from fewest.core.jobs import Job, Watch
-from fewest.core.machine import show_bytes, thread_count
-from fewest.mazes import a_star as grid_search
+from fewest.core.machine import thread_count
+from fewest.core.result import status_of
 from fewest.mazes import heuristics
 from fewest.mazes.breadth_first import UNREACHABLE, Grid, OutOfTime, compile_searches
+from fewest.mazes.domain import MazeInstance
 from fewest.mazes.formats import COIN, WALL
 from fewest.mazes.maze import CellLike, Maze, MazeLike
-from fewest.mazes.result import MazeResult
+from fewest.mazes.result import MazeResult, coins_along
 from fewest.routes import solver as routes
 from fewest.routes.matrix import MAX_POINTS, Matrix
+from fewest.search import registry
+from fewest.search.settings import Settings
+from fewest.search.solving import solve_instance
 
-METHODS = (*routes.METHODS, "a-star")
-MAX_COINS = MAX_POINTS - 2
+TUNED = {
+    "permutations": "Every order of the coins.",
+    "held-karp": "The best route for each subset of the coins.",
+    "integer-program": "An integer program with cuts, for many coins.",
+}
+MAX_COINS, MOST_COINS_ON_THE_GRID = MAX_POINTS - 2, 63
 
 
 def solve(
@@ -41,52 +50,72 @@ def solve(
     time_limit: float | None = None,
     memory_limit: int | None = None,
     progress: bool = True,
+    **more: Any,
 ) -> MazeResult:
     """The fewest steps that collect every coin and then reach the end. The route may cross the end early.
 
     start, end    In place of the maze's own. The end is a cell, 'any' or 'start'.
-    method        'permutations', 'held-karp', 'a-star', 'integer-program', or 'auto' for the fastest.
-    heuristic     Selects a-star: 'none', 'farthest-coin', 'spanning-tree', or f(here, coins_left, distances).
+    method        'permutations', 'held-karp', 'integer-program', or 'auto' for the fastest. Or one of
+                  `search.methods()`, such as 'a-star', which also takes the further options of `search.solve`.
+    heuristic     Selects a-star: 'none', 'manhattan', 'farthest-coin', 'spanning-tree', or a function
+                  f(here, coins_left, distances).
     time_limit    Seconds. When they run out, the best route so far is `bounded`, with a proved lower bound.
     memory_limit  Bytes for the nodes of a-star; by default 1 GB, or half the free memory if less.
     """
+    limits: dict[str, Any] = {"threads": threads, "time_limit": time_limit, "memory_limit": memory_limit}
     checked = Maze(maze, start=start, end=end)
-    solver = maze_solver(
-        method=method, heuristic=heuristic, threads=threads, time_limit=time_limit, memory_limit=memory_limit
-    )
-    return jobs.run(lambda job: solver(checked, job), threads=thread_count(threads), progress=progress)
+    [result] = results([checked], "Solving", progress, method=method, heuristic=heuristic, **limits, **more)
+    return result
+
+
+def results(
+    mazes: list[Maze], label: str, progress: bool, threads: int | None = None, client: Any = None, **options: Any
+) -> Generator[MazeResult, None, None]:
+    """Checks the options at once, and solves the mazes as their results are asked for."""
+    solver = functools.partial(_in_job, maze_solver(**{"threads_per_board": threads} | options))
+    threads, client = thread_count(threads), cluster.check_client(client)
+    return batches.solve_each(solver, mazes, threads=threads, progress=progress, label=label, client=client)
+
+
+registry.SPECIALISTS.append(registry.Specialist(Maze, "mazes", TUNED, results))
 
 
 def maze_solver(
-    *,
-    method: str = "auto",
-    heuristic: heuristics.HeuristicLike = "auto",
-    threads: int | None = None,
-    time_limit: float | None = None,
-    memory_limit: int | None = None,
+    *, method: Any = "auto", threads_per_board: int | None = None, **options: Any
 ) -> Callable[[Maze, Job], MazeResult]:
     """Check the options, and return what solves a maze with them on a worker thread."""
-    is_auto, limit = isinstance(heuristic, str) and heuristic == "auto", seconds_allowed(time_limit)
-    if one_of("method", method, METHODS) not in ("auto", "a-star") and not is_auto:
-        raise InputError(f"Only a-star takes a heuristic, not {method}.")
-    method, chosen = method if is_auto else "a-star", heuristics.heuristic("spanning-tree" if is_auto else heuristic)
-    memory = bytes_allowed(memory_limit)
+    is_tuned = not callable(method) and registry.check_name(method, tuple(TUNED)) in TUNED
+    settings = Settings.checked(method="auto" if is_tuned else method, **options)
+    if isinstance(settings.heuristic, str) and not settings.has_usual_heuristic:
+        heuristics.heuristic(settings.heuristic)
+    asks_for_more = not settings.has_usual_heuristic or settings.options or settings.node_limit < math.inf
+    if is_tuned and asks_for_more:
+        raise InputError(
+            f"Only a-star and the other general methods take a heuristic, a weight or a node limit, not {method}."
+        )
+    by_route = is_tuned or (method == "auto" and not asks_for_more and settings.compiled)
+    return functools.partial(_solve_one, method if by_route else None, settings, threads_per_board)
 
-    def solve_one(maze: Maze, job: Job) -> MazeResult:
-        if (coins := np.count_nonzero(maze.grid == COIN)) > MAX_COINS:
-            raise TooLargeError(f"The maze has {coins:,} coins, and the limit is {MAX_COINS:,}.")
-        compile_searches(job)
-        solver = _Solver(maze, Watch(job, limit, thread_count(threads)))
-        try:
-            result = solver.unreachable() or (
-                solver.by_a_star(chosen, memory) if method == "a-star" else solver.by_route(method)
-            )
-        except OutOfTime:
-            bound = solver.lower_bound
-            result = MazeResult(maze=maze, status="timeout", lower_bound=bound, method=method, note=_proved(bound))
-        return dataclasses.replace(result, seconds=solver.watch.seconds())
 
-    return solve_one
+@contextmanager
+def _in_job(solver: Callable[[Maze, Job], MazeResult], job: Job) -> Iterator[Callable[[Maze], MazeResult]]:
+    yield lambda maze: solver(maze, job)
+
+
+def _solve_one(route_method: str | None, settings: Settings, threads: int | None, maze: Maze, job: Job) -> MazeResult:
+    if (coins := np.count_nonzero(maze.grid == COIN)) > MAX_COINS:
+        raise TooLargeError(f"The maze has {coins:,} coins, and the limit is {MAX_COINS:,}.")
+    compile_searches(job)
+    solver = _Solver(maze, Watch(job, settings.time_limit, thread_count(threads)))
+    try:
+        if not (result := solver.unreachable()):
+            if not route_method:
+                return solver.on_the_grid(settings)
+            result = solver.by_route(route_method)
+    except OutOfTime:
+        bound, method = solver.lower_bound, route_method or ""
+        result = MazeResult(maze=maze, status="timeout", lower_bound=bound, method=method, note=_proved(bound))
+    return dataclasses.replace(result, seconds=solver.watch.seconds())
 
 
 def shortest_steps(
@@ -135,50 +164,30 @@ class _Solver:
         unhurried = Watch.unlimited(self.watch.job)
         threads = self.grid.useful_threads(self.watch)
         legs = self.watch.job.map(lambda leg: self.grid.path(*leg, unhurried)[1:], itertools.pairwise(stops), threads)
-        path = np.concatenate([stops[:1], *legs])
-        return self._with_path(path, method=route.method, expanded=route.expanded, generated=route.generated)
-
-    def by_a_star(self, heuristic: heuristics.Heuristic, memory_limit: int | None) -> MazeResult:
-        grid_search.check(len(self.coins))
-        memory, coins = a_star.memory_for(memory_limit), self.points[1 : 1 + len(self.coins)]
-        end = None if self.end is None else self.points[self.end]
-        searcher = grid_search.MazeSearch(self.grid, self.points[0], coins, end, heuristic, memory, self.watch)
-        with self.watch.job.stage("Searching") as stage:
-            stage.detail = lambda: f"bound {searcher.search.bound}, {self.watch.pace()}"
-            path = searcher.run(self.watch)
-        if heuristic.admissible:
-            self.lower_bound = max(self.lower_bound, searcher.search.bound)
-        iterations = tuple(searcher.search.iterations())
-        fields: dict[str, Any] = {
-            "method": "a-star",
-            "heuristic": heuristic.name,
-            "estimate": searcher.estimate,
-            "iterations": iterations,
-            "expanded": sum(step.expanded for step in iterations),
-            "generated": sum(step.generated for step in iterations),
-        }
-        if path is not None:
-            return self._with_path(path, trusted=heuristic.admissible, **fields)
-        is_full = searcher.search.outcome == a_star.NEEDS_ROOM
-        note = _proved(self.lower_bound) + f" The nodes filled {show_bytes(memory)}; try integer-program." * is_full
-        status: Any = "out-of-memory" if is_full else "timeout"
-        return MazeResult(maze=self.maze, status=status, lower_bound=self.lower_bound, note=note, **fields)
-
-    def _with_path(self, indices: Array, trusted: bool = True, **fields: Any) -> MazeResult:
-        path, coins = self.grid.cells(indices), set(self.maze.coins)
+        path = self.grid.cells(np.concatenate([stops[:1], *legs]))
         length = len(path) - 1
-        is_optimal = trusted and self.lower_bound >= length
-        why = "Time ran out." if trusted else "The heuristic is not declared admissible."
         return MazeResult(
             maze=self.maze,
-            status="optimal" if is_optimal else "bounded",
+            status=status_of(length, self.lower_bound),
             length=length,
             lower_bound=min(self.lower_bound, length),
             path=path,
-            order=list(dict.fromkeys(cell for cell in path if cell in coins)),
-            note="" if is_optimal else f"{why} {_proved(self.lower_bound)}",
-            **fields,
+            order=coins_along(self.maze, path),
+            note="" if self.lower_bound >= length else f"Time ran out. {_proved(self.lower_bound)}",
+            method=route.method,
+            expanded=route.expanded,
+            generated=route.generated,
         )
+
+    def on_the_grid(self, settings: Settings) -> MazeResult:
+        if len(self.coins) > MOST_COINS_ON_THE_GRID:
+            raise TooLargeError(
+                f"{len(self.coins)} coins are too many for a search of the grid, which takes {MOST_COINS_ON_THE_GRID}. "
+                "Use integer-program."
+            )
+        instance = MazeInstance(self.maze)
+        instance.floor = self.lower_bound
+        return solve_instance(instance, settings, self.watch.job)  # type: ignore[return-value]
 
 
 def _proved(lower_bound: int | None) -> str:

@@ -219,6 +219,12 @@ def goal_name(puzzle: Puzzle) -> str:
     return next(named, None) or _template(puzzle.shape) % puzzle.goal
 
 
+def why_unsolvable(board: Board) -> str:
+    note = f"No moves lead to the goal {goal_name(board.puzzle)!r}."
+    others = [repr(name) for name in GOALS if named_puzzle(board.shape, name).can_solve(board.tiles)]
+    return f"{note} The board can reach the goal {' or '.join(others)}; is that the one you mean?" if others else note
+
+
 @functools.lru_cache(maxsize=256)
 def _puzzle(shape: Shape, goal: tuple[int, ...]) -> Puzzle:
     return Puzzle(*shape, goal)

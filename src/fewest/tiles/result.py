@@ -18,6 +18,10 @@ class TileResult(Result):
     estimate: int | None = None  # the heuristic's value at the start
     heuristic: str = ""
 
+    @property
+    def puzzle(self) -> Board:
+        return self.board
+
     def boards(self) -> list[Board]:
         """Every board along the solution, from the start to the goal."""
         path = [self.board]
@@ -34,11 +38,8 @@ class TileResult(Result):
         lines = [self.headline(counted(self.length or 0, "move"))]
         if self.moves:
             lines.append(f"{self.board.write_moves(self.moves, notation=notation)}  ({NOTATIONS[notation]})")
-        if self.iterations:
-            lines.append(
-                f"{self.expanded:,} nodes expanded and {self.generated:,} generated in {self.seconds:.3g} s, "
-                f"by {self.method} with {self.heuristic} (estimate {self.estimate})"
-            )
+        if self.iterations or self.expanded:
+            lines.append(self.effort(self.heuristic, self.estimate))
         elif self.method == "references":
             lines.append("From the references, without a search")
         return lines

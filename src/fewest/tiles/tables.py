@@ -12,7 +12,7 @@ from fewest.core.jit import compiled_code_dir
 from fewest.core.jobs import Job
 from fewest.core.machine import thread_count
 from fewest.tiles.board import Board, BoardLike, ShapeLike
-from fewest.tiles.heuristics import catalogue
+from fewest.tiles.heuristics import auto, catalogue
 from fewest.tiles.heuristics.base import Heuristic
 from fewest.tiles.heuristics.evaluate import forget_evaluators
 from fewest.tiles.heuristics.patterns import Patterns
@@ -20,7 +20,6 @@ from fewest.tiles.patterns.database import load_tables
 from fewest.tiles.patterns.spec import UNREACHED, TableSpec
 from fewest.tiles.patterns.verify import wrong_entries
 from fewest.tiles.puzzle import GOALS, Puzzle
-from fewest.tiles.search import auto
 
 __all__ = ["StoredTable", "build", "clear", "histograms", "stored", "verify"]
 

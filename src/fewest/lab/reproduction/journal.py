@@ -18,9 +18,8 @@ from fewest.core.files import write_whole
 from fewest.core.machine import processor, thread_count
 from fewest.core.result import Result
 from fewest.lab import comparison
+from fewest.search import solving
 from fewest.tiles.board import Board
-from fewest.tiles.search import driver
-from fewest.tiles.search.options import Options
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -58,8 +57,8 @@ class Bench:
 
     def solve(self, label: str, boards: Sequence[Board], **options: Any) -> "DataFrame":
         """As lab.compare does: each board has one thread."""
-        checked = Options.checked(threads=self.threads, threads_per_board=1, **options)
-        return self.run(label, boards, lambda left: driver.results(list(left), checked, True, label))
+        options |= {"threads": self.threads, "threads_per_board": 1}
+        return self.run(label, boards, lambda left: solving.results(list(left), label, True, **options))
 
     def run(
         self, label: str, subjects: Sequence[T], solve: Callable[[Sequence[T]], Generator[Result, None, None]]

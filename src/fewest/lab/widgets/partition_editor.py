@@ -15,10 +15,10 @@ from fewest.lab import style
 from fewest.lab.board_plots import plot_board
 from fewest.lab.widgets.base import Widget, source, synced
 from fewest.tiles.board import BoardLike, ShapeLike
+from fewest.tiles.heuristics.auto import even_sizes
 from fewest.tiles.heuristics.evaluate import values_of
 from fewest.tiles.heuristics.patterns import Patterns
 from fewest.tiles.patterns import partitions
-from fewest.tiles.search.auto import even_sizes
 from fewest.tiles.search.driver import Driver
 from fewest.tiles.search.options import Options
 

@@ -2,18 +2,20 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import traitlets
 
 from fewest import mazes, textbook, tiles
+from fewest.core import jobs
 from fewest.core.errors import InputError, TooLargeError, one_of
 from fewest.lab import style
 from fewest.lab.board_plots import plot_board
 from fewest.lab.maze_plots import plot_maze
 from fewest.lab.widgets.base import Widget, source, synced
-from fewest.mazes.problems import plain_heuristic
+from fewest.search import instance_of
+from fewest.search.own_search import as_function
 from fewest.tiles.board import as_board
 
 if TYPE_CHECKING:
@@ -33,19 +35,18 @@ class Stepper(Widget):
         if not 1 <= len(heuristics) <= 2:
             raise InputError("Give one heuristic, or two to see side by side.")
         self._subject = subject if isinstance(subject, mazes.Maze) else as_board(subject)
-        self._estimates: list[tuple[str, Callable[[Any], float]]]
         if isinstance(self._subject, mazes.Maze):
             if subject.grid.size > MOST_CELLS:
                 raise TooLargeError(f"To be watched, a maze may have at most {MOST_CELLS:,} cells.")
-            self._problem: textbook.Problem[Any] = mazes.problem(subject)
-            self._estimates = [(getattr(h, "__name__", str(h)), plain_heuristic(subject, h)) for h in heuristics]
             self._layout = {"grid": subject.grid.tolist(), "start": subject.start, "end": subject.end}
         else:
-            self._problem, self._layout = tiles.problem(subject), {"columns": self._subject.shape[1]}
-            chosen = map(tiles.heuristic, heuristics)
-            self._estimates = [
-                (h.name, functools.cache(functools.partial(tiles.estimate, heuristic=h))) for h in chosen
-            ]
+            self._layout = {"columns": self._subject.shape[1]}
+        instance = instance_of(self._subject)
+        self._problem, recipes = instance.problem(), [instance.recipe(source, "a-star") for source in heuristics]
+        made = jobs.run(lambda job: [recipe.make(job, False) for recipe in recipes], threads=1, progress=True)
+        self._estimates = [
+            (r.name, functools.cache(as_function(instance, h))) for r, h in zip(recipes, made, strict=True)
+        ]
         self.on_choose(algorithm)
 
     def on_choose(self, algorithm: str) -> None:

@@ -20,6 +20,7 @@ from fewest.core.jobs import Job
 from fewest.tiles.puzzle import Puzzle
 
 MAX_ESTIMATE = 10_000  # far more than any board needs
+FAILED = 1 << 40  # in place of an estimate, when a user's function fails
 
 
 class Halves(NamedTuple):
@@ -90,6 +91,14 @@ class Heuristic(ABC):
     def check_fit(self, puzzle: Puzzle) -> None:  # noqa: B027 - most heuristics fit every board
         """Raise InputError if the heuristic cannot serve this puzzle."""
 
+    def value_at_goal(self, puzzle: Puzzle) -> int:
+        """A search never asks, but a check does."""
+        return 0
+
+    def follows_the_goal(self, puzzle: Puzzle, other: tuple[int, ...]) -> bool:
+        """Whether it estimates the way to this puzzle's goal. A user's function may be written for the `other`."""
+        return True
+
     def steps_without_tiles(self, puzzle: Puzzle) -> bool:
         """Its `step` needs only the memo, so the batched search can use it."""
         return False
@@ -107,7 +116,7 @@ class Heuristic(ABC):
         """Build or load the tables."""
 
     def raise_failure(self, puzzle: Puzzle, tiles: Array) -> None:  # noqa: B027 - only users' functions fail
-        """Raise the error that made the estimate of this board user_code.FAILED."""
+        """Raise the error that made the estimate of this board FAILED."""
 
     def __repr__(self) -> str:
         return f"<heuristic {self.name}>"

@@ -8,6 +8,7 @@ from typing import TypeAlias
 from fewest.core import text as plain
 from fewest.core import user_code
 from fewest.core.errors import InputError, one_of
+from fewest.search.estimates import Declared
 from fewest.tiles.heuristics.base import Heuristic
 from fewest.tiles.heuristics.custom import Custom, Function
 from fewest.tiles.heuristics.linear_conflict import LinearConflict
@@ -18,7 +19,7 @@ from fewest.tiles.heuristics.walking_distance import WalkingDistance
 from fewest.tiles.patterns import partitions
 from fewest.tiles.patterns.ranking import MAX_MEMBERS
 
-HeuristicLike: TypeAlias = str | Heuristic | Function
+HeuristicLike: TypeAlias = str | Heuristic | Declared | Function
 MAX_PARTS = 8
 
 CATALOGUE: dict[str, Heuristic] = {
@@ -46,6 +47,8 @@ def heuristic(
     The function gets flat arrays of tiles. Its solutions count as optimal only if you declare it `admissible`
     (it never overestimates) or `consistent` (a move changes it by at most 1, which implies admissible).
     """
+    if isinstance(source, Declared):
+        return heuristic(source.function, admissible=source.admissible, consistent=source.consistent, name=source.name)
     if isinstance(source, str | Heuristic):
         if admissible or consistent or name:
             raise InputError("Only a function takes `admissible`, `consistent` or `name`.")
@@ -55,6 +58,10 @@ def heuristic(
     label = name or user_code.name_of(source)
     user_code.check_arguments(source, label, "tiles", "goal", "width")
     return _refreshed(Custom(user_code.hashable(source), label, admissible or consistent, consistent))
+
+
+def is_auto(source: object) -> bool:
+    return isinstance(source, str) and source.strip().lower() == "auto"
 
 
 def maximum(*heuristics: HeuristicLike) -> Heuristic:
@@ -83,7 +90,7 @@ def _parse(name: str) -> Heuristic:
     if name.count("(") != name.count(")") or name.count("(") > 4 * MAX_PARTS:
         raise InputError(f"The brackets in the heuristic {plain.quoted(name)} do not match.")
     if match := re.fullmatch(r"max\s*\((.*)\)", name):
-        return maximum(*split_names(match[1]))
+        return maximum(*plain.split_outside_brackets(match[1]))
     if match := re.fullmatch(r"(z?)pdb\s*\(([\d\s,/]*)\)", name):
         groups = [[int(tile) for tile in re.findall(r"\d{1,9}", group)] for group in match[2].split("/")]
         return pattern_database(groups, blank_aware=bool(match[1]))
@@ -97,14 +104,3 @@ def _parse(name: str) -> Heuristic:
     if name == "auto":
         raise InputError("'auto' is a choice that a solver makes. Name a heuristic here.")
     return CATALOGUE[one_of("heuristic", name, [*CATALOGUE, "auto", "max(A,B)", "zpdb(1 2 3/4 5 6)"])]
-
-
-def split_names(text: str) -> list[str]:
-    """Split at the commas outside brackets."""
-    arguments = [""]
-    for character in text:
-        if character == "," and arguments[-1].count("(") == arguments[-1].count(")"):
-            arguments.append("")
-        else:
-            arguments[-1] += character
-    return arguments

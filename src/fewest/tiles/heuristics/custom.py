@@ -1,32 +1,38 @@
 """A user's own function, `f(tiles, goal, width) -> int`, as a heuristic."""
 
-import ctypes
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
 
-import numba
 import numpy as np
 
 from fewest.core import user_code
 from fewest.core.errors import InputError
-from fewest.core.intrinsics import call_address
 from fewest.core.jit import Array, frozen, helper, same_entries
 from fewest.core.jobs import Job
-from fewest.tiles.heuristics.base import MAX_ESTIMATE, Code, Evaluator, Heuristic
+from fewest.tiles.heuristics.base import FAILED, MAX_ESTIMATE, Code, Evaluator, Heuristic
 from fewest.tiles.puzzle import Puzzle
 
 Function = Callable[[Array, Array, int], float]
 
 
 @helper
-def start(address: int, tiles: Array, memo: Array) -> int:
-    return call_address(address, tiles)  # type: ignore[no-any-return]
+def start(pointers: user_code.Pointers, tiles: Array, memo: Array) -> int:
+    if same_entries(tiles, pointers.context[0]):
+        return 0
+    value = user_code.ask(pointers, tiles)
+    return FAILED if value != value else int(min(max(value, 0), MAX_ESTIMATE))
 
 
 @helper
-def step(address: int, tiles: Array, old: Array, new: Array, tile: int, source: int, target: int) -> int:
-    return start(address, tiles, new)
+def step(
+    pointers: user_code.Pointers, tiles: Array, old: Array, new: Array, tile: int, source: int, target: int
+) -> int:
+    return start(pointers, tiles, new)
+
+
+def _arguments(context: tuple[Array, int], tiles: Array) -> tuple[Any, ...]:
+    return tiles.astype(np.int64), context[0], context[1]  # a copy, in a type that subtracts as its author expects
 
 
 CODE = Code("custom", 0, start, step)
@@ -61,35 +67,26 @@ class Custom(Heuristic):
         return self.function(tiles, goal, width)
 
     def check_fit(self, puzzle: Puzzle) -> None:
-        at_goal = self.value(puzzle, np.array(puzzle.goal))
-        if self.admissible and at_goal:
+        if (at_goal := self.value_at_goal(puzzle)) and self.admissible:
             raise InputError(f"The heuristic {self.label} is not admissible: it gives {at_goal} for the goal.")
 
+    def value_at_goal(self, puzzle: Puzzle) -> int:
+        return self.value(puzzle, np.array(puzzle.goal))
+
+    def follows_the_goal(self, puzzle: Puzzle, other: tuple[int, ...]) -> bool:
+        return self.value_at_goal(puzzle) == 0 < self.value(puzzle, np.array(other))
+
     def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
-        goal, size, width = frozen(np.array(puzzle.goal, np.int64)), puzzle.size, puzzle.columns
-
-        def compiled(function: Any) -> Callable[[Any], int]:
-            def callback(pointer: Any) -> int:
-                tiles = numba.carray(pointer, size)
-                try:  # The function gets a copy, in a type that subtracts as its author expects.
-                    value = function(tiles.astype(np.int64), goal, width)
-                except Exception:
-                    return user_code.FAILED
-                return 0 if same_entries(tiles, goal) else user_code.clamped(value, MAX_ESTIMATE)
-
-            return callback
-
-        def interpreted(pointer: int) -> int:
-            tiles = tuple(ctypes.string_at(pointer, size))
-            return 0 if tiles == puzzle.goal else self.value(puzzle, np.array(tiles))
-
+        bridge = self._bridge(puzzle)
         with job.stage(f"Compiling {self.label}"):
-            callback = user_code.behind_pointer(self.function, self.label, numba.uint8, compiled, interpreted)
-        return Evaluator(CODE, user_code.address_of(callback), callback)
+            return Evaluator(CODE, bridge.pointers(np.uint8), bridge)
 
     def raise_failure(self, puzzle: Puzzle, tiles: Array) -> None:
-        self.value(puzzle, tiles.astype(np.int64))
+        self.value(puzzle, tiles)
 
     def value(self, puzzle: Puzzle, tiles: Array) -> int:
-        arguments = (tiles.copy(), np.array(puzzle.goal), puzzle.columns)
-        return user_code.value(self.function, self.label, arguments, tiles, MAX_ESTIMATE)
+        return int(min(max(self._bridge(puzzle).value(tiles), 0), MAX_ESTIMATE))
+
+    def _bridge(self, puzzle: Puzzle) -> user_code.Bridge:
+        context = frozen(np.array(puzzle.goal, np.int64)), puzzle.columns
+        return user_code.Bridge(self.function, self.label, _arguments, context)

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from fewest.core import jobs
+from fewest.core.errors import InputError
 from fewest.core.jit import Array, kernel, variant
 from fewest.core.jobs import Job
 from fewest.core.machine import cache_dir
 from fewest.core.recent import Recent
-from fewest.core.user_code import FAILED, failed_only_once
 from fewest.tiles.board import BoardLike, as_board, as_boards
 from fewest.tiles.heuristics import catalogue
-from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic
+from fewest.tiles.heuristics.base import FAILED, Code, Evaluator, Heuristic
 from fewest.tiles.puzzle import Puzzle
 
 CHUNK = 2048
@@ -78,7 +78,7 @@ def first_estimate(heuristic: Heuristic, evaluator: Evaluator, puzzle: Puzzle, t
 def fail(heuristic: Heuristic, puzzle: Puzzle, tiles: Array) -> None:
     """Raise the error behind a FAILED estimate."""
     heuristic.raise_failure(puzzle, tiles)
-    raise failed_only_once(heuristic.name)
+    raise InputError(f"The heuristic {heuristic.name} failed during the search, but not when called again.")
 
 
 @functools.cache

@@ -71,6 +71,12 @@ class Maximum(Heuristic):
         for part in self.parts:
             part.check_fit(puzzle)
 
+    def value_at_goal(self, puzzle: Puzzle) -> int:
+        return max(part.value_at_goal(puzzle) for part in self.parts)
+
+    def follows_the_goal(self, puzzle: Puzzle, other: tuple[int, ...]) -> bool:
+        return all(part.follows_the_goal(puzzle, other) for part in self.parts)
+
     def table_names(self, puzzle: Puzzle) -> list[str]:
         return [name for part in self.parts for name in part.table_names(puzzle)]
 

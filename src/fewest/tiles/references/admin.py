@@ -14,11 +14,14 @@ from fewest.core.errors import FewestError, InputError
 from fewest.core.files import write_whole
 from fewest.tiles.board import BoardLike, as_boards
 from fewest.tiles.references import collection
+from fewest.tiles.references.advice import Adviser
 from fewest.tiles.references.reference import Reference
+from fewest.tiles.result import TileResult
+from fewest.tiles.search import driver
+from fewest.tiles.search.options import Options
 
 if TYPE_CHECKING:
     from fewest.tiles.references.link import Link
-    from fewest.tiles.result import TileResult
 
 KIND, FORMAT = "fewest references", 1
 CHECK_SECONDS = 60.0
@@ -68,6 +71,10 @@ class References:
     def __repr__(self) -> str:
         return f"<References: {plain.counted(len(self), 'board')}, cutoff {self.cutoff:g} s>"
 
+    def adviser(self) -> Adviser:
+        """What a solver consults, for one job."""
+        return Adviser(self.collection, self.link, self.learns)
+
     @property
     def cutoff(self) -> float:
         """A search that takes this many seconds stores its board."""
@@ -81,7 +88,7 @@ class References:
         with self.collection.transaction(writes=True) as db:
             collection.set_setting(db, "cutoff", float(seconds))
 
-    def add(self, boards: Iterable[BoardLike], **options: Any) -> "list[TileResult]":
+    def add(self, boards: Iterable[BoardLike], **options: Any) -> list[TileResult]:
         """Solve the boards, and store each as soon as it is proved. The options are those of `tiles.solve`."""
         results = []
         for result in _solved(boards, **options):
@@ -141,6 +148,13 @@ class References:
             raise FewestError(f"{self.link.trouble or 'The server did not answer in time'}.")
 
 
+def as_references(choice: object) -> References | None:
+    """From a solver's option."""
+    if not isinstance(choice, bool | References | None):
+        raise InputError(f"`references` is True, False or a tiles.References, not {choice!r}.")
+    return choice if isinstance(choice, References) else References() if choice else None
+
+
 def checked(entries: list[Reference], **options: Any) -> Iterator[tuple[Reference, Fault | None]]:
     """Each entry, with what is wrong with it."""
     for entry, result in zip(entries, _solved([entry.board for entry in entries], **options), strict=True):
@@ -180,11 +194,9 @@ def _object(number: int, line: str) -> dict[str, Any]:
         raise InputError(f"line {number}: this is not a JSON object. Is the file cut short?") from None
 
 
-def _solved(boards: Iterable[BoardLike], *, progress: bool = True, **options: Any) -> "Iterator[TileResult]":
-    from fewest.tiles.search import driver  # which imports this package
-    from fewest.tiles.search.options import Options
-
-    checked_options = Options.checked(**options)
+def _solved(boards: Iterable[BoardLike], *, progress: bool = True, **options: Any) -> Iterator[TileResult]:
+    references = as_references(options.pop("references", None))
+    checked_options = Options.checked(references=references, **options)
     if not checked_options.is_trusted:
         raise InputError("Only a built-in heuristic may prove a reference: one wrong entry would spoil other answers.")
     return driver.results(as_boards(boards), checked_options, progress)

@@ -15,9 +15,8 @@ from fewest.tiles.references.index import Index, compile_kernels, is_compiled
 from fewest.tiles.references.reference import Reference
 
 if TYPE_CHECKING:
-    from fewest.tiles.references.admin import References
+    from fewest.tiles.references.link import Link
 
-SLOW_NODES = 30_000  # Only past this does a search look for near references, so that easy boards pay nothing.
 REFRESH_SECONDS = 1.0  # to see what other processes have learned
 RECENT = 256  # The latest references have a small index of their own, which is quick to make again.
 
@@ -61,9 +60,9 @@ _memories: dict[Path, Memory] = {}
 class Adviser:
     """For one job. With a server, it syncs in the background, and waits a moment for that at each end."""
 
-    def __init__(self, references: "References") -> None:
-        self._references, self._link, self._has_warned = references, references.link, False
-        self._memory = _memories.setdefault(references.path, Memory(references.collection))
+    def __init__(self, collection: Collection, link: "Link | None", learns: bool) -> None:
+        self._collection, self._link, self._learns, self._has_warned = collection, link, learns, False
+        self._memory = _memories.setdefault(collection.path, Memory(collection))
 
     def __enter__(self) -> "Adviser":
         if self._link:
@@ -95,10 +94,10 @@ class Adviser:
         return max((lower for lower, _ in found), default=0), min(solutions, key=len, default=None)
 
     def learn(self, board: Board, moves: str, seconds: float) -> None:
-        if seconds < self._memory.cutoff or not self._references.learns or not moves:
+        if seconds < self._memory.cutoff or not self._learns or not moves:
             return
         try:
-            self._references.collection.store([Reference(board, moves)], "learned")
+            self._collection.store([Reference(board, moves)], "learned")
         except FewestError as error:  # The answer is still good.
             if not self._has_warned:
                 log.warning("%s Nothing new is stored.", error)

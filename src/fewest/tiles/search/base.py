@@ -1,4 +1,4 @@
-"""What the driver asks of a search."""
+"""What the driver asks of a tuned IDA*."""
 
 import math
 from abc import ABC, abstractmethod
@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from fewest.core.jobs import Watch
+from fewest.core.progress import show_count, show_duration
 from fewest.core.result import Iteration
 
 USUAL_GROWTH = 7  # of an iteration over the one before
@@ -15,53 +16,74 @@ Receive = Callable[[Any, Any], None]  # (part, what became of it)
 Remote = Callable[[Iterator[Any], Receive, Callable[[Any], bool], Watch], Iterator[Any]]  # see remote.py
 
 
-class Search(ABC):
-    """The search of one solvable board."""
-
-    estimate: int  # the heuristic's value at the start
-    iterations: list[Iteration]
-    moves: str | None = None
-    out_of_memory = False
-
-    @property
-    @abstractmethod
-    def bound(self) -> int:
-        """The least f = g + h that has not been searched in full."""
+class Searcher(ABC):
+    """A tuned method with its tables loaded and its kernels compiled, for one puzzle. Threads share it."""
 
     @abstractmethod
-    def iterate(self, watch: Watch) -> None:
-        """Search under `bound`, and log the counts. Then set `moves`, or raise the bound, unless a limit came."""
-
-
-class Engine(ABC):
-    """A method with its tables loaded and its kernels compiled, for one puzzle. Threads share it."""
-
-    @abstractmethod
-    def begin(self, tiles: tuple[int, ...], nodes: int | None = None) -> Search:
+    def begin(self, tiles: tuple[int, ...], nodes: int | None = None, watch: Watch | None = None) -> "Deepening":
         """It may search for a moment, or for about so many nodes."""
 
-
-class SplittingEngine(Engine):
     @abstractmethod
     def explore(self, part: Any, watch: Watch, wanted: Callable[[], bool]) -> Any:
         """Search a part of an iteration, while it is wanted. Parts and their outcomes can be pickled."""
 
 
-class Deepening(Search):
-    """IDA*: one bound after another. A large iteration is split into parts, for threads or machines."""
+class Deepening(ABC):
+    """IDA* on one solvable board: one bound after another. A large iteration is split into parts."""
 
-    bound: int = 0
+    estimate: int  # the heuristic's value at the start
+    iterations: list[Iteration]
+    moves: str | None = None
+    bound = 0  # the least f = g + h that has not been searched in full
     floor = 0  # a lower bound from elsewhere, of the right parity: no bound below it needs a full search
     first_spared = math.inf  # the bound from which the floor made iterations smaller
     empty_subtrees: frozenset[str] = frozenset()  # paths below which no solution lies within the bound
-    on_progress: Callable[[Iterable[str], int, int], None] | None = None  # is told of more, with their counts
+    on_progress: Callable[[Iterable[str], int, int], None] | None = None
     remote: Remote | None = None
+    _earlier_work = Iteration(0, 0, 0)  # in those subtrees
+    _nodes_before = 0  # on the watch, when this iteration began
 
-    def start_over(self) -> None:
+    @abstractmethod
+    def iterate(self, watch: Watch) -> None:
+        """Search under `bound`, and log the counts. Then set `moves`, or raise the bound, unless a limit came."""
+
+    def start_over(self) -> None:  # noqa: B027 - only the batched search begins before it is asked to
         """Forget the part of this iteration that is done."""
 
+    def advance(self, floor: int, watch: Watch) -> bool:
+        """One iteration. Returns whether the bound rose."""
+        bound, (_, more_expanded, more_generated) = self.bound, self._earlier_work
+        self.floor, self._nodes_before, done = floor, watch.nodes, len(self.iterations)
+        self.iterate(watch)
+        if len(self.iterations) > done:
+            _, expanded, generated = self.iterations[-1]
+            self.iterations[-1] = Iteration(bound, expanded + more_expanded, generated + more_generated)
+        return self.bound != bound
+
+    def resume(self, begun: Iteration, empty: Iterable[str], iterations: list[Iteration], moves: str | None) -> None:
+        """Take over from an earlier search, which finished these iterations, and these subtrees of the next."""
+        self.start_over()
+        self.bound, self.empty_subtrees, self.iterations, self.moves = begun.bound, frozenset(empty), iterations, moves
+        self._earlier_work = begun if self.empty_subtrees else Iteration(0, 0, 0)
+
+    def report_to(self, listener: Callable[[Iterable[str], int, int], None]) -> None:
+        """It is told of each subtree that proves empty, with the counts."""
+        self.on_progress = listener
+
+    def share_with(self, remote: Remote) -> None:
+        self.remote = remote
+
     def next_bound(self, bound: int) -> None:
-        self.bound, self.empty_subtrees = bound, frozenset()
+        self.bound, self.empty_subtrees, self._earlier_work = bound, frozenset(), Iteration(0, 0, 0)
+
+    def describe(self, watch: Watch) -> str:
+        """For the progress line."""
+        text = f"bound {self.bound}, {watch.pace()}"
+        if watch.nodes and (expected := self.expected_nodes()):
+            done = watch.nodes - self._nodes_before + self._earlier_work.expanded
+            left = show_duration(max(expected - done, 0) * watch.seconds() / watch.nodes)
+            text += f"; this iteration {show_count(done)} of about {show_count(expected)}, {left} left"
+        return text
 
     def is_shared(self, watch: Watch) -> bool:
         """Whether there is a use for parts."""
@@ -87,14 +109,14 @@ class Deepening(Search):
 
     def explore_all(
         self,
-        engine: SplittingEngine,
+        searcher: Searcher,
         parts: Iterator[Any],
         receive: Receive,
         wanted: Callable[[Any], bool],
         watch: Watch,
     ) -> None:
         def explore(part: Any) -> None:
-            receive(part, engine.explore(part, watch, lambda: wanted(part)))
+            receive(part, searcher.explore(part, watch, lambda: wanted(part)))
 
         if self.remote and self.expected_nodes() >= REMOTE_FROM:
             parts = self.remote(parts, receive, wanted, watch)  # what it leaves undone

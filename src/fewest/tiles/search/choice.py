@@ -1,19 +1,18 @@
-"""Choosing and preparing an engine for each puzzle, once for all the threads of a job."""
+"""Choosing and preparing a tuned method for each puzzle, once for all the threads of a job."""
 
+import math
 import threading
 from contextlib import suppress
 from typing import NamedTuple
 
-from fewest.core import a_star
 from fewest.core.errors import TooLargeError
 from fewest.core.jobs import Job
 from fewest.tiles.board import Board
+from fewest.tiles.heuristics import auto
 from fewest.tiles.heuristics.base import Heuristic
 from fewest.tiles.puzzle import Puzzle
-from fewest.tiles.search import auto
-from fewest.tiles.search.a_star import AStar
-from fewest.tiles.search.base import Engine
-from fewest.tiles.search.batched.engine import Batched
+from fewest.tiles.search.base import Searcher
+from fewest.tiles.search.batched.searcher import Batched
 from fewest.tiles.search.depth_first import DepthFirst
 from fewest.tiles.search.options import Options
 from fewest.tiles.search.remote import Recipe
@@ -22,20 +21,19 @@ LONGEST_FOR_BATCHES = 150  # in Manhattan distance
 
 
 class Choice(NamedTuple):
-    engine: Engine
+    searcher: Searcher
     heuristic: Heuristic
     name: str  # the heuristic's
     method: str
-    recipe: Recipe | None  # if other machines can help
+    recipe: Recipe  # for other machines
     on_trial: bool = False  # 'auto' is seeing whether it can do without tables
 
 
 class Chooser:
-    def __init__(self, options: Options, job: Job, boards_at_once: int) -> None:
-        self._options, self._job, self._boards_at_once = options, job, boards_at_once
+    def __init__(self, options: Options, job: Job) -> None:
+        self._options, self._job = options, job
         self._choices: dict[tuple[Puzzle, bool], Choice] = {}
         self._locks = {False: threading.Lock(), True: threading.Lock()}
-        self.memory_limit = options.memory_limit or 0
 
     def first(self, puzzle: Puzzle) -> Choice:
         """What to try first."""
@@ -63,10 +61,10 @@ class Chooser:
             return self._prepare(puzzle, self._options.heuristic)
         databases = auto.databases_for(puzzle)
         may_try = databases and not with_tables and self._options.method != "batched"
-        if may_try and not auto.is_built(databases[0], puzzle):
+        # A trial is cut off by the clock, and under a node limit counts must repeat.
+        if may_try and self._options.node_limit == math.inf and not auto.is_built(databases[0], puzzle):
             # The depth-first kernel compiles in a fraction of the time.
-            method = "depth-first" if self._options.method == "auto" else None
-            return self._prepare(puzzle, auto.TABLE_FREE, method)._replace(on_trial=True)
+            return self._prepare(puzzle, auto.TABLE_FREE, "depth-first")._replace(on_trial=True)
         for database in databases:
             with suppress(TooLargeError):
                 return self._prepare(puzzle, database)
@@ -76,8 +74,5 @@ class Chooser:
 
     def _prepare(self, puzzle: Puzzle, heuristic: Heuristic, method: str | None = None) -> Choice:
         method = method or self._options.method_for(heuristic, puzzle)
-        if method in ("batched", "depth-first"):
-            recipe = Recipe(Batched if method == "batched" else DepthFirst, puzzle, heuristic, self._options.reductions)
-            return Choice(recipe.kind(*recipe[1:], self._job), heuristic, heuristic.name, method, recipe)
-        self.memory_limit = a_star.memory_for(self.memory_limit, self._boards_at_once)
-        return Choice(AStar(puzzle, heuristic, self.memory_limit, self._job), heuristic, heuristic.name, method, None)
+        recipe = Recipe(Batched if method == "batched" else DepthFirst, puzzle, heuristic, self._options.reductions)
+        return Choice(recipe.kind(*recipe[1:], self._job), heuristic, heuristic.name, method, recipe)

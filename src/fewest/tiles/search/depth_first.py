@@ -15,13 +15,12 @@ import numpy as np
 from fewest.core.jit import Array
 from fewest.core.jobs import Job, Pace, Watch
 from fewest.core.result import Iteration
-from fewest.core.user_code import FAILED
-from fewest.tiles.heuristics.base import Heuristic
+from fewest.tiles.heuristics.base import FAILED, Heuristic
 from fewest.tiles.heuristics.evaluate import evaluator_for, fail, first_estimate
 from fewest.tiles.puzzle import MOVES, Puzzle
 from fewest.tiles.search import depth_first_kernel as kernel
 from fewest.tiles.search.automaton import START
-from fewest.tiles.search.base import Deepening, SplittingEngine
+from fewest.tiles.search.base import Deepening, Searcher
 from fewest.tiles.search.pruning import move_rules, moves_to_try
 
 SPLIT_DEPTH = 10  # about 2,000 subtrees on the 15-puzzle
@@ -56,7 +55,7 @@ class Walk:
         return "".join(MOVES[move] for move in self.frames["move"][1 : self.record["depth"] + 1])
 
 
-class DepthFirst(SplittingEngine):
+class DepthFirst(Searcher):
     def __init__(self, puzzle: Puzzle, heuristic: Heuristic, reductions: frozenset[str], job: Job) -> None:
         self.puzzle, self.heuristic = puzzle, heuristic
         self.evaluator = evaluator_for(heuristic, puzzle, job)
@@ -66,7 +65,7 @@ class DepthFirst(SplittingEngine):
         with job.stage("Compiling the search"):
             self._advance(self.begin(puzzle.goal).walk_below(0, NO_SPLIT), 0)
 
-    def begin(self, tiles: tuple[int, ...], nodes: int | None = None) -> "DepthFirstSearch":
+    def begin(self, tiles: tuple[int, ...], nodes: int | None = None, watch: Watch | None = None) -> "DepthFirstSearch":
         return DepthFirstSearch(self, tiles)
 
     def explore(self, walk: Walk, watch: Watch, wanted: Callable[[], bool]) -> Walk:
@@ -74,7 +73,7 @@ class DepthFirst(SplittingEngine):
         walk.outcome = kernel.PAUSED
         while walk.outcome == kernel.PAUSED and wanted() and not watch.expired():
             began, before = time.perf_counter(), int(walk.record["expanded"])
-            walk.outcome = self._advance(walk, self._pace.nodes)
+            walk.outcome = self._advance(walk, watch.budget(self._pace.nodes))
             watch.nodes += int(walk.record["expanded"]) - before
             if walk.outcome == kernel.PAUSED:
                 self._pace.adjust(time.perf_counter() - began)
@@ -88,13 +87,13 @@ class DepthFirst(SplittingEngine):
 
 
 class DepthFirstSearch(Deepening):
-    def __init__(self, engine: DepthFirst, tiles: tuple[int, ...]) -> None:
-        self._engine, self._tiles, self._blank = engine, np.array(tiles, np.uint8), tiles.index(0)
-        self._parity = engine.puzzle.parity(tiles)
-        self.estimate, self._memo = first_estimate(engine.heuristic, engine.evaluator, engine.puzzle, self._tiles)
+    def __init__(self, searcher: DepthFirst, tiles: tuple[int, ...]) -> None:
+        self._searcher, self._tiles, self._blank = searcher, np.array(tiles, np.uint8), tiles.index(0)
+        self._parity = searcher.puzzle.parity(tiles)
+        self.estimate, self._memo = first_estimate(searcher.heuristic, searcher.evaluator, searcher.puzzle, self._tiles)
         self.bound, self.iterations = self._rounded(self.estimate), []
-        self.moves = "" if tiles == engine.puzzle.goal else None
-        moves = moves_to_try(engine.rules, self._tiles, self._blank, START)
+        self.moves = "" if tiles == searcher.puzzle.goal else None
+        moves = moves_to_try(searcher.rules, self._tiles, self._blank, START)
         self._first_moves = [move for move in range(len(MOVES)) if moves >> move & 1]
 
     def walk_below(self, first_move: int, split_depth: int) -> Walk:
@@ -109,6 +108,7 @@ class DepthFirstSearch(Deepening):
         if self.bound < self.floor:
             self.next_bound(self.floor)
             return
+        watch.nodes += 1  # the root
         walks = self._walk_tree(watch)
         expanded, generated = (sum(int(walk.record[key]) for walk in walks) for key in ("expanded", "generated"))
         self.iterations.append(Iteration(self.bound, 1 + expanded, generated))
@@ -117,7 +117,7 @@ class DepthFirstSearch(Deepening):
         elif all(walk.outcome == kernel.EXHAUSTED for walk in walks):
             least_cut = min(int(walk.record["next_bound"]) for walk in walks)
             self.next_bound(self.bound + 2 if self.empty_subtrees else self._rounded(least_cut))
-            if self._engine.orders_first_moves:  # Begin with the move that came nearest to the goal.
+            if self._searcher.orders_first_moves:  # Begin with the move that came nearest to the goal.
                 self._first_moves.sort(key=lambda m: min(w.record["closest"] for w in walks if w.first_move == m))
 
     def _walk_tree(self, watch: Watch) -> list[Walk]:
@@ -129,7 +129,7 @@ class DepthFirstSearch(Deepening):
         def subtrees() -> Iterator[Walk]:
             for first_move in self._first_moves:
                 trunk = self.walk_below(first_move, split_depth)
-                while self._engine.explore(trunk, watch, lambda: not solved).outcome == kernel.AT_SUBTREE:
+                while self._searcher.explore(trunk, watch, lambda: not solved).outcome == kernel.AT_SUBTREE:
                     walks.append(subtree := trunk.take_subtree())
                     subtree.number = len(walks) - 1
                     if self.empty_subtrees and subtree.path() in self.empty_subtrees:
@@ -155,7 +155,7 @@ class DepthFirstSearch(Deepening):
         if split_depth == NO_SPLIT:
             list(subtrees())  # The trunks are the whole tree.
         else:
-            self.explore_all(self._engine, subtrees(), receive, wanted, watch)
+            self.explore_all(self._searcher, subtrees(), receive, wanted, watch)
         return walks[: min(solved, default=len(walks)) + 1]
 
     def _rounded(self, bound: int) -> int:

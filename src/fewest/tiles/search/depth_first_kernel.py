@@ -13,8 +13,7 @@ import numpy as np
 
 from fewest.core.intrinsics import i64, lowest_bit, u64
 from fewest.core.jit import Array, kernel, same_entries, variant
-from fewest.core.user_code import FAILED
-from fewest.tiles.heuristics.base import Code
+from fewest.tiles.heuristics.base import FAILED, Code
 from fewest.tiles.search.pruning import MoveRules, moves_to_try
 
 FRAME = np.dtype(

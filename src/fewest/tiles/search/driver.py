@@ -1,144 +1,149 @@
-"""The one driver over all methods: boards over threads or machines, the limits, and the result."""
+"""Solving boards: the references first, then a tuned kernel or the general engine; and the result."""
 
 import dataclasses
 import functools
 import math
 import time
 from collections import defaultdict
-from collections.abc import Callable, Generator
-from contextlib import closing, nullcontext
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager, nullcontext
 
-from fewest.core import cluster, jobs
+from fewest.core import batches
 from fewest.core.jobs import Job, Watch
-from fewest.core.machine import show_bytes
-from fewest.core.result import Status
-from fewest.tiles.board import Board, goal_name
-from fewest.tiles.puzzle import GOALS, Puzzle, named_puzzle
-from fewest.tiles.references.advice import SLOW_NODES, Adviser
+from fewest.core.result import Status, status_of
+from fewest.search.solving import solve_instance
+from fewest.tiles.board import Board, why_unsolvable
+from fewest.tiles.domain import BoardInstance
+from fewest.tiles.heuristics import auto
+from fewest.tiles.puzzle import Puzzle
 from fewest.tiles.result import TileResult
 from fewest.tiles.rough.by_hand import solve_by_hand
-from fewest.tiles.search import auto, remote
-from fewest.tiles.search.base import Deepening, Search
+from fewest.tiles.rough.improver import Improver
+from fewest.tiles.search import remote, turns
+from fewest.tiles.search.base import Deepening
+from fewest.tiles.search.bounds import Adviser, Bounds
 from fewest.tiles.search.checkpoint import Checkpoint
 from fewest.tiles.search.choice import Choice, Chooser
 from fewest.tiles.search.options import Options
-from fewest.tiles.search.pursuit import Pursuit
+from fewest.tiles.search.saving import Saver
 
 
 def results(
     boards: list[Board], options: Options, progress: bool, label: str = "Solving"
 ) -> Generator[TileResult, None, None]:
     """Each board's result, in order. A thread takes a board; one that finds none left helps with another's."""
-    for puzzle in {board.puzzle for board in boards}:
-        options.check_fit(puzzle)
-
-    def work(job: Job, emit: Callable[[tuple[int, TileResult]], None]) -> None:
-        def finish(index: int, result: TileResult) -> None:
-            emit((index, result))
-            stage.done += 1
-
-        with job.stage(label, total=len(boards) if len(boards) > 1 else None) as stage:
-            # References and checkpoints are files here, so with those only subtrees travel.
-            if options.client and len(boards) > 1 and options.references is None and not options.checkpoint:
-                on_worker = functools.partial(_solve_on_worker, dataclasses.replace(options, client=None))
-                for index, result in cluster.spread_each(options.client, on_worker, boards, job):
-                    finish(index, result)
-                return
-            with Adviser(options.references) if options.references is not None else nullcontext() as adviser:
-                driver = Driver(options, job, min(options.threads, len(boards)), adviser)
-                job.share(range(len(boards)), lambda index: finish(index, driver.solve(boards[index])))
-
-    def in_order() -> Generator[TileResult, None, None]:
-        waiting, due = {}, 0
-        with closing(jobs.stream(work, threads=options.threads, progress=progress)) as finished:
-            for index, result in finished:
-                waiting[index] = result
-                while due in waiting:
-                    yield waiting.pop(due)
-                    due += 1
-
-    return in_order()
+    for board in {board.puzzle: board for board in boards}.values():
+        options.check_fit(board)
+    client, threads = options.client, options.threads
+    # References and checkpoints are files here, so with those only subtrees travel.
+    if client and len(boards) > 1 and options.references is None and not options.checkpoint:
+        options = dataclasses.replace(options, client=None, threads=1, threads_per_board=1)
+    else:
+        client = None
+    solver = functools.partial(_solver, options, len(boards))
+    return batches.solve_each(solver, boards, threads=threads, progress=progress, label=label, client=client)
 
 
-def _solve_on_worker(options: Options, boards: list[Board]) -> list[TileResult]:
-    return list(results(boards, dataclasses.replace(options, threads=1, threads_per_board=1), progress=False))
+@contextmanager
+def _solver(options: Options, count: int, job: Job) -> Iterator[Callable[[Board], TileResult]]:
+    with options.references.adviser() if options.references is not None else nullcontext() as adviser:
+        yield Driver(options, job, min(options.threads, count), adviser).solve
 
 
 class Driver:
     """Solves boards for the threads of one job."""
 
     def __init__(self, options: Options, job: Job, boards_at_once: int = 1, adviser: Adviser | None = None) -> None:
-        self._options, self._job, self._adviser = options, job, adviser
-        self._chooser = Chooser(options, job, boards_at_once)
+        self._options, self._job, self._boards_at_once, self._adviser = options, job, boards_at_once, adviser
+        self._chooser = Chooser(options, job)
         self._checkpoint = Checkpoint(options.checkpoint) if options.checkpoint else None
         self._trial_seconds = defaultdict[Puzzle, float](float)
 
     def solve(self, board: Board) -> TileResult:
         if not board.is_solvable:
-            return TileResult(status="unsolvable", board=board, note=_why_unsolvable(board))
-        began = time.perf_counter()
+            return TileResult(status="unsolvable", board=board, note=why_unsolvable(board))
+        began, options = time.perf_counter(), self._options
         if self._adviser and (moves := self._adviser.solution(board)) is not None:
             return _without_search(board, moves, len(moves), "references", began)
-        if self._options.weight == math.inf:
+        result: TileResult
+        if options.general:
+            result = solve_instance(BoardInstance(board), options.general, self._job, self._boards_at_once)  # type: ignore[assignment]
+        elif options.weight == math.inf:
             return _without_search(board, solve_by_hand(board), board.manhattan, "by-hand", began)
-        result = self._solve_by_search(board, spent=time.perf_counter() - began)
-        if self._adviser and result.status == "optimal" and self._options.is_trusted:
+        else:
+            result = self._by_tuned_kernel(board, spent=time.perf_counter() - began)
+        if self._adviser and result.status == "optimal" and options.is_trusted:
             self._adviser.learn(board, result.moves or "", result.seconds)
         return result
 
-    def _solve_by_search(self, board: Board, spent: float) -> TileResult:
+    def _by_tuned_kernel(self, board: Board, spent: float) -> TileResult:
         puzzle, limit = board.puzzle, self._options.time_limit
         choice = self._chooser.first(puzzle)
-        if choice.on_trial:
-            patience = max(auto.PATIENCE_SECONDS - self._trial_seconds[puzzle], auto.MOMENT_SECONDS)
-            result = self._search(board, choice, min(patience, limit / 2), spent)
-            self._trial_seconds[puzzle] += result.seconds
-            if not result.gave_up:
-                return result
-            choice, spent = self._chooser.with_tables(puzzle), result.seconds
-        return self._search(board, self._chooser.suited_to(board, choice), limit - spent, spent)
+        if not choice.on_trial:
+            return self._search(board, self._chooser.suited_to(board, choice), limit - spent, spent)
+        patience = max(auto.PATIENCE_SECONDS - self._trial_seconds[puzzle], auto.MOMENT_SECONDS)
+        trial = self._search(board, choice, min(patience, limit / 2), spent)
+        self._trial_seconds[puzzle] += trial.seconds
+        if not trial.gave_up:
+            return trial
+        choice = self._chooser.suited_to(board, self._chooser.with_tables(puzzle))
+        return _with_more_work(self._search(board, choice, limit - trial.seconds, trial.seconds), trial)
 
     def _search(self, board: Board, choice: Choice, limit: float, spent: float) -> TileResult:
         options = self._options
-        watch = Watch(self._job, limit, options.threads_per_board)
-        search = choice.engine.begin(board.tiles, SLOW_NODES if self._adviser else None)
+        watch = Watch(self._job, limit, options.threads_per_board, options.node_limit)
+        search = choice.searcher.begin(board.tiles, turns.SLOW_NODES if self._adviser else None, watch)
         if search.moves is not None and choice.heuristic.admissible:
             return _result(board, choice, search, spent + watch.seconds(), search.moves, len(search.moves))
 
-        if options.client and choice.recipe and isinstance(search, Deepening):
-            search.remote = functools.partial(remote.explore_remotely, options.client, choice.recipe)
-        pursuit = Pursuit(board, search, choice.heuristic, options.weight, watch)
+        if options.client and options.node_limit == math.inf:
+            search.share_with(functools.partial(remote.explore_remotely, options.client, choice.recipe))
+        saver = Saver(self._checkpoint, board, search, watch) if self._checkpoint and not choice.on_trial else None
+        improver = Improver(board, choice.heuristic, options.memory_limit) if options.weight > 1 else None
+        bounds = Bounds(search, board.manhattan, choice.heuristic.admissible, options.weight)
         with self._job.stage("Searching") as stage:
-            stage.detail = pursuit.describe
-            pursuit.run(self._adviser, None if choice.on_trial else self._checkpoint)
-        seconds = spent + pursuit.earlier_seconds + watch.seconds()
-        return _result(board, choice, search, seconds, pursuit.moves, pursuit.lower_bound, self._note(pursuit, choice))
+            stage.detail = lambda: (
+                search.describe(watch) + f"; best {len(bounds.known or '')} moves" * bool(bounds.known)
+            )
+            try:
+                turns.take_turns(board, search, bounds, watch, self._adviser, improver, saver)
+            finally:
+                if saver:
+                    saver.close(is_solved=bounds.accepted is not None)
+        seconds = spent + watch.seconds() + (saver.earlier_seconds if saver else 0)
+        ending, note = watch.limit_reached(), _note(bounds, choice)
+        result = _result(board, choice, search, seconds, bounds.accepted, bounds.lower, ending, note)
+        return _with_more_work(result, improver) if improver else result
 
-    def _note(self, pursuit: Pursuit, choice: Choice) -> str:
-        at_least = f"The board needs at least {pursuit.lower_bound} moves."
-        if pursuit.search.out_of_memory:
-            return f"{at_least} The nodes filled {show_bytes(self._chooser.memory_limit)}; IDA* needs almost no memory."
-        if pursuit.moves is None and pursuit.known:
-            weight = math.ceil(100 * len(pursuit.known) / pursuit.lower_bound) / 100
-            return f"{at_least} A solution of {len(pursuit.known)} was found, which --weight {weight} accepts."
-        if pursuit.moves is None:
-            return f"{at_least} For a solution that may be longer, try --weight 1.5, or --weight inf."
-        if not choice.heuristic.admissible:
-            return f"The heuristic is not declared admissible, so only {pursuit.lower_bound} are proved necessary."
-        return at_least if len(pursuit.moves) > pursuit.lower_bound else ""
+
+def _note(bounds: Bounds, choice: Choice) -> str:
+    at_least, moves = f"The board needs at least {bounds.lower} moves.", bounds.accepted
+    if moves is None and bounds.known:
+        weight = math.ceil(100 * len(bounds.known) / bounds.lower) / 100
+        return f"{at_least} A solution of {len(bounds.known)} was found, which --weight {weight} accepts."
+    if moves is None:
+        return f"{at_least} For a solution that may be longer, try --weight 1.5, or --weight inf."
+    if not choice.heuristic.admissible:
+        return f"The heuristic is not declared admissible, so only {bounds.lower} are proved necessary."
+    return at_least if len(moves) > bounds.lower else ""
 
 
 def _result(
-    board: Board, choice: Choice, search: Search, seconds: float, moves: str | None, lower_bound: int, note: str = ""
+    board: Board,
+    choice: Choice,
+    search: Deepening,
+    seconds: float,
+    moves: str | None,
+    lower_bound: int,
+    ending: Status = "timeout",
+    note: str = "",
 ) -> TileResult:
-    status: Status = "out-of-memory" if search.out_of_memory else "timeout"
-    if moves is not None:
-        status = "optimal" if len(moves) <= lower_bound and choice.heuristic.admissible else "bounded"
+    length = None if moves is None else len(moves)
     _, expanded, generated = map(sum, zip((0, 0, 0), *search.iterations, strict=True))
     return TileResult(
-        status=status,
+        status=status_of(length, lower_bound, ending, choice.heuristic.admissible),
         board=board,
-        length=None if moves is None else len(moves),
+        length=length,
         lower_bound=lower_bound,
         moves=moves,
         estimate=search.estimate,
@@ -152,9 +157,15 @@ def _result(
     )
 
 
+def _with_more_work(result: TileResult, more: TileResult | Improver) -> TileResult:
+    """Work outside the result's iterations counts too."""
+    expanded, generated = result.expanded + more.expanded, result.generated + more.generated
+    return dataclasses.replace(result, expanded=expanded, generated=generated)
+
+
 def _without_search(board: Board, moves: str, lower_bound: int, method: str, began: float) -> TileResult:
     return TileResult(
-        status="optimal" if len(moves) == lower_bound else "bounded",
+        status=status_of(len(moves), lower_bound),
         board=board,
         length=len(moves),
         lower_bound=lower_bound,
@@ -165,9 +176,3 @@ def _without_search(board: Board, moves: str, lower_bound: int, method: str, beg
         method=method,
         note="" if len(moves) == lower_bound else f"The board needs at least {lower_bound} moves.",
     )
-
-
-def _why_unsolvable(board: Board) -> str:
-    note = f"No moves lead to the goal {goal_name(board.puzzle)!r}."
-    others = [repr(name) for name in GOALS if named_puzzle(board.shape, name).can_solve(board.tiles)]
-    return f"{note} The board can reach the goal {' or '.join(others)}; is that the one you mean?" if others else note

@@ -1,4 +1,4 @@
-"""A search tree, a layer at a time, for the searches that keep only some of each layer."""
+"""A search tree, a layer at a time, for predicting its size from a sample of each layer."""
 
 import functools
 from collections.abc import Callable
@@ -8,9 +8,8 @@ import numpy as np
 
 from fewest.core.jit import Array, kernel, variant
 from fewest.core.jobs import Job
-from fewest.core.user_code import FAILED
 from fewest.tiles.board import Board
-from fewest.tiles.heuristics.base import Code, Heuristic
+from fewest.tiles.heuristics.base import FAILED, Code, Heuristic
 from fewest.tiles.heuristics.evaluate import evaluator_for, fail, first_estimate
 from fewest.tiles.puzzle import find_blank
 from fewest.tiles.search.automaton import START

@@ -1,96 +1,111 @@
 """A solver's options, checked once."""
 
 import math
-import numbers
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from fewest.core.cluster import Client, check_client
-from fewest.core.errors import InputError, bytes_allowed, one_of, seconds_allowed
+from fewest.core.errors import InputError, bytes_allowed, nodes_allowed, seconds_allowed
 from fewest.core.machine import thread_count
-from fewest.tiles.heuristics import catalogue
+from fewest.search import protocol, registry
+from fewest.search.settings import Settings, check_weight
+from fewest.tiles.board import Board
+from fewest.tiles.domain import BoardInstance
+from fewest.tiles.heuristics import auto, catalogue
 from fewest.tiles.heuristics.base import Heuristic
 from fewest.tiles.puzzle import Puzzle
-from fewest.tiles.references.admin import References
-from fewest.tiles.search import auto
-from fewest.tiles.search.batched import engine as batched
+from fewest.tiles.search.batched import searcher as batched
+from fewest.tiles.search.bounds import Advice
 from fewest.tiles.search.pruning import REDUCTIONS, check_reductions
 
-METHODS = ("auto", "batched", "depth-first", "a-star", "bfs")
+TUNED = {
+    "batched": "IDA* with many nodes in flight, pruning and threads. The fastest.",
+    "depth-first": "IDA* with pruning and threads, for any heuristic. Its counts repeat exactly.",
+}
 
 
 @dataclass(frozen=True)
 class Options:
+    general: Settings | None  # for a method of the general engine
     heuristic: Heuristic | None  # None for auto
+    is_trusted: bool  # Its optimal solutions rest on nobody's word.
     method: str
     reductions: frozenset[str]
     threads: int
     threads_per_board: int
     time_limit: float
+    node_limit: float
     memory_limit: int | None
     weight: float
     checkpoint: Path | None
-    references: References | None
+    references: Advice | None
     client: Client | None
 
     @classmethod
     def checked(
         cls,
         *,
-        heuristic: catalogue.HeuristicLike = "auto",
-        method: str = "auto",
+        heuristic: Any = "auto",
+        method: str | Callable[..., Any] = "auto",
         reductions: str | Iterable[str] = "all",
         threads: int | None = None,
         threads_per_board: int | None = None,
         time_limit: float | None = None,
+        node_limit: int | None = None,
         memory_limit: int | None = None,
-        weight: float = 1,
+        weight: float | None = None,
         checkpoint: str | os.PathLike[str] | None = None,
-        references: bool | References | None = False,
+        references: Advice | None = None,
         client: Client | None = None,
+        **more: Any,
     ) -> "Options":
-        is_auto = isinstance(heuristic, str) and heuristic.strip().lower() == "auto"
-        chosen = None if is_auto else catalogue.heuristic(heuristic)
-        if one_of("method", method, METHODS) == "bfs":
-            if chosen and chosen.name != "none":
-                raise InputError(f"Breadth-first search takes no heuristic. Use a-star with {chosen.name}.")
-            chosen = catalogue.heuristic("none")
-        if isinstance(weight, bool) or not isinstance(weight, numbers.Real) or not float(weight) >= 1:
-            raise InputError(f"The weight must be a number of at least 1, or inf, not {weight!r}.")
-        if chosen and not chosen.admissible and (1 < weight < math.inf or checkpoint):
+        """`more` holds options that only the general engine has."""
+        is_class, more = isinstance(heuristic, protocol.Heuristic), {k: v for k, v in more.items() if v is not None}
+        chosen = None if is_class or catalogue.is_auto(heuristic) else catalogue.heuristic(heuristic)
+        name = "" if callable(method) else registry.check_name(method, tuple(TUNED))
+        factor, general = 1.0 if weight is None else check_weight(weight), None
+        if name in TUNED and (more or is_class):
+            raise InputError(
+                f"{name} takes no {f'option {next(iter(more))}' if more else 'Heuristic class'}. Use ida-star."
+            )
+        if name not in ("auto", *TUNED) or more or is_class:
+            limits: dict[str, Any] = {"time_limit": time_limit, "node_limit": node_limit, "memory_limit": memory_limit}
+            weight = None if name == "bfs" else weight  # which has always met any weight, by being optimal
+            general = Settings.checked(method=method, heuristic=chosen or heuristic, weight=weight, **limits | more)
+            if checkpoint:
+                raise InputError(f"Only the tuned IDA* can save a checkpoint, not {name or 'a search of your own'}.")
+        elif chosen and not chosen.admissible and (1 < factor < math.inf or checkpoint):
             raise InputError(
                 f"A weight or checkpoint needs proved bounds, and {chosen.name} is not declared admissible."
             )
-        if checkpoint and method in ("a-star", "bfs"):
-            raise InputError(f"Only IDA* can save a checkpoint, not {method}.")
-        if not isinstance(references, bool | References | None):
-            raise InputError(f"`references` is True, False or a tiles.References, not {references!r}.")
         return cls(
+            general=general,
             heuristic=chosen,
-            method=method,
+            is_trusted=bool(name) and not is_class and (chosen is None or chosen.trusted),
+            method=name,
             reductions=check_reductions(reductions),
             threads=thread_count(threads),
             threads_per_board=thread_count(threads if threads_per_board is None else threads_per_board),
             time_limit=seconds_allowed(time_limit),
+            node_limit=nodes_allowed(node_limit),
             memory_limit=bytes_allowed(memory_limit),
-            weight=float(weight),
+            weight=factor,
             checkpoint=Path(checkpoint) if checkpoint else None,
-            references=references if isinstance(references, References) else References() if references else None,
+            references=references,
             client=check_client(client),
         )
 
-    @property
-    def is_trusted(self) -> bool:
-        return self.heuristic is None or self.heuristic.trusted
-
-    def check_fit(self, puzzle: Puzzle) -> None:
-        """Raise InputError before any work, if these options cannot serve the puzzle."""
-        if self.heuristic:
-            self.heuristic.check_fit(puzzle)
+    def check_fit(self, board: Board) -> None:
+        """Raise InputError before any work, if these options cannot serve the board's puzzle."""
+        if self.general:
+            self.general.check_fit(BoardInstance(board))
+        elif self.heuristic:
+            self.heuristic.check_fit(board.puzzle)
         if self.method == "batched":
-            batched.check_applies(self.heuristic or auto.best_for(puzzle), puzzle)
+            batched.check_applies(self.heuristic or auto.best_for(board.puzzle), board.puzzle)
 
     def method_for(self, heuristic: Heuristic, puzzle: Puzzle) -> str:
         if self.method != "auto":

@@ -9,16 +9,16 @@ from fewest.core import cluster, jobs
 from fewest.core.jobs import Job, Watch
 from fewest.tiles.heuristics.base import Heuristic
 from fewest.tiles.puzzle import Puzzle
-from fewest.tiles.search.base import Receive, SplittingEngine
+from fewest.tiles.search.base import Receive, Searcher
 
 TASK_SECONDS = 0.2  # long beside the cost of sending a task, and short enough to abandon
 MOST_PARTS_PER_TASK = 64
 
 
 class Recipe(NamedTuple):
-    """What a worker needs to make the same engine."""
+    """What a worker needs to make the same searcher."""
 
-    kind: Callable[..., SplittingEngine]
+    kind: Callable[..., Searcher]
     puzzle: Puzzle
     heuristic: Heuristic
     reductions: frozenset[str]
@@ -33,9 +33,9 @@ def explore_on_worker(recipe: Recipe, task: Task) -> tuple[list[Any], int, float
     """The parts' outcomes, and the nodes and seconds that they took."""
 
     def work(job: Job) -> tuple[list[Any], int, float]:
-        engine = recipe.kind(recipe.puzzle, recipe.heuristic, recipe.reductions, job)
+        searcher = recipe.kind(recipe.puzzle, recipe.heuristic, recipe.reductions, job)
         watch = Watch(job, task.seconds_left, threads=1)
-        return [engine.explore(part, watch, lambda: True) for part in task.parts], watch.nodes, watch.seconds()
+        return [searcher.explore(part, watch, lambda: True) for part in task.parts], watch.nodes, watch.seconds()
 
     return jobs.run(work, threads=1, progress=False)
 

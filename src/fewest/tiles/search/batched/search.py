@@ -1,8 +1,9 @@
 """One board's batched search, once it has outlasted the kernel's first call: each iteration in parts."""
 
 import threading
+from abc import abstractmethod
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,12 +11,9 @@ from fewest.core.errors import TooLargeError
 from fewest.core.jit import Array
 from fewest.core.jobs import Watch
 from fewest.core.result import Iteration
-from fewest.tiles.search.base import Deepening
+from fewest.tiles.search.base import Deepening, Searcher
 from fewest.tiles.search.batched.kernel import KEEP_MOST, KEEP_USUAL, NO_SEEDS
 from fewest.tiles.search.batched.node import BATCH, HEADER, depth_of, path_of
-
-if TYPE_CHECKING:
-    from fewest.tiles.search.batched.engine import Batched
 
 SPLIT_FROM = 150_000  # nodes that an iteration is expected to have
 SEEDS_PER_PART, NODES_PER_PART, MOST_PARTS, ROOTS_PER_PART = 512, 100_000, 8192, 16
@@ -35,6 +33,14 @@ class Outcome(NamedTuple):
     left: Array  # the nodes still on the stack
     kept: Array
     keep_from: int
+
+
+class PartSearcher(Searcher):
+    most_moves: int  # that a node can hold
+
+    @abstractmethod
+    def expand_once(self, part: Part) -> Outcome:
+        """For a part of one batch. Its children are what is `left`."""
 
 
 class Tally:
@@ -67,9 +73,9 @@ class Tally:
 
 
 class BatchedSearch(Deepening):
-    def __init__(self, engine: "Batched", root: Array, log: Array, runs: Array, begun: Outcome) -> None:
+    def __init__(self, searcher: PartSearcher, root: Array, log: Array, runs: Array, begun: Outcome) -> None:
         """Takes over from the kernel, in the middle of an iteration."""
-        self._engine, self.iterations = engine, list(map(Iteration._make, log.tolist()))
+        self._searcher, self.iterations = searcher, list(map(Iteration._make, log.tolist()))
         self.bound, self.estimate = runs.item()[-2:]
         if begun.moves is not None:
             self.moves = begun.moves
@@ -87,7 +93,7 @@ class BatchedSearch(Deepening):
         return super().nodes_so_far() + self._so_far.expanded
 
     def iterate(self, watch: Watch) -> None:
-        if self.bound > self._engine.most_moves:
+        if self.bound > self._searcher.most_moves:
             raise TooLargeError(f"This board needs at least {self.bound} moves. Use the depth-first method.")
         tally = Tally(self._so_far, keep_most=min(KEEP_USUAL + self.expected_nodes() // 500, KEEP_MOST))
         self._runs["bound"], self._runs["keep_most"] = self.bound, tally.keep_most
@@ -104,7 +110,7 @@ class BatchedSearch(Deepening):
             return tally.moves is None and not tally.cut_short
 
         parts = (part for part in self._parts(tally, watch) if wanted())
-        self.explore_all(self._engine, parts, receive, wanted, watch)
+        self.explore_all(self._searcher, parts, receive, wanted, watch)
         self.iterations.append(Iteration(self.bound, tally.expanded, tally.generated))
         self.moves = tally.moves
         if wanted():
@@ -147,7 +153,7 @@ class BatchedSearch(Deepening):
         while 0 < len(frontier) < ROOTS_PER_PART * shares:  # Widen it breadth-first.
             watch.job.check()
             batches = [part(frontier[start : start + BATCH]) for start in range(0, len(frontier), BATCH)]
-            outcomes = list(map(self._engine.expand_once, batches))
+            outcomes = list(map(self._searcher.expand_once, batches))
             for outcome in outcomes:
                 tally.add(outcome)
             frontier = np.concatenate([outcome.left for outcome in outcomes])

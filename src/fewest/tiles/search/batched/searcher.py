@@ -15,9 +15,8 @@ from fewest.tiles.heuristics.evaluate import evaluator_for
 from fewest.tiles.heuristics.maximum import Maximum
 from fewest.tiles.heuristics.patterns import Patterns
 from fewest.tiles.puzzle import Puzzle
-from fewest.tiles.search.base import SplittingEngine
 from fewest.tiles.search.batched import by_patterns, by_steps, kernel, node
-from fewest.tiles.search.batched.search import BatchedSearch, Outcome, Part
+from fewest.tiles.search.batched.search import BatchedSearch, Outcome, Part, PartSearcher
 from fewest.tiles.search.pruning import move_rules
 
 SLICE_NODES = 1 << 18  # about 10 ms
@@ -69,7 +68,7 @@ class Space(NamedTuple):
         return cls(np.zeros(words, np.int64), stack, kept, np.zeros(1, kernel.RUN), log)
 
 
-class Batched(SplittingEngine):
+class Batched(PartSearcher):
     def __init__(self, puzzle: Puzzle, heuristic: Heuristic, reductions: frozenset[str], job: Job) -> None:
         path_words = 3 if tuple(sorted(puzzle.shape)) in SHORT_PATHS else node.MAX_DEPTH // node.MOVES_PER_WORD
         self._tables: Any
@@ -89,19 +88,23 @@ class Batched(SplittingEngine):
         with job.stage("Compiling the search"):
             self.begin(puzzle.goal)
 
-    def begin(self, tiles: tuple[int, ...], nodes: int | None = None) -> BatchedSearch:
+    def begin(self, tiles: tuple[int, ...], nodes: int | None = None, watch: Watch | None = None) -> BatchedSearch:
         """Most boards are solved within this one call of the kernel."""
         with self._space() as space:
             board = np.frombuffer(bytes(tiles), np.uint8)
-            finished = self._kernel(self._tables, self._moves, board, *space, nodes or SLICE_NODES)
-            return BatchedSearch(self, space.root, space.log[:finished], space.runs, _outcome(space))
+            budget = watch.budget(nodes or SLICE_NODES) if watch else SLICE_NODES
+            finished = self._kernel(self._tables, self._moves, board, *space, budget)
+            search = BatchedSearch(self, space.root, space.log[:finished], space.runs, _outcome(space))
+        if watch and search.moves is None:
+            watch.nodes += search.nodes_so_far()
+        return search
 
     def explore(self, part: Part, watch: Watch, wanted: Callable[[], bool]) -> Outcome:
         with self._space(part) as space:
             run = space.runs[0]
             while run["top"] and not run["solved"] and wanted() and not watch.expired():
                 before = int(run["expanded"])
-                self._kernel(self._tables, self._moves, NO_BOARD, *space, SLICE_NODES)
+                self._kernel(self._tables, self._moves, NO_BOARD, *space, watch.budget(SLICE_NODES))
                 watch.nodes += int(run["expanded"]) - before
             return _outcome(space)
 

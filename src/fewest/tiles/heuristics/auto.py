@@ -1,6 +1,7 @@
 """What the heuristic 'auto' means for each puzzle."""
 
 from fewest.core import store
+from fewest.core.machine import free_memory
 from fewest.tiles.heuristics.base import Heuristic
 from fewest.tiles.heuristics.linear_conflict import LinearConflict
 from fewest.tiles.heuristics.patterns import Patterns
@@ -26,6 +27,16 @@ def databases_for(puzzle: Puzzle) -> list[Patterns]:
 
 def best_for(puzzle: Puzzle) -> Heuristic:
     return next(iter(databases_for(puzzle)), TABLE_FREE)
+
+
+def best_that_fits(puzzle: Puzzle) -> Heuristic:
+    """Building a table takes about four times its size."""
+    fitting = (
+        db
+        for db in databases_for(puzzle)
+        if (1 if is_built(db, puzzle) else 4) * db.table_bytes(puzzle) < free_memory()
+    )
+    return next(fitting, TABLE_FREE)
 
 
 def is_built(heuristic: Heuristic, puzzle: Puzzle) -> bool:

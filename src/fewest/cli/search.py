@@ -1,0 +1,93 @@
+"""fewest search"""
+
+import gc
+import inspect
+import re
+from contextlib import closing
+from typing import Annotated, Any
+
+import typer
+
+from fewest.cli.common import Json, MemoryLimit, NodeLimit, TimeLimit, report
+from fewest.core.errors import InputError, one_of
+
+
+class SearchCommand(typer.core.TyperCommand):
+    def parse_args(self, context: Any, arguments: list[str]) -> list[str]:
+        """A burnt stack may begin with a minus, and is no flag."""
+        return super().parse_args(context, [f" {word}" if re.match(r"-\d", word) else word for word in arguments])
+
+    def format_epilog(self, context: Any, formatter: Any) -> None:
+        """The registries are imported only here, so that the other commands' help is quick."""
+        from fewest import mazes, tiles  # noqa: F401 - they register their tuned methods
+        from fewest.domains.catalogue import READERS
+        from fewest.search import registry
+
+        tuned = [(name, f"For {s.noun}: {text}") for s in registry.SPECIALISTS for name, text in s.methods.items()]
+        inputs = [(name, " ".join([reader.__doc__ or "", *_flags(reader)])) for name, reader in READERS.items()]
+        for title, rows in (
+            ("Domains, with their input and flags", inputs),
+            ("Methods", [*registry.methods().items(), *tuned]),
+        ):
+            with formatter.section(title):
+                formatter.write_dl(rows)
+
+
+def search(
+    domain: Annotated[str, typer.Argument(metavar="DOMAIN", help="One of those below.")],
+    inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="A file, - for standard input, or typed.")],
+    method: Annotated[str, typer.Option(metavar="NAME", help="One of those below, or the best that fits.")] = "auto",
+    heuristic: Annotated[str, typer.Option(metavar="NAME", help="One of the domain's, or its best.")] = "auto",
+    weight: Annotated[float | None, typer.Option(metavar="W", help="Accept up to W times the optimum.")] = None,
+    reopen: Annotated[bool | None, typer.Option(help="Whether a cheaper path opens a closed state.")] = None,
+    bpmx: Annotated[bool, typer.Option("--bpmx", help="Let neighbours raise each other's estimates.")] = False,
+    pruning: Annotated[bool | None, typer.Option(help="Whether to use the derived move pruner.")] = None,
+    width: Annotated[int | None, typer.Option(metavar="N", help="The nodes that a beam keeps in each layer.")] = None,
+    guide: Annotated[str | None, typer.Option(metavar="NAME", help="A second heuristic, for focal.")] = None,
+    node_limit: NodeLimit = None,
+    time_limit: TimeLimit = None,
+    memory_limit: MemoryLimit = None,
+    threads: Annotated[int, typer.Option(metavar="N", help="Puzzles at a time.")] = 1,
+    start: Annotated[str | None, typer.Option(metavar="WHERE", help="A vertex, or a cell as R,C.")] = None,
+    goal: Annotated[str | None, typer.Option(metavar="WHERE", help="Likewise; or as in `fewest solve`.")] = None,
+    shape: Annotated[str | None, typer.Option(metavar="RxC", help="A board's rows and columns.")] = None,
+    k: Annotated[int | None, typer.Option(metavar="N", help="The tokens on TopSpin's turntable.  [default: 4]")] = None,
+    pegs: Annotated[int | None, typer.Option(metavar="3|4", help="Of Hanoi.  [default: 3]")] = None,
+    metric: Annotated[str | None, typer.Option(metavar="half|quarter", help="Of the cube.  [default: half]")] = None,
+    directed: Annotated[bool, typer.Option("--directed", help="A graph's edges go one way.")] = False,
+    diagonal: Annotated[bool | None, typer.Option(help="Whether a grid has diagonal moves.")] = None,
+    json: Json = False,
+) -> None:
+    """Solve any puzzle with any method."""
+    from fewest.domains.catalogue import READERS
+    from fewest.search.solving import results
+
+    gc.freeze()  # The collector need not walk through the compiler's objects, now or at the exit.
+    reader = READERS[one_of("domain", domain, READERS)]
+    flags = {"start": start, "goal": goal, "shape": shape, "k": k, "pegs": pegs, "metric": metric}
+    given = {
+        name: value
+        for name, value in (flags | {"directed": directed or None, "diagonal": diagonal}).items()
+        if value is not None
+    }
+    for name in given:
+        if f"--{name}" not in _flags(reader):
+            raise InputError(f"{domain} takes no --{name}.")
+    if len(inputs) > 1 and all(re.fullmatch(r"( -)?\d{1,3},?", piece) for piece in inputs) and domain != "hanoi":
+        inputs = [" ".join(inputs)]  # typed without quotes
+    puzzles = [puzzle for source in inputs for puzzle in reader(source, **given)]
+    options = {
+        "weight": weight,
+        "reopen": reopen,
+        "bpmx": bpmx or None,
+        "pruning": pruning,
+        "width": width,
+        "guide": guide,
+    }
+    limits = {"node_limit": node_limit, "time_limit": time_limit, "memory_limit": memory_limit, "threads": threads}
+    with closing(results(puzzles, "Solving", True, method=method, heuristic=heuristic, **options, **limits)) as found:
+        report(found, json, lambda result: "\n".join(result.describe()))
+
+
+def _flags(reader: Any) -> list[str]:
+    return [f"--{name}" for name in list(inspect.signature(reader).parameters)[1:]]

@@ -1,0 +1,118 @@
+"""The 2x2x2 cube, as a permutation of its 24 stickers.
+
+It has no centres, so the corner at down, back and left can be held still: solutions turn only U, R and F. A sticker is
+its corner's position and the direction in which it faces, so that a turn is just a rotation.
+"""
+
+import functools
+import re
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+
+from fewest.core import picture
+from fewest.core import text as plain
+from fewest.core.errors import InputError, one_of
+from fewest.core.jit import Array
+from fewest.core.picture import Box, Picture
+from fewest.domains import reading
+from fewest.domains.permutations import Arrangement, rearrangements
+
+# For each face: where it looks, with x right, y up and z to the front; and its right and down in the unfolded net.
+FACES = {
+    "U": ((0, 1, 0), (1, 0, 0), (0, 0, 1)),
+    "R": ((1, 0, 0), (0, 0, -1), (0, -1, 0)),
+    "F": ((0, 0, 1), (1, 0, 0), (0, -1, 0)),
+    "D": ((0, -1, 0), (1, 0, 0), (0, 0, -1)),
+    "L": ((-1, 0, 0), (0, 0, 1), (0, -1, 0)),
+    "B": ((0, 0, -1), (-1, 0, 0), (0, -1, 0)),
+}
+NET = {"U": (1, 0), "R": (2, 1), "F": (1, 1), "D": (1, 2), "L": (0, 1), "B": (3, 1)}
+COLOURS = ("#f4f4f4", "#c41e3a", "#009e60", "#ffd500", "#ff7a00", "#0051ba")
+TURNS = {"": 1, "2": 2, "'": 3}
+METRICS = {"half": ("", "2", "'"), "quarter": ("", "'")}
+STICKERS = [
+    (tuple(np.add(facing, np.dot((across, down), axes)).tolist()), facing)
+    for facing, *axes in FACES.values()
+    for down in (-1, 1)
+    for across in (-1, 1)
+]
+HELD = [place for place, (corner, _) in enumerate(STICKERS) if corner == (-1, -1, -1)]
+
+
+class Cube(Arrangement):
+    """A state is each place's sticker, numbered as in the solved cube: four for each of U, R, F, D, L and B."""
+
+    usual_method, checks_cycles = "ida-star", False
+
+    def __init__(self, stickers: Array, metric: str) -> None:
+        names = [face + turn for face in "URF" for turn in METRICS[metric]]
+        moves = tuple(tuple(_turn(name[0], TURNS[name[1:]]).tolist()) for name in names)
+        # The solved cube is the one that agrees with the held corner, whichever way up that is.
+        solved = next(turned for turned in _orientations() if (turned[HELD] == stickers[HELD]).all())
+        self._colours = [COLOURS[sticker // 4] for sticker in solved]
+        super().__init__(
+            np.argsort(solved)[stickers].tolist(), range(24), rearrangements(moves, (1,) * len(moves)), names
+        )
+        self.state_count = 3_674_160
+
+    def pieces(self) -> dict[str, int]:
+        """A corner, such as UFR, is followed by its upper or lower sticker."""
+        names = {
+            place: "DU"[y > 0] + "BF"[z > 0] + "LR"[x > 0] for place, ((x, y, z), to) in enumerate(STICKERS) if to[1]
+        }
+        return {name: place for place, name in names.items() if place not in HELD}
+
+    def picture(self, path: list[Array]) -> Picture:
+        shapes: list[picture.Shape] = [Box(1.5 * x, 1.5 * y, 1.46, 1.46, picture.INK) for x, y in NET.values()]
+        for place, sticker in enumerate(path[-1].tolist()):
+            (x, y), (down, across) = list(NET.values())[place // 4], divmod(place % 4, 2)
+            shapes.append(
+                Box(1.5 * x + 0.06 + 0.7 * across, 1.5 * y + 0.06 + 0.7 * down, 0.64, 0.64, self._colours[sticker])
+            )
+        return Picture(6, 4.5, shapes)
+
+
+def cube(scramble: str, metric: str = "half") -> Cube:
+    """The 2x2x2 cube after a scramble such as "R U2 F'", of the faces U, R, F, D, L and B.
+
+    In the metric 'half' a half turn is one move, and in 'quarter' it is two. Its heuristics are the pattern databases
+    of `permutations`, whose pieces are corners such as UFR.
+    """
+    if not isinstance(scramble, str):
+        raise InputError(f'A scramble is text, such as "R U2 F\'", not {scramble!r}.')
+    text, stickers = plain.tidy(scramble).replace("\u2032", "'"), np.arange(24)
+    if stray := re.sub(r"[URFDLB](2'?|')?|[\s,;]", " ", text).split():
+        raise InputError(f"{plain.quoted(stray[0])} is no turn. A turn is U, R, F, D, L or B, perhaps with ' or 2.")
+    for face, turn in re.findall(r"([URFDLB])(2|'|)", text):
+        stickers = stickers[_turn(face, TURNS[turn])]
+    return Cube(stickers, one_of("metric", metric, METRICS))
+
+
+def read(source: str, metric: str = "half") -> list[Cube]:
+    """A scramble on each line."""
+    return reading.each_line(source, lambda line: cube(line.replace('"', " "), metric))
+
+
+@functools.cache
+def _turn(face: str, quarters: int, whole_cube: bool = False) -> Array:
+    axis, move = np.array(FACES[face][0]), np.arange(24)
+
+    def clockwise(vector: Any) -> Hashable:
+        return tuple((np.cross(vector, axis) + axis * np.dot(axis, vector)).tolist())
+
+    for place, (corner, facing) in enumerate(STICKERS):
+        if whole_cube or np.dot(corner, axis) > 0:
+            move[STICKERS.index((clockwise(corner), clockwise(facing)))] = place  # type: ignore[arg-type]
+    return move if quarters == 1 else move[_turn(face, quarters - 1, whole_cube)]
+
+
+@functools.cache
+def _orientations() -> list[Array]:
+    """The 24 ways to hold a solved cube."""
+    found = [np.arange(24)]
+    for stickers in found:
+        turned = (stickers[_turn(face, 1, whole_cube=True)] for face in "UR")
+        found += [new for new in turned if not any((new == old).all() for old in found)]
+    return found

@@ -1,0 +1,251 @@
+"""Weighted graphs. A state is a vertex's number, and a move is an edge's. The edges are sorted by where they begin."""
+
+import functools
+import math
+import numbers
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from importlib import resources
+from typing import Any, ClassVar
+
+import numpy as np
+
+from fewest.core import picture, user_code
+from fewest.core import text as plain
+from fewest.core.errors import InputError, one_of
+from fewest.core.jit import Array, frozen
+from fewest.core.jobs import Job
+from fewest.core.picture import Disc, Label, Line, Picture
+from fewest.domains import reading
+from fewest.search import estimates
+from fewest.search.estimates import VERY_FAR, Declared, Recipe, Zero
+from fewest.search.instance import Instance
+from fewest.search.protocol import NONE, Cost, Domain, Heuristic
+
+MOST_EXACT = 2**50  # Whole costs that could add up to more than this are searched with Python's own ints.
+MOST_DRAWN = 200
+
+
+class Edges(Domain):
+    def __init__(self, sources: Array, targets: Array, costs: Array, vertices: int, undirected: bool) -> None:
+        order = np.argsort(sources, kind="stable")
+        self.sources, self.targets, self.costs = (frozen(column[order]) for column in (sources, targets, costs))
+        self.first = frozen(np.searchsorted(self.sources, np.arange(vertices + 1)))
+        self.move_count, self.undirected = max(len(order), 1), undirected
+        self.least_cost = min(costs.tolist(), default=0.0)
+        self.whole_costs = not costs.dtype.hasobject and not (costs % 1).any()
+
+    def next_move(self, state: Array, last: int, move: int) -> int:
+        move = self.first[state[0]] if move == NONE else move + 1
+        return move if move < self.first[state[0] + 1] else NONE
+
+    def cost(self, state: Array, move: int) -> Cost:
+        return self.costs[move]
+
+    def apply(self, state: Array, move: int) -> None:
+        state[0] = self.targets[move]
+
+    def reversed(self) -> "Edges":
+        return self if self.undirected else Edges(self.targets, self.sources, self.costs, len(self.first) - 1, False)
+
+
+class ByVertex(Heuristic):
+    """A table of estimates. Whether it is consistent needs nobody's word: each edge is tested."""
+
+    def __init__(self, values: Array, roads: "Roads", backward: bool, admissible: bool = False) -> None:
+        edges, target = roads.domain, (roads.start if backward else roads.goal)[0]
+        near, far = (edges.sources, edges.targets) if backward else (edges.targets, edges.sources)
+        slack = 1 if edges.whole_costs and not (values[values < math.inf] % 1).any() else 1 + 1e-13
+        self.consistent = bool(values[target] == 0 and (values[far] <= (edges.costs + values[near]) * slack).all())
+        self.admissible = admissible or self.consistent
+        self.values = frozen(values if self.admissible else np.minimum(values, VERY_FAR))
+
+    def estimate(self, domain: Any, state: Array) -> Cost:
+        return self.values[state[0]]
+
+
+def straight_line(roads: "Roads", backward: bool, job: Job) -> Heuristic:
+    """The distance as the crow flies, shrunk if some edge is cheaper than that."""
+    if roads.positions is None:
+        raise InputError("The heuristic straight-line needs the vertices' positions.")
+    target, edges = (roads.start if backward else roads.goal)[0], roads.domain
+    if (published := roads.straight_lines.get(roads.names[target])) is not None:
+        return ByVertex(published, roads, backward)
+    lengths = np.hypot(*(roads.positions[edges.sources] - roads.positions[edges.targets]).T)
+    scale = (edges.costs[lengths > 0] / lengths[lengths > 0]).min(initial=math.inf) * (1 - 1e-12)
+    crow = np.hypot(*(roads.positions - roads.positions[target]).T) * (float(scale) if scale < math.inf else 0)
+    return ByVertex(np.floor(crow) if edges.whole_costs else crow, roads, backward, admissible=True)
+
+
+class Roads(Instance):
+    """A move is named by the vertex that it leads to."""
+
+    domain: Edges
+    goal: Array
+    heuristics: ClassVar[dict[str, Callable[..., Heuristic]]] = {"straight-line": straight_line}
+    shows_route = True
+
+    def __init__(self, edges: Edges, numbers: dict[Any, int], start: Any, goal: Any, positions: Array | None) -> None:
+        self.names, self._numbers, self.positions = list(numbers), numbers, positions
+        self.straight_lines: dict[Any, Array] = {}  # to some vertices, where a table outranks the positions
+        super().__init__(edges, self.encode(start), self.encode(goal))
+        self.compiles, self.state_count = not edges.costs.dtype.hasobject, len(numbers)
+        self.usual_heuristic = "none" if positions is None else "straight-line"
+
+    def recipe(self, source: Any, method: str = "") -> Recipe:
+        """Also from a dict of estimates."""
+        is_table = isinstance(source, Mapping)
+        return super().recipe(estimates.heuristic(source.__getitem__, name="table") if is_table else source, method)
+
+    def function(self, declared: Declared) -> Recipe:
+        has_target = self.takes_target(declared)
+
+        def make(job: Job, backward: bool) -> Heuristic:
+            if backward and not has_target:
+                return Zero()
+            target = [self.decode(self.start if backward else self.goal)] * has_target
+            ask = functools.partial(user_code.checked_call, declared.function, declared.name)
+            values = [ask((name, *target), lambda name=name: name) for name in self.names]  # type: ignore[misc]
+            table = np.maximum(np.array(values, np.float64 if self.compiles else object), 0)
+            made = ByVertex(table, self, backward, declared.admissible)
+            return Zero() if backward and not made.consistent else made
+
+        return Recipe(declared.name, make, on_trust=True)
+
+    def decode(self, state: Array) -> Hashable:
+        return self.names[state[0]]  # type: ignore[no-any-return]
+
+    def encode(self, state: Any) -> Array:
+        return np.array([self._numbers[state]], np.int32)
+
+    def move_name(self, state: Array, move: int) -> Any:
+        return self.names[self.domain.targets[move]]
+
+    def picture(self, path: list[Array]) -> Picture:
+        if len(self.names) > MOST_DRAWN:
+            return picture.caption(f"From {self.decode(path[0])} to {self.decode(self.goal)}")
+        angles = np.linspace(0, 2 * np.pi, len(self.names), endpoint=False)
+        places = np.stack([-np.cos(angles), np.sin(angles)], 1) if self.positions is None else self.positions
+        places = (places - places.min(axis=0)) * [1, -1]
+        side = 16 if self.positions is not None else 4 + len(self.names) / 2
+        places = (places - places.min(axis=0)) * side / max(np.ptp(places, axis=0).max(), 1e-300) + [1.2, 0.9]
+        points, edges = [(x, y) for x, y in places.tolist()], self.domain
+        lines: list[picture.Shape] = []
+        labels: list[picture.Shape] = [
+            Label(x, y - 0.5, str(name), size=0.36) for name, (x, y) in zip(self.names, points, strict=True)
+        ]
+        for source, target, cost in zip(edges.sources, edges.targets, edges.costs, strict=True):
+            along = places[target] - places[source]
+            lines.append(Line([points[source], points[target]], picture.PALE, 0.1))
+            if not edges.undirected and along.any():
+                tip = places[target] - 0.25 * (unit := along / np.hypot(*along))
+                barbs = [tuple(tip - 0.3 * unit + turn * unit[::-1] * [1, -1]) for turn in (0.15, -0.15)]
+                lines.append(Line([barbs[0], tuple(tip), barbs[1]], picture.GREY, 0.06))
+            middle = places[source] + along * (0.5 if edges.undirected else 0.62)
+            if source < target or not edges.undirected:
+                labels.append(Label(middle[0], middle[1], f"{float(cost):g}", picture.GREY, 0.28))
+        dots = [Disc(*point, 0.14, picture.GREY) for point in points]
+        way = picture.route([points[state[0]] for state in path], points[self.goal[0]], 0.55)
+        right, bottom = places.max(axis=0).tolist()
+        return Picture(right + 1.2, bottom + 0.6, [*lines, *dots, *way, *labels])
+
+
+def graph(edges: Any, start: Any, goal: Any, *, directed: bool = False, positions: Any = None) -> Roads:
+    """The cheapest way between two vertices. A move is named by the vertex that it leads to.
+
+    edges      (from, to) or (from, to, cost) for each; or {from: {to: cost}}. An infinite cost is no edge.
+    directed   If not, each edge goes both ways.
+    positions  {vertex: (x, y)}, for the picture and for the heuristic 'straight-line'.
+
+    A heuristic may also be {vertex: estimate}, or a function of a vertex. One that proves consistent is trusted.
+    """
+    numbers, ends, costs = dict[Any, int](), list[list[int]](), list[Any]()
+    for here, there, cost in _triples(edges):
+        pair = [numbers.setdefault(vertex, len(numbers)) for vertex in (here, there)]
+        if cost < math.inf:
+            ends += [pair] if directed else [pair, pair[::-1]]
+            costs += [cost] if directed else [cost, cost]
+    if isinstance(edges, Mapping):
+        numbers |= {
+            vertex: number for number, vertex in enumerate([v for v in edges if v not in numbers], len(numbers))
+        }
+    for role, vertex in (("start", start), ("goal", goal)):
+        if not isinstance(vertex, Hashable) or vertex not in numbers:
+            if all(isinstance(name, str) for name in numbers) and len(numbers) <= 30:
+                one_of(role, vertex, numbers)
+            raise InputError(f"The {role} {vertex!r} is not a vertex of the graph.")
+    is_inexact = all(cost % 1 == 0 for cost in costs) and sum(map(int, costs)) > MOST_EXACT
+    weights = np.array(list(map(int, costs)), object) if is_inexact else np.array(costs, np.float64)
+    sources, targets = np.array(ends, np.int64).reshape(-1, 2).T
+    domain = Edges(sources, targets, weights, len(numbers), not directed)
+    return Roads(domain, numbers, start, goal, None if positions is None else _checked_positions(positions, numbers))
+
+
+def romania(start: str = "Arad", goal: str = "Bucharest") -> Roads:
+    """The road map of Russell and Norvig's "Artificial Intelligence: A Modern Approach", in kilometres.
+
+    Its heuristic 'straight-line' is the book's table for the way to Bucharest, and else comes from the map.
+    """
+    text = (resources.files("fewest.domains") / "romania.csv").read_text(encoding="utf-8")
+    rows = [line.split(",") for line in text.splitlines()[2:]]
+    edges = [(row[0], road.split(":")[0], int(road.split(":")[1])) for row in rows for road in row[4:]]
+    roads = graph(edges, start, goal, positions={row[0]: (int(row[1]), int(row[2])) for row in rows})
+    to_bucharest = {row[0]: float(row[3]) for row in rows}
+    roads.straight_lines["Bucharest"] = np.array([to_bucharest[name] for name in roads.names])
+    return roads
+
+
+def read(source: str, start: str | None = None, goal: str | None = None, directed: bool = False) -> list[Roads]:
+    """A file with an edge on each line: from, to and perhaps a cost. Or 'romania'."""
+    if source.lower() == "romania" and not reading.is_file(source):
+        return [romania(start or "Arad", goal or "Bucharest")]
+    if start is None or goal is None:
+        raise InputError("A graph needs --start and --goal.")
+    return [reading.parsed(source, lambda text: graph(_parse_edges(text), start, goal, directed=directed))]
+
+
+def _parse_edges(text: str) -> list[tuple[str, str, float]]:
+    rows = [(number, plain.fields(line.rstrip(" \t,;"))) for number, line in plain.uncommented_lines(text)]
+    rows, edges = [(number, cells) for number, cells in rows if any(cells)], []
+    if len(rows) > 1 and len(rows[0][1]) == 3 and rows[0][1][2].replace("_", "").replace(" ", "").isalpha():
+        rows = rows[1:] if rows[0][1][2].lower() != "inf" else rows  # a heading
+    for number, cells in rows:
+        if len(cells) not in (2, 3) or len(cells) != len(rows[-1][1]) or not all(cells):
+            raise InputError(f"line {number}: each edge is two names and a cost, or each is just two names.")
+        cost = 1 if len(cells) == 2 else math.inf if cells[2].lower() == "inf" else plain.number(cells[2])
+        if cost is None:
+            raise InputError(f"line {number}: the cost {plain.quoted(cells[2])} is not a number.")
+        edges.append((cells[0], cells[1], cost))
+    return edges
+
+
+def _triples(edges: Any) -> Iterable[tuple[Any, Any, Any]]:
+    if isinstance(edges, Mapping):
+        lists = [
+            (here, out.items() if isinstance(out, Mapping) else [(to, 1) for to in out]) for here, out in edges.items()
+        ]
+        edges = [(here, there, cost) for here, out in lists for there, cost in out]
+    edges = edges.itertuples(index=False) if hasattr(edges, "itertuples") else edges
+    if not isinstance(edges, Iterable) or isinstance(edges, str):
+        raise InputError(f"The edges are a list of (from, to, cost), not {edges!r}.")
+    for edge in edges:
+        is_edge = isinstance(edge, tuple | list | np.ndarray) and len(edge) in (2, 3)
+        if not is_edge or not all(isinstance(vertex, Hashable) for vertex in edge[:2]):
+            raise InputError(f"An edge is two vertices and perhaps a cost, not {edge!r}.")
+        here, there, cost = (part.item() if isinstance(part, np.generic) else part for part in (*edge, 1)[:3])
+        if not isinstance(cost, numbers.Real) or not cost >= 0:  # type: ignore[operator]
+            raise InputError(
+                f"The edge from {here!r} to {there!r} costs {cost!r}. A cost is a number, and may not be negative."
+            )
+        yield here, there, cost
+
+
+def _checked_positions(positions: Any, numbers: dict[Any, int]) -> Array:
+    try:
+        places = np.array([positions[vertex] for vertex in numbers], np.float64)
+    except KeyError as missing:
+        raise InputError(f"The vertex {missing} has no position.") from None
+    except (TypeError, ValueError, IndexError):
+        places = np.zeros(0)
+    if places.shape != (len(numbers), 2) or not np.isfinite(places).all():
+        raise InputError("The positions are {vertex: (x, y)}, in finite numbers.")
+    return places

@@ -1,0 +1,45 @@
+"""Heavy tiles: the sliding puzzle, where a move costs the number on its tile (Thayer and Ruml, 2011)."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, ClassVar
+
+import numpy as np
+
+from fewest.core.intrinsics import i64, u64
+from fewest.core.jit import Array, allocating
+from fewest.core.jobs import Job
+from fewest.search.protocol import Heuristic
+from fewest.tiles.board import BoardLike, as_board
+from fewest.tiles.domain import Slides, SlidingPuzzle, TileCosts
+
+
+class HeavySlides(Slides):
+    least_cost, whole_costs, solutions_differ_by, cost_type = 1, True, 1, np.int32
+
+    def cost(self, state: Array, move: int) -> int:
+        return i64(state[u64(move >> 3)])
+
+
+def weighted_manhattan(heavy: "HeavyTiles", backward: bool, job: Job) -> Heuristic:
+    """Each tile's distance from its home, times what its moves cost."""
+    puzzle = heavy.puzzle_towards(backward)
+    cells = range(puzzle.size)
+    costs = [[tile * puzzle.distance(cell, puzzle.home[tile]) for cell in cells] for tile in cells]
+    return TileCosts(np.array(costs), heavy.domain)
+
+
+class HeavyTiles(SlidingPuzzle):
+    heuristics: ClassVar[dict[str, Callable[..., Heuristic]]] = {"manhattan": weighted_manhattan}
+    usual_heuristic, usual_method = "manhattan", "ida-star"
+
+    def __init__(self, board: BoardLike) -> None:
+        checked = as_board(board)
+        super().__init__(HeavySlides(checked.shape), checked)
+
+    def view(self) -> tuple[Callable[[Any, Array], Array], Any]:
+        return _widened, 0
+
+
+@allocating
+def _widened(_: Hashable, state: Array) -> Array:
+    return state.astype(np.int64)

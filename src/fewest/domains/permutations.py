@@ -1,0 +1,247 @@
+"""Any puzzle whose moves rearrange the places of a row, whatever stands on them.
+
+Pancakes, TopSpin and the cube are such puzzles too. A state holds a small number for each label, and a move is kept as
+the swaps that make it.
+"""
+
+import copy
+import functools
+import json
+import math
+import numbers
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from fewest.core import picture
+from fewest.core import text as plain
+from fewest.core.errors import InputError, TooLargeError, one_of
+from fewest.core.jit import Array, allocating, frozen
+from fewest.core.jobs import Job
+from fewest.core.picture import Box, Label, Picture
+from fewest.domains import move_pruning, reading
+from fewest.domains.move_pruning import CUT, Permutation, inverse
+from fewest.domains.piece_places import MOST_KINDS, MOST_PLACES, PiecePlaces, entries_for
+from fewest.heuristics.abstraction import PatternDatabase
+from fewest.search.instance import Instance
+from fewest.search.protocol import NONE, Cost, Domain, Heuristic
+
+MOST_LENGTH = MOST_MOVES = 1000
+USUAL_ENTRIES, USUAL_GROUPS = 400_000, 4  # of the heuristic 'pdb': each table builds in a fraction of a second
+
+
+class Rearrangements(Domain):
+    python_only = (*Domain.python_only, "definition")
+
+    def __init__(self, moves: tuple[Permutation, ...], costs: tuple[float, ...]) -> None:
+        self.definition = moves, costs
+        swaps = [_as_swaps(move) for move in moves]
+        self.swaps = frozen(np.array([pair for some in swaps for pair in some], np.uint16).reshape(-1, 2))
+        self.first_swap = frozen(np.cumsum([0, *map(len, swaps)]).astype(np.uint32))
+        self.move_count, self.follow = len(moves), move_pruning.no_going_back(moves)
+        self.whole_costs, is_unit = all(cost % 1 == 0 for cost in costs), set(costs) <= {1}
+        self.cost_type, self.costs = (
+            np.int32 if is_unit else np.float64,
+            frozen(np.array(costs, int if is_unit else float)),
+        )
+        self.least_cost = self.costs.min() if moves else 1
+        priced = set(zip(moves, costs, strict=True))
+        self.undirected = all((inverse(move), cost) in priced for move, cost in priced)
+
+    def next_move(self, state: Array, last: int, move: int) -> int:
+        move += 1
+        while move < self.move_count and self.follow[last + 1, move] == CUT:
+            move += 1
+        return move if move < self.move_count else NONE
+
+    def remember(self, last: int, move: int) -> int:
+        return int(self.follow[last + 1, move])
+
+    def cost(self, state: Array, move: int) -> Cost:
+        return self.costs[move]
+
+    def apply(self, state: Array, move: int) -> None:
+        for swap in range(self.first_swap[move], self.first_swap[move + 1]):
+            a, b = self.swaps[swap, 0], self.swaps[swap, 1]
+            state[a], state[b] = state[b], state[a]
+
+    def reversed(self) -> "Rearrangements":
+        moves, costs = self.definition
+        return self if self.undirected else rearrangements(tuple(map(inverse, moves)), costs)
+
+
+rearrangements = functools.lru_cache(maxsize=16)(Rearrangements)
+_derived_pruner = functools.lru_cache(maxsize=16)(move_pruning.derived)
+
+
+def pattern_database(instance: "Arrangement", backward: bool, job: Job, choice: int | str | None = None) -> Heuristic:
+    """The greatest of several tables. A group is the pieces on some places of the target, so both ways share tables."""
+    target = instance.start if backward else instance.goal
+    groups = [list(dict.fromkeys(target[places].tolist())) for places in instance.groups(choice)]
+    abstraction = PiecePlaces(groups, target)
+    away = instance.domain if backward else instance.domain.reversed()
+    key = *away.definition, abstraction.kind_of[:, target].tobytes()
+    return PatternDatabase(abstraction, away, target, False, key, job)
+
+
+class Arrangement(Instance):
+    """`labels` has what each number in a state stands for."""
+
+    domain: Rearrangements
+    goal: Array
+    heuristics: ClassVar[dict[str, Callable[..., Heuristic]]] = dict.fromkeys(
+        ("pdb", "pdb-K", "pdb(GROUPS)"), pattern_database
+    )
+    usual_method = "bae-star"
+
+    def __init__(self, start: Sequence[Any], goal: Sequence[Any], domain: Rearrangements, names: Sequence[Any]) -> None:
+        self.labels, self.move_names = list(dict.fromkeys(goal)), names
+        self._numbers = {label: number for number, label in enumerate(self.labels)}
+        dtype = np.int8 if len(self.labels) < 127 else np.int16
+        super().__init__(domain, *(np.array([self._numbers[label] for label in row], dtype) for row in (start, goal)))
+        self.state_count = entries_for(len(goal), list(Counter(goal).values())) / 2
+        self.usual_heuristic = getattr(type(self), "best_heuristic", "pdb" if len(goal) <= MOST_PLACES else "none")
+
+    def pieces(self) -> dict[str, int]:
+        """Each piece's name, and a place of it in the goal."""
+        return {str(label): self.goal.tolist().index(number) for number, label in enumerate(self.labels)}
+
+    def groups(self, choice: int | str | None) -> list[list[int]]:
+        """As places: of the pieces named, or in groups of a size, or in groups as large as build in a moment."""
+        pieces = self.pieces()
+        if isinstance(choice, str):
+            named = [group.replace(",", " ").split() for group in choice.split("/")]
+            if not all(named):
+                raise InputError("Each group of a pattern database needs a piece, as in pdb(1 2 3/4 5).")
+            return [[pieces[one_of("piece", name, pieces)] for name in group] for group in named]
+        places, copies = list(pieces.values()), sorted(np.bincount(self.goal).tolist())
+        if choice is None:
+            sizes = range(1, min(len(places), MOST_KINDS) + 1)
+            choice = max((k for k in sizes if entries_for(self.goal.size, copies[-k:]) <= USUAL_ENTRIES), default=0)
+            if not choice:
+                raise TooLargeError("Even one label has too many arrangements for a table. Use the heuristic 'none'.")
+        elif choice < 1:
+            raise InputError("A group of a pattern database has at least one piece.")
+        firsts = range(0, len(places), choice)[:USUAL_GROUPS]
+        return [places[max(min(first, len(places) - choice), 0) :][:choice] for first in firsts]
+
+    def tree_domain(self) -> Domain:
+        pruned = copy.copy(self.domain)
+        pruned.follow = _derived_pruner(*self.domain.definition)
+        return pruned
+
+    def why_unsolvable(self) -> str:
+        are_even = len(self.labels) == self.goal.size and not (np.diff(self.domain.first_swap) % 2).any()
+        if are_even and len(_as_swaps(tuple(self.start.tolist()))) % 2:
+            return "Every move is an even number of swaps, and the goal is an odd number away."
+        return ""
+
+    def view(self) -> tuple[Callable[[Any, Array], Array], Any] | None:
+        are_numbers = all(isinstance(label, int) and abs(label) < 2**63 for label in self.labels)
+        return (_as_labels, np.array(self.labels, np.int64)) if are_numbers else None
+
+    def decode(self, state: Array) -> Hashable:
+        return tuple(self.labels[number] for number in state.tolist())
+
+    def encode(self, state: Any) -> Array:
+        return np.array([self._numbers[label] for label in state], self.start.dtype)
+
+    def move_name(self, state: Array, move: int) -> Any:
+        return self.move_names[move]
+
+    def picture(self, path: list[Array]) -> Picture:
+        shapes: list[picture.Shape] = []
+        for place, (number, wanted) in enumerate(zip(path[-1].tolist(), self.goal.tolist(), strict=True)):
+            colour, text = picture.GREEN if number == wanted else picture.BLUE, str(self.labels[number])
+            size = min(0.45, 1.3 / max(len(text), 1))
+            shapes += [Box(place + 0.05, 0.05, 0.9, 0.9, colour), Label(place + 0.5, 0.5, text, picture.WHITE, size)]
+        return Picture(self.goal.size, 1, shapes)
+
+
+def permutations(start: Any, goal: Any, moves: Any, costs: Any = None) -> Arrangement:
+    """A puzzle that is given by its moves. It is compiled and reversible, and gets pattern databases and a move pruner.
+
+    start, goal  Rows of labels, which may repeat. A string is a row of letters.
+    moves        {name: places}, where child[i] = state[places[i]], counting from 0; or a list of such places.
+    costs        {name: cost}, or a list in the moves' order. A move without one costs 1.
+
+    Its heuristics are 'pdb', 'pdb-K' for groups of K pieces, and 'pdb(a b c/d e)' for groups of your own.
+    """
+    first, last = (list(row) if isinstance(row, str) else row for row in (start, goal))
+    first, last = reading.as_list(first, "The start"), reading.as_list(last, "The goal")
+    if not all(isinstance(label, Hashable) for label in first + last):
+        raise InputError("The start and the goal are flat rows of labels. Write a board's rows one after another.")
+    if difference := Counter(first) - Counter(last) or Counter(last) - Counter(first):
+        raise InputError(f"The start and the goal must hold the same labels, but differ in {next(iter(difference))!r}.")
+    named = dict(moves) if isinstance(moves, Mapping) else dict(enumerate(reading.as_list(moves, "The moves")))
+    if not named:
+        raise InputError("A puzzle needs at least one move.")
+    check_size(len(first), len(named))
+    checked = tuple(_checked_move(name, move, len(first)) for name, move in named.items())
+    return Arrangement(first, last, rearrangements(checked, _checked_costs(costs, list(named))), list(named))
+
+
+def check_size(length: int, moves: int) -> None:
+    if length > MOST_LENGTH or moves > MOST_MOVES:
+        raise TooLargeError(f"A permutation puzzle may have {MOST_LENGTH:,} places and {MOST_MOVES:,} moves.")
+
+
+def read(source: str) -> list[Arrangement]:
+    """JSON with the keys start, goal, moves and perhaps costs."""
+
+    def parse(text: str) -> Arrangement:
+        try:
+            fields = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"This is not valid JSON: {error}.") from None
+        if not isinstance(fields, dict) or not {"start", "goal", "moves"} <= set(fields):
+            raise InputError("Expected a JSON object with the keys start, goal and moves, and perhaps costs.")
+        return permutations(**{one_of("key", key, ("start", "goal", "moves", "costs")): fields[key] for key in fields})
+
+    return [reading.parsed(source, parse)]
+
+
+def _checked_move(name: Any, move: Any, length: int) -> Permutation:
+    places = reading.as_list(move, f"The move {name!r}")
+    if all(isinstance(place, int) for place in places) and sorted(places) == list(range(length)):
+        return tuple(places)
+    raise InputError(
+        f"The move {name!r} is no permutation: it must hold each of the places 0 to {length - 1} once, "
+        f"and is {plain.quoted(str(places))}."
+    )
+
+
+def _checked_costs(costs: Any, names: list[Any]) -> tuple[float, ...]:
+    if isinstance(costs, Mapping):
+        if strays := [name for name in costs if name not in names]:
+            raise InputError(f"There is a cost for {strays[0]!r}, but no such move.")
+        costs = [costs.get(name, 1) for name in names]
+    listed = [1] * len(names) if costs is None else reading.as_list(costs, "The costs")
+    if len(listed) != len(names):
+        raise InputError(f"There are {len(names)} moves, but {len(listed)} costs.")
+    for name, cost in zip(names, listed, strict=True):
+        if not isinstance(cost, numbers.Real) or not 0 <= float(cost) < math.inf:
+            raise InputError(f"The move {name!r} costs {cost!r}. A cost is a finite number, and may not be negative.")
+        if float(cost) > 1e12:
+            raise InputError(f"The move {name!r} costs {cost}. Past 10^12, sums of costs would be rounded.")
+    return tuple(map(float, listed))
+
+
+def _as_swaps(move: Permutation) -> list[tuple[int, int]]:
+    """Walk each cycle, and fetch each place's piece in turn."""
+    swaps, seen = [], set()
+    for first in range(len(move)):
+        place = first
+        while place not in seen:
+            seen.add(place)
+            if move[place] not in seen:
+                swaps.append((place, move[place]))
+            place = move[place]
+    return swaps
+
+
+@allocating
+def _as_labels(labels: Array, state: Array) -> Array:
+    return labels[state]

@@ -1,0 +1,205 @@
+"""Testing a heuristic for admissibility and consistency, on any instance."""
+
+import html
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fewest.core import user_code
+from fewest.core.compilable import call_compiled, has_users_code
+from fewest.core.errors import FewestError
+from fewest.core.jit import Array
+from fewest.core.jobs import Job
+from fewest.search import verdict
+from fewest.search.estimates import in_python
+from fewest.search.instance import Instance, as_number, edges_from
+from fewest.search.protocol import NONE, Cost, Domain, Heuristic
+from fewest.search.running import Run
+from fewest.search.settings import Settings
+from fewest.search.storage.graph import CLOSED
+from fewest.search.storage.plain import PlainRows, widened
+from fewest.search.survey import survey
+
+MOST_STATES, SAMPLE = 2_000_000, 20_000  # A larger space gets a sample, as does a larger one that runs as Python.
+SOLVE_SECONDS = 1.0
+TOLERANCE = 1 + 1e-9  # for decimal costs
+
+
+class Overestimate(NamedTuple):
+    board: Any  # the state
+    estimate: Cost
+    distance: Cost  # In a sample, the truth may be even less.
+
+
+class Jump(NamedTuple):
+    """One move that lowers the estimate by more than it costs."""
+
+    board: Any
+    estimate: Cost
+    neighbour: Any
+    neighbour_estimate: Cost
+
+
+@dataclass(frozen=True, repr=False)
+class HeuristicCheck:
+    """Its counterexamples are those nearest the goal. Finding none proves nothing unless it is `exhaustive`."""
+
+    name: str
+    boards: int  # how many states were tested
+    exhaustive: bool
+    overestimates: int
+    overestimate: Overestimate | None
+    jump: Jump | None
+    instance: Instance | None = None
+
+    @property
+    def admissible(self) -> bool:
+        return self.overestimate is None
+
+    @property
+    def consistent(self) -> bool:
+        return self.jump is None and self.admissible
+
+    def __repr__(self) -> str:
+        return f"<{self._headline()}>"
+
+    def _headline(self) -> str:
+        verdicts = f"{'' if self.admissible else 'not '}admissible and {'' if self.consistent else 'not '}consistent"
+        count = f"{self.boards:,} {self.instance.states_are if self.instance else 'states'}"
+        return f"{self.name} is {verdicts}, on {'all' if self.exhaustive else 'a sample of'} {count}"
+
+    def _repr_html_(self) -> str:
+        def figure(caption: str, *states: Any) -> str:
+            pictures = [self.instance.picture([self.instance.encode(state)]).svg() for state in states if self.instance]
+            return f"<p>{caption}</p><div>{' '.join(pictures)}</div>"
+
+        parts = [f"<b>{html.escape(self._headline())}.</b>"]
+        if over := self.overestimate:
+            truth = f"the truth is {'' if self.exhaustive else 'at most '}{over.distance}"
+            caption = (
+                f"States that it overestimates: {self.overestimates:,}. Here it says {over.estimate}, and {truth}:"
+            )
+            parts.append(figure(caption, over.board))
+        if jump := self.jump:
+            caption = f"One move takes it from {jump.estimate} to {jump.neighbour_estimate}:"
+            parts.append(figure(caption, jump.board, jump.neighbour))
+        return "".join(parts)
+
+
+def check(instance: Instance, source: Any, job: Job) -> HeuristicCheck:
+    recipe = instance.recipe(source)
+    heuristic = recipe.make(job, False)
+    states, distances, exhaustive = _measured_states(instance, job)
+    with job.stage(f"Checking {recipe.name}", total=len(states)) as stage:
+        values, worst_moves = np.zeros(len(states)), np.full(len(states), NONE)
+        for stage.done in _examine_somehow(instance, heuristic, states, values, worst_moves):
+            job.check()
+    domain, plain = in_python(instance.domain), heuristic.plain()
+    for row in np.flatnonzero(distances == 0)[:100]:  # A search never asks a function about the goal. We do.
+        values[row] = max(values[row], plain.own_value(domain, widened(states[row])))
+
+    over, jumps = np.flatnonzero(values > distances * TOLERANCE), np.flatnonzero(worst_moves != NONE)
+    overestimate = jump = None
+    for row in over[:1]:
+        overestimate = Overestimate(instance.decode(states[row]), as_number(values[row]), as_number(distances[row]))
+    for row in jumps[:1]:
+        domain.apply(child := widened(states[row]), worst_moves[row])
+        after = as_number(plain.estimate(domain, child))
+        jump = Jump(instance.decode(states[row]), as_number(values[row]), instance.decode(child), after)
+    return HeuristicCheck(recipe.name, len(states), exhaustive, len(over), overestimate, jump, instance)
+
+
+def _examine(
+    domain: Domain, heuristic: Heuristic, states: Array, child: Array, values: Array, worst_moves: Array
+) -> Iterator[int]:
+    """Each state's estimate, and a move from it that lowers the estimate too much."""
+    for row in range(len(states)):
+        values[row] = heuristic.estimate(domain, states[row])
+        move = domain.next_move(states[row], NONE, NONE)
+        while move != NONE:
+            for index in range(child.size):
+                child[index] = states[row, index]
+            domain.apply(child, move)
+            if values[row] > (domain.cost(states[row], move) + heuristic.estimate(domain, child)) * TOLERANCE:
+                worst_moves[row] = move
+            move = domain.next_move(states[row], NONE, move)
+        if row % 512 == 0:
+            yield row
+
+
+def _examine_somehow(instance: Instance, heuristic: Heuristic, states: Array, *found: Array) -> Iterator[int]:
+    """Compiled if that works. If not, Python gives the same answers, or names the state on which the code fails."""
+    if instance.compiles:
+        arguments = instance.domain, heuristic.with_room(instance.start, 1), states, instance.start.copy(), *found
+        try:
+            slices, _alive = call_compiled(_examine, *arguments)
+            yield from slices
+            return
+        except Exception as error:
+            if failure := user_code.failure():
+                raise failure from None
+            if isinstance(error, FewestError) or not has_users_code(arguments):
+                raise
+    yield from _examine(in_python(instance.domain), heuristic.plain(), widened(states), widened(instance.start), *found)
+
+
+def _measured_states(instance: Instance, job: Job) -> tuple[Array, Array, bool]:
+    """States, nearest the goal first; their distances, or upper bounds on them; and whether that is all of them."""
+    near = _back_from_the_goal if instance.reversed_domain() else _out_from_the_start
+    states, distances, exhaustive = near(instance, job)
+    if not exhaustive and (far := [pair for sample in instance.samples() for pair in _along_a_solution(sample, job)]):
+        states = np.concatenate([states, np.stack([state for state, _ in far]).astype(states.dtype)])
+        distances = np.concatenate([distances, [float(distance) for _, distance in far]])
+    order = np.argsort(distances, kind="stable")
+    return states[order], distances[order], exhaustive
+
+
+def _back_from_the_goal(instance: Instance, job: Job) -> tuple[Array, Array, bool]:
+    is_small = instance.compiles and instance.state_count <= MOST_STATES
+    run, graph = survey(
+        instance, job, backward=True, method="uniform-cost", node_limit=MOST_STATES if is_small else SAMPLE
+    )
+    closed = np.flatnonzero(graph.column("status") == CLOSED)
+    distances = graph.column("g")[closed].astype(float)
+    nearest = closed[np.argsort(distances, kind="stable")[: 10 * SAMPLE if run.stopped_by else None]]
+    return (
+        graph.states()[nearest].astype(instance.start.dtype),
+        graph.column("g")[nearest].astype(float),
+        not run.stopped_by,
+    )
+
+
+def _out_from_the_start(instance: Instance, job: Job) -> tuple[Array, Array, bool]:
+    """Without moves that lead back, list the states near the start with their edges, and turn those round."""
+    from scipy.sparse import csgraph, csr_array
+
+    domain, key = in_python(instance.domain), PlainRows.key_of
+    states, edges = [widened(instance.start)], dict[tuple[int, int], float]()
+    numbers, done = {key(states[0]): 0}, 0
+    with job.stage("Listing states"):
+        while done < len(states) and done < 5 * SAMPLE:
+            job.check()
+            for _, child, cost in edges_from(domain, states[done]):
+                if (number := numbers.setdefault(key(child), len(states))) == len(states):
+                    states.append(child)
+                edges[number, done] = min(float(cost), edges.get((number, done), math.inf))
+            done += 1
+    goals = [number for number, state in enumerate(states) if domain.is_goal(state)]
+    distances = np.full(len(states), math.inf)
+    if goals:
+        ends = np.array(list(edges), np.int32).reshape(-1, 2).T
+        turned = csr_array((list(edges.values()), tuple(ends)), shape=(len(states),) * 2, dtype=float)
+        distances = csgraph.dijkstra(turned, indices=goals, min_only=True)
+    return np.stack(states[:done]).astype(instance.start.dtype), distances[:done], done == len(states)
+
+
+def _along_a_solution(instance: Instance, job: Job) -> list[tuple[Array, Cost]]:
+    if instance.why_unsolvable():
+        return []
+    settings = Settings.checked(time_limit=SOLVE_SECONDS)
+    moves, path = verdict.solution_of(Run(instance, settings, job).finish())
+    costs = verdict.step_costs(instance, moves or [], path)
+    return list(zip(path, np.cumsum([0, *reversed(costs)])[::-1], strict=False))

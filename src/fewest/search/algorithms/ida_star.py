@@ -1,0 +1,80 @@
+"""IDA* (Korf, 1985): depth-first search under a bound on f = g + h, which rises to the least f that passed it.
+
+It remembers only the path that it is on. A child's h comes before the child is made, so a cut child is never made.
+
+With bidirectional pathmax (Felner and others, 2011), neighbours raise each other's estimates: their true distances
+differ by at most the move's cost. One child with a high h can then cut its parent, and all its siblings with it.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from fewest.core.compilable import Switch, switch
+from fewest.core.intrinsics import seldom
+from fewest.search.method import Method
+from fewest.search.protocol import NONE, Domain, Heuristic, cost_of
+from fewest.search.storage.log import Log
+from fewest.search.storage.path import Path
+from fewest.search.workspace import Workspace
+
+
+def ida_star(domain: Domain, heuristic: Heuristic, path: Path, log: Log, bpmx: Switch) -> Iterator[int]:
+    root = path.plant(heuristic.estimate(domain, path.state(0)))
+    heuristic.recall(domain, path.state(0), 0)
+    bound = path.frame(root).h
+    while bound < path.infinity:
+        log.raise_bound(bound)
+        depth, next_bound = root, path.infinity
+        g, h, last, raised = path.frame(root).g, path.frame(root).h, NONE, path.frame(root).h
+        while not seldom(depth < root):  # Each round arrives at a node.
+            if seldom(heuristic.allows_goal(h) and domain.is_goal(path.state(depth))):
+                log.found(path.state(depth), g, depth, NONE)
+                return
+            if log.should_pause():
+                yield depth
+            state = path.state(depth)
+            log.expand(state, g, h)
+            untried = domain.next_move(state, last, NONE)
+
+            while True:  # Find the next child that is within the bound, here or further up.
+                if bpmx and g + raised > bound:
+                    untried, next_bound = NONE, min(next_bound, g + raised)
+                if untried == NONE:  # Go back.
+                    depth -= 1
+                    if seldom(depth < root):
+                        break
+                    state, node = path.state(depth), path.frame(depth)
+                    if bpmx:
+                        raised = max(node.raised, raised - (g - node.g))
+                    g, h, last, untried = node.g, node.h, node.last, node.untried
+                    continue
+
+                move, untried = untried, domain.next_move(state, last, untried)
+                cost = cost_of(domain, state, move)
+                child_h = heuristic.step(domain, state, h, move, depth, depth + 1)
+                if bpmx:
+                    raised = path.frame(depth).raised = max(raised, child_h - cost)
+                if g + cost + child_h > bound:
+                    next_bound = min(next_bound, g + cost + child_h)
+                elif path.extend(domain, depth, move, g + cost, child_h):  # Go down.
+                    log.generate(state, move, g + cost, child_h)
+                    path.frame(depth).untried = untried
+                    depth, g, h, last = depth + 1, g + cost, child_h, domain.remember(last, move)
+                    path.frame(depth).last, raised = last, max(h, raised - cost) if bpmx else h
+                    break
+                log.cut(state, move, g + cost, child_h)
+        bound = next_bound
+
+
+def _arguments(work: Workspace, bpmx: bool = False, pruning: bool = True) -> tuple[Any, ...]:
+    path = work.path(raised=work.path_cost_type, untried="i8")
+    return work.tree_domain(pruning), work.heuristic(slots=work.capacity), path, work.log, switch(bpmx)
+
+
+IDA_STAR = Method(
+    "ida-star",
+    "Depth-first under a rising bound on g + h. Optimal, in almost no memory.",
+    ida_star,
+    _arguments,
+    options=("bpmx", "pruning"),
+)

@@ -1,0 +1,97 @@
+"""Recursive best-first search (Korf, 1993): best-first order, in memory that grows only with the depth.
+
+Each child on the path carries a *value*: at first its f, and later the least f left open below it. The search goes down
+into the best child for as long as that stays within the `limit`, the value of the best alternative further up. Coming
+back, it forgets the subtree and keeps only its value.
+
+The recursion is an explicit stack. A frame's children are `branches[first:end]`.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from fewest.core.jit import helper
+from fewest.search.method import Method
+from fewest.search.protocol import NONE, Domain, Heuristic, cost_of
+from fewest.search.storage.log import Log
+from fewest.search.storage.path import Path
+from fewest.search.workspace import Workspace
+
+BRANCHES_PER_DEPTH = 8  # on average, for the deepest path that fits
+
+
+def rbfs(domain: Domain, heuristic: Heuristic, path: Path, branches: Any, room: int, log: Log) -> Iterator[int]:
+    path.plant(heuristic.estimate(domain, path.state(0)))
+    heuristic.recall(domain, path.state(0), 0)
+    path.frame(0).limit, path.frame(0).first = path.infinity, 0
+    depth, value, has_arrived = 0, path.frame(0).h, True
+    while True:
+        if has_arrived:
+            log.raise_bound(value)
+            if domain.is_goal(path.state(depth)):
+                log.found(path.state(depth), path.frame(depth).g, depth, NONE)
+                return
+            if log.should_pause():
+                yield depth
+            expand(domain, heuristic, path, branches, room, log, depth, value)
+
+        node = path.frame(depth)
+        value = second = path.infinity
+        for index in range(node.first, node.end):
+            if branches[index].value < value:
+                node.chosen, value, second = index, branches[index].value, value
+            else:
+                second = min(second, branches[index].value)
+
+        if value > node.limit or value == path.infinity:  # Go back.
+            if depth == 0:
+                return
+            depth, has_arrived = depth - 1, False
+            branches[path.frame(depth).chosen].value = value
+            continue
+        best = branches[node.chosen]
+        has_arrived = path.extend(domain, depth, best.move, best.g, best.h)
+        if not has_arrived:  # a cycle
+            best.value = path.infinity
+            continue
+        if heuristic.keeps_memos:  # Its siblings have written over its memo.
+            heuristic.step(domain, path.state(depth), node.h, best.move, depth, depth + 1)
+        depth += 1
+        path.frame(depth).last = domain.remember(node.last, best.move)
+        path.frame(depth).limit, path.frame(depth).first = min(node.limit, second), node.end
+
+
+@helper
+def expand(
+    domain: Domain, heuristic: Heuristic, path: Path, branches: Any, room: int, log: Log, depth: int, value: Any
+) -> None:
+    state, node = path.state(depth), path.frame(depth)
+    log.expand(state, node.g, node.h)
+    was_here_before = value > node.g + node.h  # Then nothing below is better than the value that it left.
+    node.end, move = node.first, domain.next_move(state, node.last, NONE)
+    while move != NONE:
+        if node.end == room:
+            raise MemoryError
+        child = branches[node.end]
+        child.move, child.g = move, node.g + cost_of(domain, state, move)
+        child.h = heuristic.step(domain, state, node.h, move, depth, depth + 1)
+        child.value = max(child.g + child.h, value) if was_here_before else child.g + child.h
+        log.generate(state, move, child.g, child.h)
+        node.end, move = node.end + 1, domain.next_move(state, node.last, move)
+
+
+def _arguments(work: Workspace, pruning: bool = True) -> tuple[Any, ...]:
+    cost = work.path_cost_type
+    path = work.path(more_bytes=32 * BRANCHES_PER_DEPTH, limit=cost, first="i8", end="i8", chosen="i8")
+    room = BRANCHES_PER_DEPTH * work.capacity
+    branches = work.records(room, move="i8", g=cost, h=cost, value=cost)
+    return work.tree_domain(pruning), work.heuristic(slots=work.capacity), path, branches, room, work.log
+
+
+RBFS = Method(
+    "rbfs",
+    "Recursive best-first search. Optimal, in almost no memory.",
+    rbfs,
+    _arguments,
+    options=("pruning",),
+)

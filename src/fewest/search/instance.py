@@ -1,0 +1,315 @@
+"""An instance: a domain, a start and a goal, with all that people need to see of them."""
+
+import copy
+import functools
+import html
+import math
+import numbers
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+
+from fewest.core import picture, user_code
+from fewest.core.compilable import array_bytes, is_users
+from fewest.core.errors import InputError, one_of, whole_number
+from fewest.core.jit import Array, allocating, frozen
+from fewest.core.jobs import Job
+from fewest.core.picture import Picture
+from fewest.core.result import Result
+from fewest.core.text import MOST_CHARACTERS, counted, split_outside_brackets
+from fewest.search import estimates
+from fewest.search.estimates import Declared, Function, Guarded, Maximum, Recipe, Zero
+from fewest.search.protocol import NONE, Cost, Domain, Heuristic
+from fewest.search.storage.plain import widened
+from fewest.textbook import Problem
+
+
+class Instance:
+    """A puzzle to solve: an object of a `Domain` class, a start, and a goal.
+
+    start, goal  Lists of whole numbers, equally long. Leave out the goal if the domain has its own `is_goal`.
+    heuristic    What `solve` uses when it is given none.
+
+    A subclass may name its heuristics, and say how its states and moves look to people.
+    """
+
+    # Each makes a Heuristic from (instance, backward, job). 'gap-K' also gets K, and 'pdb(GROUPS)' the groups.
+    heuristics: ClassVar[dict[str, Callable[..., Heuristic]]] = {}
+    usual_heuristic: Any = "none"
+    usual_method = "a-star"
+    usual_memory = 10**9
+    floor: Cost = 0  # a lower bound that needs no search
+    ceiling: Cost = math.inf  # No solution may cost more.
+    state_count: float = 0  # at most this many, if that is known
+    compiles = True
+    checks_cycles = True  # Depth-first searches may skip that where a solution exists and no move is free.
+    shows_route = False  # Its picture is a map, with a whole path on it.
+    states_are = "states"
+    no_way = "No moves lead from the start to the goal."
+    advice_on_memory = "ida-star needs almost none"
+
+    def __init__(self, domain: Domain, start: Any, goal: Any = None, *, heuristic: Any = None) -> None:
+        if not isinstance(domain, Domain):
+            raise InputError(f"Expected an object of a search.Domain class, not {domain!r}.")
+        self.start = _as_state(start, "start")
+        self.goal = None if goal is None else frozen(_as_state(goal, "goal").astype(self.start.dtype))
+        self.domain = copy.copy(domain)
+        if self.goal is not None:
+            vars(self.domain)["goal"] = self.goal
+        if heuristic is not None:
+            self.usual_heuristic = heuristic
+        if is_users(domain):
+            self._check_domain()
+
+    # ---- For the engine
+
+    def reversed_domain(self) -> Domain | None:
+        """None unless there is one goal state, and moves that lead back from it."""
+        backward = None if self.goal is None else copy.copy(self.domain.reversed())
+        if backward is not None:
+            vars(backward)["goal"] = self.start
+        return backward
+
+    def tree_domain(self) -> Domain:
+        """The domain for a search that detects no duplicates, where more pruning is safe."""
+        return self.domain
+
+    def why_unsolvable(self) -> str:
+        """If that is known without a search."""
+        return ""
+
+    def recipe(self, source: Any, method: str = "") -> Recipe:
+        """A heuristic from its name, a function, or an object of a Heuristic class."""
+        if isinstance(source, str):
+            return self.recipe(self.usual_heuristic) if source.strip() == "auto" else self.named(source.strip())
+        if isinstance(source, Heuristic):
+
+            def make(job: Job, backward: bool) -> Heuristic:
+                own = source.towards(widened(self.start)) if backward else source
+                return Zero() if own is None else Guarded(own)
+
+            return Recipe(getattr(source, "name", type(source).__name__), make, on_trust=True)
+        declared = source if isinstance(source, Declared) else estimates.heuristic(source)
+        return self.function(declared)
+
+    def named(self, name: str) -> Recipe:
+        if match := re.fullmatch(r"max\s*\((.+)\)", name):
+            parts = [self.named(part.strip()) for part in split_outside_brackets(match[1])]
+            return Recipe(name, lambda *how: functools.reduce(Maximum, [part.make(*how) for part in parts]))
+        key, extra = name, ()
+        if name not in self.heuristics and (match := re.fullmatch(r"(.+)-(\d{1,9})|(\w+)\s*\((.*)\)", name)):
+            form, argument = (f"{match[1]}-K", int(match[2])) if match[1] else (f"{match[3]}(GROUPS)", match[4])
+            key, extra = (form, (argument,)) if form in self.heuristics else (name, ())  # type: ignore[assignment]
+        if not extra and (key.endswith(("-K", "(GROUPS)")) or key not in ("none", *self.heuristics)):
+            one_of("heuristic", f"{name} " if key in self.heuristics else name, ["none", *self.heuristics])
+        make: Callable[..., Heuristic] = self.heuristics.get(key, lambda *_: Zero())
+        return Recipe(name, lambda job, backward: make(self, backward, job, *extra))
+
+    def takes_target(self, declared: Declared) -> bool:
+        """Whether a function is f(state, target), rather than f(state)."""
+        has_target = not user_code.takes(declared.function, 1)
+        if has_target and not (user_code.takes(declared.function, 2) and self.goal is not None):
+            target = ", or a state and a target" * (self.goal is not None)
+            raise InputError(f"The heuristic {declared.name} must take a state{target}.")
+        return has_target
+
+    def function(self, declared: Declared) -> Recipe:
+        has_target = self.takes_target(declared)
+
+        def make(job: Job, backward: bool) -> Heuristic:
+            in_python: tuple[Callable[[Any, Any], Any], Any] = lambda _, state: self.decode(state), 0
+            view, table = self.view() or in_python
+            target = self.start if backward else self.goal
+            context = (table, view(table, target) if has_target else 0)
+            arguments = _arguments_by(view, has_target)
+            bridge = user_code.Bridge(declared.function, declared.name, arguments, context, self.decode)
+            # A function that ignores its target would give the distance to the wrong end.
+            if backward and not (has_target and bridge.value(self.start) == 0 < bridge.value(self.goal)):  # type: ignore[arg-type]
+                return Zero()
+            with job.stage(f"Compiling {declared.name}"):
+                return Function(declared, bridge, self.start.dtype, self.view() is not None, backward)
+
+        return Recipe(declared.name, make, on_trust=True)
+
+    def view(self) -> tuple[Callable[[Any, Any], Any], Any] | None:
+        """How a user's function sees a state: `view(table, state)`, and the table. None means `decode`, in Python."""
+        return (_as_it_is, 0) if type(self).decode is Instance.decode else None
+
+    def heuristics_to_compare(self) -> list[str]:
+        """What `lab.compare` takes when it is given none."""
+        return [name for name in self.heuristics if not name.endswith(("-K", "(GROUPS)"))] or [self.usual_heuristic]
+
+    def table_bytes(self, name: str, job: Job) -> int:
+        """The memory that a heuristic's tables take."""
+        return array_bytes(self.recipe(name).make(job, False))
+
+    def samples(self) -> "list[Instance]":
+        """Instances with this goal. Their solutions give states far from it, on which to check a heuristic."""
+        return [self]
+
+    # ---- For people
+
+    def decode(self, state: Array) -> Hashable:
+        """A state as results show it."""
+        return tuple(state.tolist())
+
+    def encode(self, state: Any) -> Array:
+        """The inverse of `decode`."""
+        return np.array(state, self.start.dtype)
+
+    def move_name(self, state: Array, move: int) -> Any:
+        """A move from this state, as results show it."""
+        return move
+
+    def picture(self, path: list[Array]) -> Picture:
+        """The path's last state; or if it `shows_route`, all of it."""
+        return picture.caption(str(self.decode(path[-1])))
+
+    def at_least(self, lower_bound: Cost) -> str:
+        return f"No solution costs less than {lower_bound:.10g}."
+
+    def result(self, moves: list[int] | None, path: list[Array], **fields: Any) -> Result:
+        """What `solve` returns. `path` has the states, from the start to the goal."""
+        names = None if moves is None else tuple(map(self.move_name, path, moves))
+        return SearchResult(instance=self, moves=names, path=path, **fields)
+
+    def follow(self, names: Iterable[Any]) -> tuple[list[int], list[Array]]:
+        """Make moves from the start, as results name them. Returns their numbers, and the states."""
+        domain, moves, path = estimates.in_python(self.domain), list[int](), [widened(self.start)]
+        for name in names:
+            edges = [edge for edge in edges_from(domain, path[-1]) if self.move_name(path[-1], edge[0]) == name]
+            if not edges:
+                raise InputError(f"Move {len(moves) + 1}, {name!r}, cannot be made in {self.decode(path[-1])!r}.")
+            move, child, _ = min(edges, key=lambda edge: edge[2])
+            moves.append(move)
+            path.append(child)
+        return moves, path
+
+    def problem(self) -> Problem[Any]:
+        """The same puzzle for the searches in `fewest.textbook`, or for one of your own."""
+        domain = estimates.in_python(self.domain)
+
+        def successors(state: Any) -> Iterator[tuple[Any, Any, float]]:
+            parent = widened(self.encode(state))
+            for move, child, cost in edges_from(domain, parent):
+                yield self.move_name(parent, move), self.decode(child), cost
+
+        return Problem(self.decode(self.start), lambda state: domain.is_goal(widened(self.encode(state))), successors)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {str(self.decode(self.start))[:200]}>"
+
+    def _repr_html_(self) -> str:
+        return self.picture([self.start]).svg()
+
+    def _check_domain(self) -> None:
+        cls, name = type(self.domain), type(self.domain).__name__
+        whole_number(f"{name}.move_count, the number of moves,", getattr(self.domain, "move_count", None), 1)
+        if cls.apply is Domain.apply:
+            raise InputError(f"{name} needs a method apply(self, state, move), which changes the state in place.")
+        if (cls.is_goal is Domain.is_goal) == (self.goal is None):
+            raise InputError(f"Give either a goal state or a method {name}.is_goal(self, state), and not both.")
+        if self.goal is not None and self.goal.size != self.start.size:
+            raise InputError(f"The start has {self.start.size} entries, but the goal has {self.goal.size}.")
+        list(edges_from(estimates.in_python(self.domain), widened(self.start)))  # Most mistakes show at once.
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class SearchResult(Result):
+    """`length` is the solution's cost, and `moves` are as the instance names them."""
+
+    instance: Instance
+    moves: tuple[Any, ...] | None = None
+    estimate: float | None = None  # the heuristic's value at the start
+    heuristic: str = ""
+    path: list[Array] = field(default_factory=list, compare=False)  # `states`, as the domain has them
+
+    @property
+    def states(self) -> tuple[Any, ...]:
+        """Every state along the solution, from the start to the goal."""
+        return tuple(map(self.instance.decode, self.path))
+
+    @property
+    def puzzle(self) -> Instance:
+        return self.instance
+
+    def to_dict(self) -> dict[str, Any]:
+        moves = None if self.moves is None else [_for_json(move) for move in self.moves]
+        return super().to_dict() | {"moves": moves, "estimate": self.estimate, "heuristic": self.heuristic}
+
+    def describe(self) -> list[str]:
+        count = len(self.moves or ())
+        cost = f", at a cost of {float(self.length or 0):.10g}" * (self.length != count)
+        lines = [self.headline(counted(count, "move") + cost)]
+        if self.moves:
+            names = list(map(str, self.moves))
+            text = (", " if any(" " in name for name in names) else " ").join(names)
+            lines.append(f"Moves: {text if len(text) <= MOST_CHARACTERS else text[:MOST_CHARACTERS] + ' [...]'}")
+        return lines + [self.effort(self.heuristic, self.estimate)] * bool(self.iterations or self.expanded)
+
+    def _repr_html_(self) -> str:
+        shown = self.path if self.instance.shows_route and self.path else [self.instance.start]
+        return f"<div>{self.instance.picture(shown).svg()}</div>" + "<br>".join(map(html.escape, self.describe()))
+
+
+@functools.singledispatch
+def instance_of(puzzle: Any) -> Instance:
+    """A puzzle as the engine sees it. Boards, mazes, levels and problems register how."""
+    if isinstance(puzzle, Instance):
+        return puzzle
+    hint = (
+        "search.Instance(domain, start, goal)"
+        if isinstance(puzzle, Domain)
+        else "tiles.Board(...) or domains.pancake(...)"
+    )
+    raise InputError(f"Expected a puzzle, such as {hint}, not this {type(puzzle).__name__}.")
+
+
+def edges_from(domain: Any, state: Array) -> Iterator[tuple[int, Array, Cost]]:
+    """Each move, with the state that it leads to and its cost, in plain Python."""
+    move = NONE
+    while (move := int(domain.next_move(state, NONE, move))) != NONE:
+        domain.apply(child := state.copy(), move)
+        yield move, child, as_number(domain.cost(state, move))
+
+
+def as_number(value: Any) -> Any:
+    """Python's own number, and an int if it is whole."""
+    value = value.item() if isinstance(value, np.generic) else value
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
+
+
+def _as_state(values: Any, role: str) -> Array:
+    # An array keeps its type, to save memory, unless that is unsigned: a user's subtraction would wrap round.
+    if isinstance(values, np.ndarray) and values.ndim == 1 and values.size and values.dtype.kind in "iO":
+        return frozen(values.copy())
+    entries = values.tolist() if isinstance(values, np.ndarray) else values
+    is_row = isinstance(entries, list | tuple | range) and len(entries) > 0
+    if not is_row or not all(isinstance(n, numbers.Integral) and -(2**63) <= int(n) < 2**63 for n in entries):
+        raise InputError(f"The {role} must be a flat list of whole numbers, not {str(values)[:80]}.")
+    return frozen(np.array(entries, np.int64))
+
+
+@allocating
+def _as_it_is(table: Any, state: Array) -> Array:
+    return state.astype(np.int64)
+
+
+@functools.lru_cache(maxsize=64)
+def _arguments_by(view: Callable[[Any, Array], Any], has_target: bool) -> Callable[[Any, Array], tuple[Any, ...]]:
+    if has_target:
+        return lambda context, state: (view(context[0], state), context[1])
+    return lambda context, state: (view(context[0], state),)
+
+
+def _for_json(move: Any) -> Any:
+    return (
+        move
+        if isinstance(move, str | int | float) or move is None
+        else as_number(move)
+        if isinstance(move, np.generic)
+        else str(move)
+    )

@@ -1,0 +1,28 @@
+"""What the registry knows of an algorithm."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Method:
+    """An algorithm by name.
+
+    algorithm          A generator. See storage/log.py for how it reports and pauses.
+    arguments          Makes the algorithm's arguments from a Workspace, and from those `options` that the user gave.
+    informed           It takes a heuristic.
+    both_ends          It needs one goal state, and moves that can be reversed.
+    needs_consistency  Its bound is proved only under a consistent heuristic.
+    complete           If it ends without a solution, there is none.
+    """
+
+    name: str
+    summary: str
+    algorithm: Callable[..., Iterator[int]]
+    arguments: Callable[..., tuple[Any, ...]]
+    options: tuple[str, ...] = ()
+    informed: bool = True
+    both_ends: bool = False
+    needs_consistency: bool = False
+    complete: bool = True

@@ -1,0 +1,114 @@
+"""A user's own search function, run with the engine's limits and counts, and its answer checked."""
+
+import inspect
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from fewest.core import user_code
+from fewest.core.errors import FewestError, InputError
+from fewest.core.jit import Array
+from fewest.core.jobs import Job, Watch
+from fewest.core.result import Result, Status
+from fewest.core.text import located
+from fewest.search import verdict
+from fewest.search.estimates import in_python
+from fewest.search.instance import Instance, as_number
+from fewest.search.protocol import Heuristic
+from fewest.search.settings import Settings
+from fewest.search.storage.plain import widened
+from fewest.textbook import Node, PathResult, Problem, Step
+
+
+class _LimitReached(BaseException):
+    """Unwinds the user's function."""
+
+
+def is_search(function: Any) -> bool:
+    """Whether a function is a search, not a heuristic: its first parameter is called `problem`."""
+    return inspect.isfunction(function) and next(iter(inspect.signature(function).parameters), None) == "problem"
+
+
+def as_function(instance: Instance, heuristic: Heuristic) -> Callable[[Any], Any]:
+    """A heuristic as the textbook searches take it: a function of the problem's states."""
+    domain, plain = in_python(instance.domain), heuristic.plain()
+    return lambda state: as_number(plain.estimate(domain, widened(instance.encode(state))))
+
+
+def solve(instance: Instance, function: Callable[..., Any], settings: Settings, job: Job) -> Result:
+    """A call of `problem.successors` counts as an expansion."""
+    name, is_informed = user_code.name_of(function), user_code.takes(function, 2)
+    if not is_informed and not user_code.takes(function, 1):
+        raise InputError(f"The search {name} must take a problem, or a problem and a heuristic.")
+    recipe = instance.recipe(settings.heuristic) if is_informed else instance.named("none")
+    problem, heuristic, generated = instance.problem(), recipe.make(job, False), 0
+    h = as_function(instance, heuristic)
+
+    def successors(state: Any) -> list[tuple[Any, Any, float]]:
+        nonlocal generated
+        if watch.expired():
+            raise _LimitReached
+        edges = list(problem.successors(state))
+        watch.nodes, generated = watch.nodes + 1, generated + len(edges)
+        return edges
+
+    estimate, watch = h(problem.start), Watch(job, settings.time_limit, 1, settings.node_limit)
+    ending: Status = "incomplete"
+    actions, claims_proof = None, False
+    try:
+        with job.stage("Searching") as stage:
+            stage.detail = watch.pace
+            answer = function(Problem(problem.start, problem.is_goal, successors), *[h] * is_informed)
+            actions, claims_proof = _read(answer, name)
+    except _LimitReached:
+        ending = watch.limit_reached()
+    except FewestError:
+        raise
+    except Exception as error:
+        raise InputError(f"The search {name} raised {error!r}.") from error
+    seconds = watch.seconds()
+
+    moves, path = (None, []) if actions is None else _replayed(instance, actions, name)
+    costs = verdict.step_costs(instance, moves or [], path)
+    length = None if moves is None or sum(costs) > instance.ceiling else verdict.total(costs)
+    is_proved = claims_proof and heuristic.admissible and not verdict.overestimate(instance, heuristic, path, costs)
+    return verdict.conclude(
+        instance,
+        *((None, []) if length is None else (moves, path)),
+        length,
+        length if is_proved and length is not None else instance.floor,
+        ending,
+        note=f"{name} found no solution." if length is None and ending == "incomplete" else "",
+        method=name,
+        heuristic=recipe.name,
+        estimate=estimate,
+        seconds=seconds,
+        expanded=watch.nodes,
+        generated=generated,
+    )
+
+
+def _read(answer: Any, name: str) -> tuple[list[Any] | None, bool]:
+    """The actions, and whether the search says that they are optimal."""
+    if isinstance(answer, Iterator):
+        items = []
+        for item in answer:
+            if not isinstance(item, Step):
+                items.append(item)
+            elif item.event == "goal":
+                return _read(item.node, name)[0], item.proved
+        return items or None, False
+    if isinstance(answer, Node):
+        return [node.action for node in answer.path()[1:]], False
+    if isinstance(answer, PathResult):
+        return (None if answer.length is None else list(answer.actions)), answer.status == "optimal"
+    if answer is not None and not isinstance(answer, Iterable):
+        raise InputError(f"The search {name} must return a list of actions, or None; not {answer!r}.")
+    return None if answer is None else list(answer), False
+
+
+def _replayed(instance: Instance, actions: list[Any], name: str) -> tuple[list[int], list[Array]]:
+    with located(f"The search {name} must return a list of actions"):
+        moves, path = instance.follow(actions)
+    if not in_python(instance.domain).is_goal(path[-1]):
+        raise InputError(f"The actions of the search {name} end in {instance.decode(path[-1])!r}, which is no goal.")
+    return moves, path

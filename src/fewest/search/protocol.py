@@ -1,0 +1,149 @@
+"""What a search asks of a puzzle and of a heuristic. Every algorithm is written against these two classes alone.
+
+A *state* is a row of integers, always of the same length. A *move* is a number. The methods run as they stand, or
+compiled by Numba, so they keep to numbers, arrays and loops, and read what they need from `self`.
+"""
+
+from collections.abc import Collection
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from fewest.core.compilable import Compilable, Switch, switch
+from fewest.core.jit import Array, helper, same_entries
+
+NONE = -1  # no move, or no node
+Cost = Any  # an int or a float, as the domain has it
+
+
+class Domain(Compilable):
+    """A puzzle's rules. A subclass sets `move_count` and writes `apply`; the rest has defaults.
+
+    move_count   Moves are numbered from 0 up to this.
+    undirected   Every move can be undone at the same cost. BPMX needs that, and it gives `reversed` for free.
+    least_cost   No move costs less. Bidirectional searches stop sooner for knowing it.
+    whole_costs  Every cost is a whole number, so a lower bound may be rounded up.
+    """
+
+    move_count: int
+    goal: Array  # The instance sets it, if it has one.
+    undirected = False
+    least_cost: Cost = 1
+    whole_costs = True
+    solutions_differ_by = 1  # a multiple of this, if costs are whole
+    cost_type: Any = np.int32  # of a path's cost, as a node stores it
+    python_only: ClassVar[Collection[str]] = ("undirected", "whole_costs", "solutions_differ_by")
+
+    def __init_subclass__(cls) -> None:
+        if "cost" in vars(cls):  # Nothing is known of costs but what the subclass declares.
+            for name, cautious in {"least_cost": 0, "whole_costs": False, "cost_type": np.float64}.items():
+                setattr(cls, name, vars(cls).get(name, cautious))
+
+    def allows(self, state: Array, move: int) -> bool:
+        """Whether the move can be made in this state."""
+        return True
+
+    def apply(self, state: Array, move: int) -> None:
+        """Change the state in place. The search has made a copy first, so nothing needs undoing."""
+        raise NotImplementedError
+
+    def cost(self, state: Array, move: int) -> Cost:
+        """What the move costs in this state, before it is made: 0 or more."""
+        return 1
+
+    def is_goal(self, state: Array) -> bool:
+        """By default, whether the state is the instance's goal."""
+        return same_entries(state, self.goal)
+
+    def reversed(self) -> "Domain | None":
+        """The domain whose moves lead back, each at the cost of the move that it undoes. None if there is none."""
+        return self if self.undirected else None
+
+    def next_move(self, state: Array, last: int, move: int) -> int:
+        """The move to try after `move`: the first if that is NONE, and NONE after the last.
+
+        `last` led to this state, or is NONE at the start. Override this to leave out the move that undoes it.
+        """
+        for later in range(move + 1, self.move_count):
+            if self.allows(state, later):
+                return later
+        return NONE
+
+    def remember(self, last: int, move: int) -> int:
+        """What a depth-first search passes as `last` after this move. A pruning automaton returns its next state."""
+        return move
+
+
+class Heuristic(Compilable):
+    """An estimate of the cost from a state to the goal. A subclass writes `estimate`.
+
+    admissible  It never overestimates. Without that, no solution is called optimal.
+    consistent  A move lowers it by no more than the move's cost, and it is 0 at the goal.
+    whole       Its values are ints below 2^31.
+    """
+
+    admissible = False
+    consistent = False
+    whole = False
+    python_only = ("admissible", "consistent", "whole")
+    keeps_memos: ClassVar[Switch] = switch(False)
+    is_cheap: ClassVar[Switch] = switch(False)  # It and a move take far less time than a read from memory.
+
+    def estimate(self, domain: Any, state: Array) -> Cost:
+        """The value, from the whole state."""
+        raise NotImplementedError
+
+    def after(self, domain: Any, state: Array, h: Cost, move: int) -> Cost:
+        """Optional, for speed: the value after this move, from the state before it and that state's value `h`."""
+        raise NotImplementedError
+
+    def towards(self, start: Array) -> "Heuristic | None":
+        """Optional, for bidirectional search: the same heuristic for the way from the start to a state."""
+        return None
+
+    def allows_goal(self, h: Cost) -> bool:
+        """Whether a goal can have this value. One that is surely 0 there spares IDA* most goal tests."""
+        return True
+
+    def own_value(self, domain: Any, state: Array) -> Cost:
+        """For a check. A wrapper that answers for the goal without asking a user's function asks it here."""
+        return self.estimate(domain, state)
+
+    # The searches call the three methods below. Only a heuristic that keeps a *memo* for each node overrides them:
+    # a few numbers beside the value, in a numbered slot, from which it finds the children's values.
+
+    def with_room(self, state: Array, slots: int) -> Self:
+        """A copy for one search, with this many slots."""
+        return self
+
+    def recall(self, domain: Any, state: Array, slot: int) -> None:
+        """Fill a slot with this state's memo."""
+
+    def step(self, domain: Any, state: Array, h: Cost, move: int, slot: int, child_slot: int) -> Cost:
+        """As `after`, reading the state's memo and writing the child's."""
+        return self.after(domain, state, h, move)
+
+
+class BuiltIn(Heuristic):
+    """The promises that most of fewest's own heuristics make."""
+
+    admissible = consistent = whole = True
+
+    def allows_goal(self, h: Cost) -> bool:
+        return bool(h == 0)
+
+
+class NegativeCost(Exception):
+    """Raised inside a search."""
+
+
+class NoEstimate(Exception):
+    """Raised inside a search, when a user's heuristic gave no proper number."""
+
+
+@helper
+def cost_of(domain: Domain, state: Array, move: int) -> Cost:
+    cost = domain.cost(state, move)
+    if not cost >= 0:  # For a constant cost, the compiler removes this test.
+        raise NegativeCost
+    return cost

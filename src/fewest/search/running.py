@@ -1,0 +1,130 @@
+"""One run of an algorithm: compiling it, resuming it slice by slice within the limits, and what it found."""
+
+import dataclasses
+import math
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import numba
+
+from fewest.core import user_code
+from fewest.core.compilable import call_compiled, has_users_code
+from fewest.core.errors import FewestError, InputError
+from fewest.core.jobs import Job, Pace, Watch
+from fewest.core.machine import free_memory, require_memory
+from fewest.core.result import Status
+from fewest.search.instance import Instance
+from fewest.search.settings import Settings
+from fewest.search.storage.log import Log
+from fewest.search.storage.plain import PlainLog
+from fewest.search.workspace import Workspace
+
+REPLAY_SECONDS = 3.0
+
+
+def _memory_for(limit: int | None, usual: int, searches_at_once: int) -> int:
+    """The bytes that each search may fill."""
+    limit = limit or min(usual, free_memory() // 2 // searches_at_once)
+    require_memory(limit * searches_at_once, "A search at this memory limit", "Lower the limit.")
+    return limit
+
+
+class Run:
+    """After `finish`, `stopped_by` names the limit that ended it, or is None if the algorithm came to its end."""
+
+    def __init__(
+        self, instance: Instance, settings: Settings, job: Job, at_once: int = 1, log: Log | None = None
+    ) -> None:
+        """It shares the memory with other runs if `at_once` is more than 1. A `log` is for tracing."""
+        self.instance, self.settings, self._job = instance, settings, job
+        self.method, self.recipe = settings.plan(instance)
+        self.stopped_by: Status | None = None
+        self.memory = _memory_for(settings.memory_limit, instance.usual_memory, at_once)
+        compiled = settings.compiled and instance.compiles and not numba.config.DISABLE_JIT
+        self._steps = self._begin(compiled, log)
+        self.watch = Watch(job, settings.time_limit, 1, settings.node_limit)
+        self.seconds = 0.0
+
+    @property
+    def tally(self) -> Any:
+        return self.work.log.tally[0]
+
+    @property
+    def is_proving(self) -> bool:
+        """Whether the heuristic keeps the promises on which this algorithm's bounds rest."""
+        return self.work.consistent if self.method.needs_consistency else self.work.admissible
+
+    def finish(self) -> "Run":
+        with self._job.stage("Searching") as stage:
+            stage.detail = self._describe
+            for _ in self.slices():
+                pass
+        return self
+
+    def slices(self) -> Iterator[None]:
+        """Yields whenever the algorithm pauses."""
+        tally, watch, pace = self.tally, self.watch, Pace(16)
+        try:
+            while not self.stopped_by:
+                began, tally.pause_at = time.perf_counter(), watch.nodes + watch.budget(pace.nodes)
+                has_ended = next(self._steps, None) is None
+                watch.nodes = int(tally.expanded)
+                if has_ended or (self.is_proving and tally.bound > self.instance.ceiling * self.work.bound_overshoots):
+                    return
+                pace.adjust(time.perf_counter() - began, most=1 << 20)
+                yield
+                if watch.expired():
+                    self.stopped_by = watch.limit_reached()
+                elif self.work.is_overfull():
+                    self.stopped_by = "out-of-memory"
+        except MemoryError:
+            self.stopped_by = "out-of-memory"
+        except Exception as error:
+            if isinstance(error, FewestError) or not self.work.compiled:
+                raise
+            raise user_code.failure() or self._explain(error) from None
+        finally:
+            self.seconds = watch.seconds()
+
+    def _begin(self, compiled: bool, log: Log | None) -> Iterator[int]:
+        instance, method, memory = self.instance, self.method, self.memory
+        while True:
+            own_log = log or (Log if compiled else PlainLog)(instance.domain, instance.ceiling)
+            self.work = Workspace(instance, self.recipe, method.both_ends, memory, compiled, own_log, self._job)
+            try:
+                arguments = method.arguments(self.work, **self.settings.options_for(method))
+                break
+            except MemoryError:  # Under `ulimit -v`, reserving addresses counts although they are never used.
+                if (memory := memory // 2) < 1 << 20:
+                    raise
+        if not compiled:
+            return method.algorithm(*arguments)
+        self._arguments = arguments
+        try:
+            with self._job.stage("Compiling the search"):
+                steps, self._packed = call_compiled(method.algorithm, *arguments)
+            return steps  # type: ignore[no-any-return]
+        except Exception as error:  # Numba's front end raises many kinds.
+            if not (name := has_users_code(arguments)):
+                raise
+            user_code.warn_of_plain_python(name, error)
+            return self._begin(False, log)
+
+    def _explain(self, error: Exception) -> Exception:
+        """Compiled code cannot say where it failed. The same search in Python fails at the same place, and can."""
+        if not (name := has_users_code(self._arguments)):
+            return error
+        again = dataclasses.replace(self.settings, compiled=False, time_limit=REPLAY_SECONDS, node_limit=math.inf)
+        try:
+            Run(self.instance, again, self._job).finish()
+        except InputError as explained:
+            return explained
+        return InputError(
+            f"{name} failed after {self.tally.expanded:,} expansions: {error!r}. "
+            "With compiled=False the search is slow, but names the method and the state."
+        )
+
+    def _describe(self) -> str:
+        best = f"; best {self.tally.best:.10g}" if self.tally.best < math.inf else ""
+        return f"bound {max(self.tally.bound, 0):.10g}, {self.watch.pace()}{best}"

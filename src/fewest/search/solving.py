@@ -1,0 +1,94 @@
+"""Solving any puzzle with any method."""
+
+import functools
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from fewest.core import batches, cluster
+from fewest.core.errors import InputError
+from fewest.core.jobs import Job
+from fewest.core.machine import thread_count
+from fewest.core.result import Result
+from fewest.search import own_search, verdict
+from fewest.search.instance import Instance, instance_of
+from fewest.search.registry import specialist_for
+from fewest.search.running import Run
+from fewest.search.settings import Settings
+
+
+def solve(
+    puzzle: Any,
+    *,
+    method: str | Callable[..., Any] = "auto",
+    heuristic: Any = "auto",
+    weight: float | None = None,
+    time_limit: float | None = None,
+    node_limit: int | None = None,
+    memory_limit: int | None = None,
+    progress: bool = True,
+    **options: Any,
+) -> Any:
+    """The cheapest way from a puzzle's start to its goal, or what the method finds instead.
+
+    puzzle        An instance from `fewest.domains` or of your own, a Board, a Maze, a Level or a textbook.Problem.
+    method        One of `search.methods()`, or a search function of your own. 'auto' takes the best that fits.
+    heuristic     A name, a function, `search.heuristic(function, admissible=True)`, or an object of a Heuristic class.
+    weight        For a-star, focal and ara-star: accept up to this many times the optimum.
+    time_limit    Seconds of search. Compiling and building tables do not count.
+    node_limit    Expansions. Unlike a time limit, it gives the same result on any machine.
+    memory_limit  Bytes for the nodes; by default 1 GB, or half the free memory if less.
+
+    Further options:
+
+    reopen        For a-star and greedy: whether a cheaper path opens an expanded state again.
+    bpmx          For a-star and ida-star: neighbours raise each other's estimates.
+    pruning       For ida-star and rbfs: False turns off the derived move pruner.
+    width         For beam: the nodes kept in each layer.
+    guide         For focal: a second heuristic, which picks among the focal nodes.
+    compiled      False runs the same search as plain Python, with the same counts.
+
+    Returns a Result with `status`, `length`, `lower_bound`, `moves`, `expanded`, `generated` and `reopened`.
+    """
+    limits = {"time_limit": time_limit, "node_limit": node_limit, "memory_limit": memory_limit}
+    [result] = results(
+        [puzzle], "Solving", progress, method=method, heuristic=heuristic, weight=weight, **limits, **options
+    )
+    return result
+
+
+def solve_all(puzzles: Iterable[Any], *, progress: bool = True, **options: Any) -> list[Any]:
+    """Solve many puzzles: one to each of `threads` threads, or to each thread of a Dask `client`.
+
+    The other options are those of `solve`. Limits hold for each puzzle.
+    """
+    if isinstance(puzzles, str) or not isinstance(puzzles, Iterable):
+        raise InputError("Expected a list of puzzles. For one, use search.solve.")
+    return list(results(list(puzzles), "Solving", progress, **options))
+
+
+def results(puzzles: list[Any], label: str, progress: bool, **options: Any) -> Generator[Result, None, None]:
+    """Checks the options at once, and solves the puzzles as their results are asked for."""
+    if puzzles and (specialist := specialist_for(puzzles[0])) and all(isinstance(p, specialist.fits) for p in puzzles):
+        return specialist.results(puzzles, label, progress, **options)
+    threads, client = thread_count(options.pop("threads", None)), cluster.check_client(options.pop("client", None))
+    options.pop("threads_per_board", None)
+    settings, instances = Settings.checked(**options), [instance_of(puzzle) for puzzle in puzzles]
+    for instance in instances:
+        settings.check_fit(instance)
+    solver = functools.partial(_solver, settings, len(instances))
+    return batches.solve_each(solver, instances, threads=threads, progress=progress, label=label, client=client)
+
+
+def solve_instance(instance: Instance, settings: Settings, job: Job, at_once: int = 1) -> Result:
+    """On a worker thread, which shares the memory with others if `at_once` is more than 1."""
+    if reason := instance.why_unsolvable():
+        return verdict.conclude(instance, None, [], None, 0, "unsolvable", note=reason)
+    if callable(settings.method):
+        return own_search.solve(instance, settings.method, settings, job)
+    return verdict.result_of(Run(instance, settings, job, at_once).finish())
+
+
+@contextmanager
+def _solver(settings: Settings, count: int, job: Job) -> Iterator[Callable[[Instance], Result]]:
+    yield functools.partial(solve_instance, settings=settings, job=job, at_once=min(job.threads, count))

@@ -1,0 +1,59 @@
+"""The one path that a depth-first search remembers: a state and a *frame* for each depth."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from fewest.core.compilable import Compilable, switch
+from fewest.core.intrinsics import u64
+from fewest.core.jit import Array
+from fewest.search.protocol import NONE, Cost, Domain
+from fewest.search.storage.records import Rows, record_type
+
+MOST_DEPTH = 1 << 20
+
+
+def frame_type(cost_type: Any, **more: Any) -> "np.dtype[Any]":
+    """`move` led here, and `last` is what the domain remembers of the moves so far."""
+    return record_type(g=cost_type, h=cost_type, move="i8", last="i8", **more)
+
+
+class Path(Compilable):
+    frames: Any
+
+    def __init__(self, like: Array, frame: "np.dtype[Any]", capacity: int, checks_cycles: bool) -> None:
+        self.rows, self.frames, self.checks_cycles = (
+            Rows(like, capacity),
+            np.empty(capacity, frame),
+            switch(checks_cycles),
+        )
+        self.infinity = math.inf if frame["g"].kind == "f" else 1 << 62
+
+    def state(self, depth: int) -> Array:
+        return self.rows.get(depth)
+
+    def frame(self, depth: int) -> Any:
+        return self.frames[u64(depth)]
+
+    def plant(self, h: Cost) -> int:
+        """The start is in row 0."""
+        root = self.frames[0]
+        root.g, root.h, root.move, root.last = 0, h, NONE, NONE
+        return 0
+
+    def extend(self, domain: Domain, depth: int, move: int, g: Cost, h: Cost) -> bool:
+        """Put a child after the node at this depth. False if its state is on the path already."""
+        if self.rows.are_full(depth + 2):  # A heuristic's memo for the next child needs a slot too.
+            raise MemoryError
+        self.rows.copy(depth, depth + 1)
+        domain.apply(self.state(depth + 1), move)
+        child = self.frame(depth + 1)
+        child.g, child.h, child.move = g, h, move
+        return not (bool(self.checks_cycles) and self.repeats(depth + 1))
+
+    def repeats(self, depth: int) -> bool:
+        earlier = depth - 1
+        while earlier >= 0 and not self.rows.are_equal(earlier, depth):
+            earlier -= 1
+        return earlier >= 0

@@ -1,0 +1,80 @@
+"""Searches without a goal, which list the states that can be reached."""
+
+import copy
+from typing import Any
+
+import numpy as np
+
+from fewest.core import jobs
+from fewest.core.errors import InputError, TooLargeError
+from fewest.core.jit import Array
+from fewest.core.jobs import Job
+from fewest.core.machine import show_bytes
+from fewest.search.estimates import in_python
+from fewest.search.instance import Instance, instance_of
+from fewest.search.protocol import Cost, Domain
+from fewest.search.running import Run
+from fewest.search.settings import Settings
+from fewest.search.storage.graph import Graph
+
+
+class Endless(Domain):
+    """A domain with its goals taken away."""
+
+    def __init__(self, inner: Domain) -> None:
+        self.inner, self.move_count, self.cost_type = inner, inner.move_count, inner.cost_type
+        self.least_cost, self.whole_costs = inner.least_cost, inner.whole_costs
+
+    def next_move(self, state: Array, last: int, move: int) -> int:
+        return self.inner.next_move(state, last, move)
+
+    def cost(self, state: Array, move: int) -> Cost:
+        return self.inner.cost(state, move)
+
+    def apply(self, state: Array, move: int) -> None:
+        self.inner.apply(state, move)
+
+    def is_goal(self, state: Array) -> bool:
+        return False
+
+    def plain(self) -> "Endless":
+        return Endless(in_python(self.inner))
+
+
+def survey(instance: Instance, job: Job, *, backward: bool = False, **options: Any) -> tuple[Run, Graph]:
+    """Search from the start, or back from the goal, until a limit or the last state. The options are `solve`'s."""
+    domain = instance.reversed_domain() if backward else instance.domain
+    if domain is None:
+        raise InputError("This needs a reversible domain: one goal state, and moves that can be followed backwards.")
+    endless, settings = copy.copy(instance), Settings.checked(**options)
+    endless.domain, endless.start = Endless(domain), instance.goal if backward else instance.start  # type: ignore[assignment]
+    run = Run(endless, settings, job).finish()
+    return run, run.work.store  # type: ignore[return-value]
+
+
+def raise_if_stopped(run: Run) -> None:
+    """Half a count is no answer."""
+    if run.stopped_by == "out-of-memory":
+        raise TooLargeError(f"The states filled {show_bytes(run.memory)}. Raise the memory limit.")
+    if run.stopped_by:
+        raise TimeoutError("The time limit came before every state was counted.")
+
+
+def depth_counts(
+    puzzle: Any, *, time_limit: float | None = None, memory_limit: int | None = None, progress: bool = True
+) -> list[int]:
+    """How many states are 0, 1, 2 ... moves from the goal, whatever the moves cost.
+
+    Every state is kept, so `memory_limit` sets the reach: about 25 million states in the default of 1 GB.
+    """
+    instance = instance_of(puzzle)
+    limits: dict[str, Any] = {"time_limit": time_limit, "memory_limit": memory_limit}
+    run, graph = jobs.run(
+        lambda job: survey(instance, job, backward=True, method="breadth-first", **limits), threads=1, progress=progress
+    )
+    raise_if_stopped(run)
+    # The nodes are in layers, and a layer ends where the children of the next one begin.
+    parents, ends = np.array(graph.column("parent"), np.int64), [0, 1]
+    while ends[-1] < len(parents):
+        ends.append(int(np.searchsorted(parents, ends[-1])))
+    return np.diff(ends).tolist()

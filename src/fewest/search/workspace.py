@@ -1,0 +1,108 @@
+"""What an algorithm is handed: the domain, the heuristic and its storage, either for a kernel or for plain Python."""
+
+from typing import Any
+
+import numpy as np
+
+from fewest.core.jit import Array
+from fewest.core.jobs import Job
+from fewest.search.estimates import FromScratch, Recipe, Zero, in_python, steps_by_itself
+from fewest.search.instance import Instance, as_number
+from fewest.search.protocol import Cost, Domain, Heuristic
+from fewest.search.storage import graph, open_list, path, plain
+from fewest.search.storage.graph import BACKWARD, FORWARD, Graph
+from fewest.search.storage.log import Log
+from fewest.search.storage.open_list import OpenList
+from fewest.search.storage.path import Path
+from fewest.search.storage.records import record_type, row_bytes
+
+
+class Workspace:
+    """A method asks for a graph or a path first. That fixes the `capacity`: how many nodes fit in the memory limit."""
+
+    store: Graph | Path
+    capacity: int
+    bound_overshoots: float = 1  # The logged bound may be this many times the optimum, as under a weight.
+
+    def __init__(
+        self, instance: Instance, recipe: Recipe, both_ends: bool, memory: int, compiled: bool, log: Log, job: Job
+    ) -> None:
+        self._instance, self.memory, self.compiled, self.log, self._job = instance, memory, compiled, log, job
+        self.domain = self._domain(instance.domain)
+        self.heuristics = [recipe.make(job, backward) for backward in (False, True)[: 1 + both_ends]]
+        self.admissible = all(made.admissible for made in self.heuristics)
+        self.consistent = all(made.consistent for made in self.heuristics)
+        is_small = instance.domain.move_count < 1 << 15 and all(made.whole for made in self.heuristics)
+        self.cost_type = instance.domain.cost_type if is_small else np.float64
+        self.path_cost_type = np.int64 if self.cost_type == np.int32 else np.float64
+        self._lists: list[OpenList] = []
+        self._node_bytes = 0.0
+
+    def tree_domain(self, pruning: bool) -> Domain:
+        return self._domain(self._instance.tree_domain()) if pruning else self.domain
+
+    def reversed_domain(self) -> Domain:
+        return self._domain(self._instance.reversed_domain())
+
+    def heuristic(self, slots: int = 2, backward: bool = False) -> Heuristic:
+        return self._ready(self.heuristics[backward], slots)
+
+    def guide(self, source: Any) -> Heuristic:
+        """A second heuristic, which orders nodes and proves nothing."""
+        guide = Zero() if source is None else self._instance.recipe(source).make(self._job, False)
+        return self._ready(guide, 1)
+
+    def graph(self, lists: int, both_ends: bool = False, **more_fields: Any) -> Graph:
+        """For a search with so many open lists, and with more fields in each node's record."""
+        start, ceiling = self._instance.start, self._instance.ceiling
+        node = graph.node_type(self.cost_type, **more_fields)
+        self._fit(node.itemsize + graph.TABLE_BYTES + lists * open_list.LINK_BYTES, graph.MOST_NODES)
+        self.store = (
+            Graph(start, node, self.capacity, ceiling) if self.compiled else plain.PlainGraph(self.capacity, ceiling)
+        )
+        self.store.rows.put(FORWARD, start)
+        if both_ends and self._instance.goal is not None:
+            self.store.rows.put(BACKWARD, self._instance.goal)
+        return self.store
+
+    def path(self, more_bytes: int = 0, **more_fields: Any) -> Path:
+        """For a depth-first search, with more fields in each frame and more bytes for each depth."""
+        start, checks = self._instance.start, self._instance.checks_cycles
+        frame = path.frame_type(self.path_cost_type, **more_fields)
+        self._fit(frame.itemsize + more_bytes, path.MOST_DEPTH)
+        self.store = (
+            Path(start, frame, self.capacity, checks) if self.compiled else plain.PlainPath(self.capacity, checks)
+        )
+        self.store.rows.put(0, start)
+        return self.store
+
+    def open_list(self, capacity: int | None = None) -> OpenList:
+        self._lists.append(OpenList(capacity or self.capacity) if self.compiled else plain.PlainOpenList())
+        return self._lists[-1]
+
+    def records(self, count: int, **fields: Any) -> Any:
+        return np.empty(count, record_type(**fields)) if self.compiled else plain.plain_records()
+
+    def number(self, value: float) -> Cost:
+        """An option, so that one kernel serves every value, and whole numbers stay exact in Python."""
+        return float(value) if self.compiled else as_number(float(value))
+
+    def is_overfull(self) -> bool:
+        """The capacity leaves out the open lists' heaps, which are small unless costs are decimal."""
+        heaps = sum(some.heap_bytes() for some in self._lists)
+        return heaps > 1 << 16 and heaps + self._node_bytes * self.store.count() > self.memory  # type: ignore[union-attr]
+
+    def _fit(self, node_bytes: float, most: int) -> None:
+        self._node_bytes = row_bytes(self._instance.start) + node_bytes
+        if not self.compiled:
+            self._node_bytes = 16 * self._instance.start.size + plain.NODE_BYTES
+        self.capacity = int(min(max(self.memory // self._node_bytes, 2), most))
+
+    def _domain(self, domain: Any) -> Domain:
+        ready: Domain = domain if self.compiled else in_python(domain)
+        return ready
+
+    def _ready(self, made: Heuristic, slots: int) -> Heuristic:
+        like: Array = self._instance.start if self.compiled else plain.widened(self._instance.start)
+        own = made.with_room(like, slots) if self.compiled else made.plain()
+        return own if steps_by_itself(own) else FromScratch(own, like)

@@ -1,0 +1,252 @@
+"""A board as an instance of the general engine. A state is the tiles, row by row.
+
+A move is 8 x the cell that the blank goes to + a direction. So it tells which two cells change, and no state needs to
+store its blank. Directions are in Korf's order, which gives IDA* his counts.
+"""
+
+import copy
+import functools
+import itertools
+from collections.abc import Hashable
+from typing import Any, Self
+
+import numpy as np
+import xxhash
+
+from fewest.core import picture
+from fewest.core.compilable import switch
+from fewest.core.errors import InputError
+from fewest.core.intrinsics import i64, seldom, u64
+from fewest.core.jit import Array, frozen
+from fewest.core.jobs import Job
+from fewest.core.picture import Box, Label, Picture
+from fewest.core.result import Result
+from fewest.search import protocol
+from fewest.search.estimates import Recipe, Zero
+from fewest.search.instance import Instance, instance_of
+from fewest.search.protocol import NONE, BuiltIn, Cost, Domain, NoEstimate
+from fewest.search.registry import METHODS
+from fewest.textbook import Problem
+from fewest.tiles.board import Board, trusted_board, why_unsolvable
+from fewest.tiles.generators import random_boards
+from fewest.tiles.heuristics import auto, catalogue, tile_costs
+from fewest.tiles.heuristics.base import FAILED, Code, Evaluator, Heuristic
+from fewest.tiles.heuristics.evaluate import evaluator_for, first_estimate
+from fewest.tiles.problems import problem
+from fewest.tiles.puzzle import MOVES, OFF_BOARD, Puzzle, Shape, find_blank, neighbour_table
+from fewest.tiles.result import TileResult
+
+DIRECTIONS = "ULRD"
+AT_THE_START = 4  # in place of a direction, where no move has led to the blank's cell
+EASY_MANHATTAN = 20
+USUAL_RIVALS = ("manhattan", "linear-conflict", "walking-distance", "pdb-5-5-5", "pdb-6-6-3", "pdb-4-4", "zpdb-7-8")
+SOLVED_BOARDS = 300  # on which to check a heuristic
+
+
+class Slides(Domain):
+    undirected = True
+    solutions_differ_by = 2  # Each move changes the colour of the blank's cell.
+
+    def __init__(self, shape: Shape) -> None:
+        self.vacated, self.following = _move_tables(shape)
+        self.move_count = self.vacated.size
+
+    def next_move(self, state: Array, last: int, move: int) -> int:
+        if seldom(last == NONE):
+            last = 8 * find_blank(state) + AT_THE_START
+        return i64(self.following[u64(8 * last + (move + 1 & 7))])
+
+    def apply(self, state: Array, move: int) -> None:
+        state[self.vacated[u64(move)]], state[u64(move >> 3)] = state[u64(move >> 3)], 0
+
+
+@functools.cache
+def _move_tables(shape: Shape) -> tuple[Array, Array]:
+    """The cell that the blank leaves in each move. And as [last move, 1 + direction], the next move to try."""
+    cells = neighbour_table(shape)[:, [MOVES.index(letter) for letter in DIRECTIONS]].tolist()
+    vacated = np.array([[*row[::-1], cell, 0, 0, 0] for cell, row in enumerate(cells)], np.uint8).ravel()
+    following = np.full((vacated.size, 8), NONE, np.int64)
+    for last, direction in itertools.product(range(vacated.size), (3, 2, 1, 0)):
+        if (cell := cells[last >> 3][direction]) not in (OFF_BOARD, vacated[last]):
+            following[last, : direction + 1] = 8 * cell + direction
+    return frozen(vacated), frozen(following.ravel())
+
+
+class TileCosts(BuiltIn):
+    """A sum over the tiles, as Manhattan distance is, from a table [tile, cell]. A move changes only one term."""
+
+    is_cheap = switch(True)
+
+    def __init__(self, costs: Array, domain: Slides) -> None:
+        self.costs = frozen(costs.astype(np.int64))
+        sources, targets = np.arange(domain.move_count) >> 3, np.minimum(domain.vacated, len(costs) - 1)
+        self.changes = np.zeros((domain.move_count, 128), np.int8)  # [move, tile]
+        self.changes[:, : len(costs)] = (self.costs[:, targets] - self.costs[:, sources]).T
+        self.changes = frozen(self.changes.ravel())
+
+    def estimate(self, domain: Any, state: Array) -> int:
+        total = 0
+        for cell in range(state.size):
+            total += self.costs[state[cell], cell]
+        return total
+
+    def after(self, domain: Any, state: Array, h: Cost, move: int) -> Cost:
+        return h + self.changes[u64(128 * move + state[u64(move >> 3)])]
+
+
+class _Tuned(protocol.Heuristic):
+    """One of the tuned kernels' heuristics, with their memos. `_class_for` adds its `start` and `step`."""
+
+    whole = True
+    keeps_memos = switch(True)
+
+    def __init__(self, heuristic: Heuristic, evaluator: Evaluator, puzzle: Puzzle) -> None:
+        self.admissible, self.consistent = heuristic.admissible, heuristic.consistent
+        self.tables, self.needs_tiles = evaluator.tables, not heuristic.steps_without_tiles(puzzle)
+        self.in_python = functools.partial(first_estimate, heuristic, evaluator, puzzle)
+        self.memo_size = evaluator.code.memo_size
+
+    def with_room(self, state: Array, slots: int) -> Self:
+        own = copy.copy(self)
+        own.memos, own.spare = np.empty((slots + 1, self.memo_size), np.int64), state.copy()  # type: ignore[attr-defined]
+        return own
+
+    def plain(self) -> Any:
+        return _FromKernel(self)
+
+
+class _FromKernel(protocol.Heuristic):
+    """These heuristics read their tables with machine operations, so a search in Python asks a kernel."""
+
+    def __init__(self, tuned: _Tuned) -> None:
+        self._tuned = tuned
+
+    def estimate(self, domain: Any, state: Array) -> int:
+        return self._tuned.in_python(state.astype(np.uint8))[0]
+
+    def own_value(self, domain: Any, state: Array) -> int:
+        heuristic, _, puzzle = self._tuned.in_python.args
+        return max(self.estimate(domain, state), heuristic.value_at_goal(puzzle))
+
+
+@functools.cache
+def _class_for(code: Code) -> type[_Tuned]:
+    start, move_on = code.start, code.step
+
+    def estimate(self: Any, domain: Any, state: Array) -> int:
+        return self.checked(start(self.tables, state, self.memos[len(self.memos) - 1]))  # type: ignore[no-any-return]
+
+    def recall(self: Any, domain: Any, state: Array, slot: int) -> None:
+        if self.memo_size:
+            start(self.tables, state, self.memos[u64(slot)])
+
+    def step(self: Any, domain: Any, state: Array, h: int, move: int, slot: int, child_slot: int) -> Cost:
+        source, memos = move >> 3, (self.memos[u64(slot)], self.memos[u64(child_slot)])
+        if self.needs_tiles:
+            for cell in range(state.size):
+                self.spare[cell] = state[cell]
+            domain.apply(self.spare, move)
+        return self.checked(
+            move_on(self.tables, self.spare, *memos, i64(state[source]), source, i64(domain.vacated[u64(move)]))
+        )
+
+    def checked(self: Any, h: int) -> int:
+        if h >= FAILED:
+            raise NoEstimate
+        return h
+
+    members = {method.__name__: method for method in (estimate, recall, step, checked)}
+    return type(f"Tuned{xxhash.xxh3_64_hexdigest(code.name.encode())}", (_Tuned,), members | {"__module__": __name__})
+
+
+class SlidingPuzzle(Instance):
+    """What boards share, whatever their moves cost."""
+
+    domain: Slides
+    checks_cycles, states_are = False, "boards"
+
+    def __init__(self, domain: Slides, board: Board) -> None:
+        self.board, self.state_count = board, np.prod(np.arange(3.0, board.puzzle.size + 1))
+        super().__init__(domain, self.encode(board), self.encode(board.goal))
+
+    def puzzle_towards(self, backward: bool) -> Puzzle:
+        return Puzzle(*self.board.shape, self.board.tiles) if backward else self.board.puzzle
+
+    def why_unsolvable(self) -> str:
+        return "" if self.board.is_solvable else why_unsolvable(self.board)
+
+    def decode(self, state: Array) -> Hashable:
+        return trusted_board(self.board.puzzle, tuple(state.tolist()))
+
+    def encode(self, state: Any) -> Array:
+        return np.array(state.tiles, np.int8)
+
+    def move_name(self, state: Array, move: int) -> str:
+        return DIRECTIONS[move & 7]
+
+    def picture(self, path: list[Array]) -> Picture:
+        (rows, columns), shapes = self.board.shape, list[picture.Shape]()
+        for cell, (tile, wanted) in enumerate(zip(path[-1].tolist(), self.board.puzzle.goal, strict=True)):
+            (y, x), colour = divmod(cell, columns), picture.GREEN if tile == wanted else picture.BLUE
+            shapes.append(Box(x + 0.04, y + 0.04, 0.92, 0.92, colour if tile else picture.PALE))
+            shapes.append(Label(x + 0.5, y + 0.5, str(tile or ""), picture.WHITE))
+        return Picture(columns, rows, shapes)
+
+
+class BoardInstance(SlidingPuzzle):
+    usual_method, advice_on_memory = "ida-star", "IDA* needs almost no memory"
+
+    def __init__(self, board: Board) -> None:
+        super().__init__(Slides(board.shape), board)
+        self.floor = board.manhattan
+
+    def recipe(self, source: Any, method: str = "") -> Recipe:
+        if isinstance(source, protocol.Heuristic):
+            return super().recipe(source)
+        if catalogue.is_auto(source):
+            # Tables towards the start would be new for each board, and an easy board should not wait for any.
+            is_bare = self.floor < EASY_MANHATTAN or (method in METHODS and METHODS[method].both_ends)
+            source = auto.TABLE_FREE if is_bare else auto.best_that_fits(self.board.puzzle)
+        chosen = catalogue.heuristic(source)
+        if method or not chosen.value_at_goal(self.board.puzzle):  # For a check, a value there is a finding.
+            chosen.check_fit(self.board.puzzle)
+        return Recipe(chosen.name, functools.partial(self._make, chosen), on_trust=not chosen.trusted)
+
+    def _make(self, chosen: Heuristic, job: Job, backward: bool) -> protocol.Heuristic:
+        puzzle = self.puzzle_towards(backward)
+        if backward and not chosen.follows_the_goal(puzzle, self.board.puzzle.goal):
+            return Zero()
+        evaluator = evaluator_for(chosen, puzzle, job)
+        if isinstance(chosen, tile_costs.TileCosts):
+            return TileCosts(evaluator.tables, self.domain)
+        return _class_for(evaluator.code)(chosen, evaluator, puzzle)
+
+    def heuristics_to_compare(self) -> list[str]:
+        def fits(name: str) -> bool:
+            try:
+                catalogue.heuristic(name).check_fit(self.board.puzzle)
+            except InputError:
+                return False
+            return True
+
+        return list(filter(fits, USUAL_RIVALS))
+
+    def table_bytes(self, name: str, job: Job) -> int:
+        return catalogue.heuristic(name).table_bytes(self.board.puzzle)
+
+    def samples(self) -> list[Instance]:
+        count = SOLVED_BOARDS * (self.board.puzzle.size <= 16)
+        return list(map(BoardInstance, random_boards(count, seed=1, shape=self.board.shape, goal=self.board.goal)))
+
+    def at_least(self, lower_bound: Cost) -> str:
+        return f"The board needs at least {lower_bound} moves."
+
+    def problem(self) -> Problem[Board]:
+        return problem(self.board)
+
+    def result(self, moves: list[int] | None, path: list[Array], **fields: Any) -> Result:
+        letters = None if moves is None else "".join(DIRECTIONS[move & 7] for move in moves)
+        return TileResult(board=self.board, moves=letters, **fields)
+
+
+instance_of.register(Board, BoardInstance)

@@ -1,0 +1,38 @@
+"""One search and its checkpoint: resuming from it, and keeping it up to date."""
+
+import functools
+
+from fewest.core.jobs import Watch
+from fewest.core.result import Iteration
+from fewest.tiles.board import Board
+from fewest.tiles.search.base import Deepening
+from fewest.tiles.search.checkpoint import Checkpoint
+
+
+class Saver:
+    def __init__(self, checkpoint: Checkpoint, board: Board, search: Deepening, watch: Watch) -> None:
+        self._checkpoint, self._search, self._watch = checkpoint, search, watch
+        progress = self._progress = checkpoint.progress(board)
+        self.earlier_seconds = progress.seconds
+        search.report_to(functools.partial(checkpoint.add_subtrees, progress))
+        if progress.bound > search.bound or progress.moves:
+            done = Iteration(progress.bound, progress.expanded, progress.generated)
+            search.resume(
+                done, progress.empty_subtrees, [Iteration(*step) for step in progress.iterations], progress.moves
+            )
+
+    def begin_iteration(self) -> None:
+        search, progress = self._search, self._progress
+        with self._checkpoint.lock:
+            if not search.empty_subtrees:
+                progress.empty_subtrees, progress.expanded, progress.generated = [], 0, 0
+            progress.bound, progress.iterations = search.bound, [list(step) for step in search.iterations]
+            progress.seconds = self.earlier_seconds + self._watch.seconds()
+        self._checkpoint.save(unless_recent=True)
+
+    def close(self, is_solved: bool) -> None:
+        search, progress = self._search, self._progress
+        if search.moves is not None:
+            progress.moves, progress.iterations = search.moves, [list(step) for step in search.iterations]
+        progress.seconds = self.earlier_seconds + self._watch.seconds()
+        self._checkpoint.save(unless_recent=is_solved and self._watch.seconds() < 0.1)

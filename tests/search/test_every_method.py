@@ -1,0 +1,92 @@
+"""Every algorithm on every domain, against exhaustive search: compiled, and as plain Python."""
+
+import math
+
+import pytest
+
+import puzzles
+from fewest import InputError, search
+from fewest.search.registry import METHODS
+
+# A method, its options, and how many times the optimum it may take.
+VARIANTS = [
+    ("breadth-first", {}, math.inf),
+    ("uniform-cost", {}, 1),
+    ("greedy", {}, math.inf),
+    ("greedy", {"reopen": True}, math.inf),
+    ("a-star", {}, 1),
+    ("a-star", {"bpmx": True}, 1),
+    ("a-star", {"reopen": False}, 1),
+    ("a-star", {"weight": 1.5}, 1.5),
+    ("a-star", {"weight": 2, "reopen": True}, 2),
+    ("a-star", {"weight": 2, "reopen": False}, 2),
+    ("ida-star", {}, 1),
+    ("ida-star", {"bpmx": True}, 1),
+    ("rbfs", {}, 1),
+    ("beam", {"width": 2}, math.inf),
+    ("beam", {"width": 10**4}, math.inf),
+    ("focal", {"weight": 1}, 1),
+    ("focal", {"weight": 1.7}, 1.7),
+    ("ara-star", {}, 1),
+    ("mm", {}, 1),
+    ("nbs", {}, 1),
+    ("bae-star", {}, 1),
+]
+SAME = ("status", "length", "lower_bound", "moves", "expanded", "generated", "reopened", "iterations", "estimate")
+ROUNDING, NODE_LIMIT = 1e-9, 3000
+
+
+def test_no_method_is_left_out():
+    assert {method for method, _, _ in VARIANTS} == set(METHODS)
+
+
+@pytest.mark.parametrize(("method", "options", "factor"), VARIANTS, ids=str)
+@pytest.mark.parametrize("kind", puzzles.KINDS, ids=lambda kind: kind.__name__)
+def test_against_exhaustive_search(kind, method, options, factor):
+    cases = puzzles.cases(kind, 40 if "graph" in kind.__name__ else 5)
+    fits_not = (
+        kind in puzzles.NOT_REVERSIBLE
+        if METHODS[method].both_ends
+        else "bpmx" in options and kind not in puzzles.UNDIRECTED
+    )
+    if fits_not:
+        with pytest.raises(InputError, match=r"reversible|undirected"):
+            search.solve(cases[1].puzzle, method=method, **options)
+        return
+
+    for case in cases:
+        given = options | {"method": method, "heuristic": case.heuristic if METHODS[method].informed else "auto"}
+        best, cut_short = case.optimum(), []
+        for limit in (NODE_LIMIT, 3):
+            fast, plain = (search.solve(case.puzzle, node_limit=limit, compiled=how, **given) for how in (True, False))
+            assert [getattr(fast, name) for name in SAME] == [getattr(plain, name) for name in SAME]
+            assert_honest(fast, case, best, limit)
+            cut_short.append(fast)
+        result = cut_short[0]
+        if result.expanded == NODE_LIMIT:
+            result = search.solve(case.puzzle, node_limit=10**7, **given)
+            assert_honest(result, case, best, 10**7)
+
+        needs_consistency = method == "bae-star" or options.get("reopen") is False
+        if options.get("width") == 2:
+            assert result.status != "node-limit"
+        elif best is None:
+            assert result.status == "unsolvable"
+        elif case.consistent or not needs_consistency:
+            assert result.length <= factor * result.lower_bound + ROUNDING or factor == math.inf
+            assert result.status == "optimal" or factor > 1
+        else:
+            assert result.length is not None
+
+
+def assert_honest(result, case, best, limit):
+    assert result.expanded == sum(step.expanded for step in result.iterations) <= limit
+    assert result.generated == sum(step.generated for step in result.iterations)
+    assert (result.status != "node-limit" or result.expanded == limit) and (
+        result.status != "unsolvable" or best is None
+    )
+    if best is not None:
+        assert result.lower_bound <= best + ROUNDING
+    if result.length is not None:
+        assert case.cost_of(result.moves) == pytest.approx(result.length)
+        assert (result.status == "optimal") <= (result.length == pytest.approx(best))
