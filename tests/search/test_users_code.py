@@ -83,7 +83,7 @@ def test_every_domain_is_checked_drawn_and_searched_by_hand(kind):
 def test_a_check_finds_the_nearest_counterexamples():
     check = lab.check_heuristic(lambda stack: 2 * (stack[0] == 2), on=domains.pancake([3, 1, 0, 2]))
     assert (check.boards, check.overestimate) == (24, ((2, 1, 0, 3), 2, 1))
-    assert (check.jump.board, check.jump.estimate, check.jump.neighbour_estimate) == ((2, 1, 0, 3), 2, 0)
+    assert (check.jump.board, check.jump.estimate, check.jump.neighbour_estimate) == ((0, 1, 2, 3), 0, 2)
     flickering = lab.check_heuristic(puzzles.Flickering(), on=puzzles.cases(puzzles.knight, 2)[1].puzzle)
     assert (flickering.admissible, flickering.consistent) == (True, False)
 
@@ -104,6 +104,15 @@ def test_a_class_that_is_defined_again_runs_its_new_code():
         return search.solve(search.Instance(Steps(), [0], [12]), method="ida-star").length
 
     assert [with_step(3), with_step(4)] == [4, 3]
+
+
+def test_a_cost_that_is_added_to_a_class_later_counts():
+    class Later(Counter):
+        pass
+
+    assert search.solve(search.Instance(Later(), [1], [3]), method="ida-star").length == 2
+    Later.cost = lambda self, state, move: 0.75
+    assert search.solve(search.Instance(Later(), [1], [3]), method="ida-star").length == 1.5
 
 
 def test_a_class_that_numba_cannot_compile_runs_as_python(caplog):

@@ -91,7 +91,7 @@ def _kernel_for(function: Any, classes: tuple[Any, ...]) -> Any:
 def _packed(value: Any, classes: list[Any]) -> Any:
     if isinstance(value, Compilable):
         cls: type = type(value)
-        names = dict.fromkeys([*_class_values(cls), *vars(value)])
+        names = dict.fromkeys([*(_class_values if is_users(value) else _own_class_values)(cls), *vars(value)])
         names = {name: None for name in names if name not in value.python_only}
         fields = {name: field for name in names if (field := _packed(getattr(value, name), classes)) is not _NO_FIELD}
         classes.append(_tuple_class(value, tuple(fields)))
@@ -109,7 +109,6 @@ def _packed(value: Any, classes: list[Any]) -> Any:
     return value if isinstance(value, (*_NUMBERS, tuple)) else _NO_FIELD
 
 
-@functools.cache
 def _class_values(cls: type) -> list[str]:
     return [
         name
@@ -118,7 +117,9 @@ def _class_values(cls: type) -> list[str]:
     ]
 
 
-@functools.cache
+_own_class_values = functools.cache(_class_values)  # A user's class may be changed between searches.
+
+
 def _methods(cls: type) -> dict[str, types.FunctionType]:
     members = {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
     return {n: m for n, m in members.items() if isinstance(m, types.FunctionType) and not n.startswith("__")}
@@ -126,15 +127,15 @@ def _methods(cls: type) -> dict[str, types.FunctionType]:
 
 def _tuple_class(thing: Compilable, fields: tuple[str, ...]) -> Any:
     cls: type = type(thing)
-    methods, users = _methods(cls), is_users(thing)
+    users = is_users(thing)
     # Compiling freezes the globals that a method reads, so a change to one makes another type.
-    frozen_in = tuple(map(user_code.surroundings, methods.values())) if users else ()
+    frozen_in = tuple(map(user_code.surroundings, _methods(cls).values())) if users else ()
     with _lock:
         if (key := (cls, fields, frozen_in)) not in _tuple_classes:
             # Numba knows a tuple's class by its name, and a cell that is run again makes a class of the same name.
             suffix = next(_serial) if users else cls.__module__
             name = f"{cls.__name__}_{suffix}_{'_'.join(fields)}".replace(".", "_")
-            _tuple_classes[key] = _by_name[name] = _make_tuple_class(name, fields, methods, users)
+            _tuple_classes[key] = _by_name[name] = _make_tuple_class(name, fields, _methods(cls), users)
         return _tuple_classes[key]
 
 

@@ -89,6 +89,17 @@ def no_vectors(_: Any) -> Any:
     return types.void(), emit
 
 
+@_in_python(int)
+@_operation
+def unsigned(_: Any, number: Any) -> Any:
+    """As u64, for code that also runs as Python. There it is a plain int, which is far quicker to look up."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return context.cast(builder, args[0], number, types.uint64)
+
+    return types.uint64(number), emit
+
+
 @_in_python(bool)
 @_operation
 def _seldom(_: Any, condition: Any) -> Any:

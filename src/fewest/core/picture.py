@@ -81,11 +81,13 @@ def caption(text: str) -> Picture:
     return Picture(width, 1, [Box(0, 0.1, width, 0.8, PALE), Label(width / 2, 0.5, text)])
 
 
-def route(points: Sequence[tuple[float, float]], goal: tuple[float, float] | None, size: float) -> list[Shape]:
+def route(
+    points: Sequence[tuple[float, float]], goal: tuple[float, float] | None, size: float, ink: str = BLUE
+) -> list[Shape]:
     """A way across a map, with its start and the goal. `size` is that of a mark."""
     ends = [(points[0], "S", GREEN)] + ([(goal, "G", VERMILION)] if goal else [])
     marks = [(Disc(*point, size / 2, colour), Label(*point, text, WHITE, 0.65 * size)) for point, text, colour in ends]
-    return [Line(points, BLUE, size / 4), *(shape for mark in marks for shape in mark)]
+    return [Line(points, ink, size / 4), *(shape for mark in marks for shape in mark)]
 
 
 def _element(shape: Shape) -> str:

@@ -14,7 +14,7 @@ from fewest.core import text as plain
 from fewest.core.errors import InputError, one_of
 from fewest.core.jit import Array, frozen
 from fewest.core.jobs import Job
-from fewest.core.picture import Disc, Label, Line, Picture
+from fewest.core.picture import Box, Disc, Label, Line, Picture
 from fewest.domains import reading
 from fewest.search import estimates
 from fewest.search.estimates import VERY_FAR, Declared, Recipe, Zero
@@ -26,6 +26,8 @@ MOST_DRAWN = 200
 
 
 class Edges(Domain):
+    cost_type = np.float64
+
     def __init__(self, sources: Array, targets: Array, costs: Array, vertices: int, undirected: bool) -> None:
         order = np.argsort(sources, kind="stable")
         self.sources, self.targets, self.costs = (frozen(column[order]) for column in (sources, targets, costs))
@@ -111,6 +113,9 @@ class Roads(Instance):
 
         return Recipe(declared.name, make, on_trust=True)
 
+    def heuristics_to_compare(self) -> list[str]:
+        return list(dict.fromkeys(["none", self.usual_heuristic]))
+
     def decode(self, state: Array) -> Hashable:
         return self.names[state[0]]  # type: ignore[no-any-return]
 
@@ -126,12 +131,12 @@ class Roads(Instance):
         angles = np.linspace(0, 2 * np.pi, len(self.names), endpoint=False)
         places = np.stack([-np.cos(angles), np.sin(angles)], 1) if self.positions is None else self.positions
         places = (places - places.min(axis=0)) * [1, -1]
-        side = 16 if self.positions is not None else 4 + len(self.names) / 2
+        side = 20 if self.positions is not None else 4 + len(self.names) / 2
         places = (places - places.min(axis=0)) * side / max(np.ptp(places, axis=0).max(), 1e-300) + [1.2, 0.9]
         points, edges = [(x, y) for x, y in places.tolist()], self.domain
         lines: list[picture.Shape] = []
         labels: list[picture.Shape] = [
-            Label(x, y - 0.5, str(name), size=0.36) for name, (x, y) in zip(self.names, points, strict=True)
+            Label(x, y - 0.48, str(name), size=0.36) for name, (x, y) in zip(self.names, points, strict=True)
         ]
         for source, target, cost in zip(edges.sources, edges.targets, edges.costs, strict=True):
             along = places[target] - places[source]
@@ -142,9 +147,11 @@ class Roads(Instance):
                 lines.append(Line([barbs[0], tuple(tip), barbs[1]], picture.GREY, 0.06))
             middle = places[source] + along * (0.5 if edges.undirected else 0.62)
             if source < target or not edges.undirected:
-                labels.append(Label(middle[0], middle[1], f"{float(cost):g}", picture.GREY, 0.28))
+                (x, y), text = middle.tolist(), f"{float(cost):g}"
+                tag = Box(x - 0.05 - 0.09 * len(text), y - 0.16, 0.1 + 0.18 * len(text), 0.32, picture.WHITE)
+                labels = [tag, Label(x, y, text, "#666666", 0.28), *labels]
         dots = [Disc(*point, 0.14, picture.GREY) for point in points]
-        way = picture.route([points[state[0]] for state in path], points[self.goal[0]], 0.55)
+        way = picture.route([points[state[0]] for state in path], points[self.goal[0]], 0.55, picture.SKY)
         right, bottom = places.max(axis=0).tolist()
         return Picture(right + 1.2, bottom + 0.6, [*lines, *dots, *way, *labels])
 

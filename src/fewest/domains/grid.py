@@ -35,6 +35,8 @@ SYMBOLS = dict.fromkeys(".SEG", 1.0) | dict.fromkeys("#@", math.inf) | {str(cost
 
 
 class Terrain(Domain):
+    cost_type = np.float64
+
     def __init__(self, costs: Array, diagonal: bool) -> None:
         self.costs, self.move_count = frozen(np.pad(costs, 1, constant_values=math.inf)), 8 if diagonal else 4
         open_costs = costs[costs < math.inf]

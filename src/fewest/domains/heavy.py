@@ -14,7 +14,7 @@ from fewest.tiles.domain import Slides, SlidingPuzzle, TileCosts
 
 
 class HeavySlides(Slides):
-    least_cost, whole_costs, solutions_differ_by, cost_type = 1, True, 1, np.int32
+    solutions_differ_by = 1
 
     def cost(self, state: Array, move: int) -> int:
         return i64(state[u64(move >> 3)])

@@ -35,7 +35,7 @@ class Overestimate(NamedTuple):
 
 
 class Jump(NamedTuple):
-    """One move that lowers the estimate by more than it costs."""
+    """One move that lowers the estimate by more than it costs; or raises it so, if the move can be undone."""
 
     board: Any
     estimate: Cost
@@ -113,9 +113,15 @@ def check(instance: Instance, source: Any, job: Job) -> HeuristicCheck:
 
 
 def _examine(
-    domain: Domain, heuristic: Heuristic, states: Array, child: Array, values: Array, worst_moves: Array
+    domain: Domain,
+    heuristic: Heuristic,
+    both_ways: bool,
+    states: Array,
+    child: Array,
+    values: Array,
+    worst_moves: Array,
 ) -> Iterator[int]:
-    """Each state's estimate, and a move from it that lowers the estimate too much."""
+    """Each state's estimate, and a move from it that changes the estimate too much."""
     for row in range(len(states)):
         values[row] = heuristic.estimate(domain, states[row])
         move = domain.next_move(states[row], NONE, NONE)
@@ -123,7 +129,8 @@ def _examine(
             for index in range(child.size):
                 child[index] = states[row, index]
             domain.apply(child, move)
-            if values[row] > (domain.cost(states[row], move) + heuristic.estimate(domain, child)) * TOLERANCE:
+            cost, after = domain.cost(states[row], move), heuristic.estimate(domain, child)
+            if values[row] > (cost + after) * TOLERANCE or (both_ways and after > (cost + values[row]) * TOLERANCE):
                 worst_moves[row] = move
             move = domain.next_move(states[row], NONE, move)
         if row % 512 == 0:
@@ -132,8 +139,16 @@ def _examine(
 
 def _examine_somehow(instance: Instance, heuristic: Heuristic, states: Array, *found: Array) -> Iterator[int]:
     """Compiled if that works. If not, Python gives the same answers, or names the state on which the code fails."""
+    both_ways = bool(instance.domain.undirected)
     if instance.compiles:
-        arguments = instance.domain, heuristic.with_room(instance.start, 1), states, instance.start.copy(), *found
+        arguments = (
+            instance.domain,
+            heuristic.with_room(instance.start, 1),
+            both_ways,
+            states,
+            instance.start.copy(),
+            *found,
+        )
         try:
             slices, _alive = call_compiled(_examine, *arguments)
             yield from slices
@@ -143,7 +158,9 @@ def _examine_somehow(instance: Instance, heuristic: Heuristic, states: Array, *f
                 raise failure from None
             if isinstance(error, FewestError) or not has_users_code(arguments):
                 raise
-    yield from _examine(in_python(instance.domain), heuristic.plain(), widened(states), widened(instance.start), *found)
+    yield from _examine(
+        in_python(instance.domain), heuristic.plain(), both_ways, widened(states), widened(instance.start), *found
+    )
 
 
 def _measured_states(instance: Instance, job: Job) -> tuple[Array, Array, bool]:

@@ -62,6 +62,7 @@ class Instance:
         if heuristic is not None:
             self.usual_heuristic = heuristic
         if is_users(domain):
+            _assume_nothing_of_costs(self.domain)
             self._check_domain()
 
     # ---- For the engine
@@ -280,6 +281,13 @@ def as_number(value: Any) -> Any:
     """Python's own number, and an int if it is whole."""
     value = value.item() if isinstance(value, np.generic) else value
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
+
+
+def _assume_nothing_of_costs(domain: Domain) -> None:
+    if type(domain).cost is not Domain.cost:
+        declared = {*vars(domain), *(name for cls in type(domain).__mro__ if cls is not Domain for name in vars(cls))}
+        cautious = {"least_cost": 0, "whole_costs": False, "cost_type": np.float64}
+        vars(domain).update({name: value for name, value in cautious.items() if name not in declared})
 
 
 def _as_state(values: Any, role: str) -> Array:

@@ -20,7 +20,7 @@ RECENT_STATES = 4096
 class Successors(Domain):
     """A state is an array that holds one value, and a move is a place in that value's list of successors."""
 
-    move_count = sys.maxsize
+    move_count, least_cost, whole_costs, cost_type = sys.maxsize, 0, False, object
 
     def __init__(self, problem: Problem[Any]) -> None:
         self._problem, self.edges = problem, functools.lru_cache(RECENT_STATES)(self._listed)
@@ -49,7 +49,9 @@ class Successors(Domain):
         except Exception as error:
             raise InputError(f"The problem's successors raised {error!r} on {value!r}.") from error
         for edge in edges:
-            is_triple = isinstance(edge, tuple | list) and len(edge) == 3 and isinstance(edge[2], numbers.Real)
+            is_triple = (
+                isinstance(edge, tuple | list) and len(edge) == 3 and isinstance(edge[2], int | float | numbers.Real)
+            )
             # Three numbers may be a bare state too. Then the "next state" is not like the state that it follows.
             if not is_triple or (isinstance(value, tuple) and len(value) == 3 and isinstance(edge[1], numbers.Number)):
                 raise InputError(f"A successor must be (action, next state, cost), but {value!r} has {edge!r}.")

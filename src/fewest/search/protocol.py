@@ -23,6 +23,8 @@ class Domain(Compilable):
     undirected   Every move can be undone at the same cost. BPMX needs that, and it gives `reversed` for free.
     least_cost   No move costs less. Bidirectional searches stop sooner for knowing it.
     whole_costs  Every cost is a whole number, so a lower bound may be rounded up.
+
+    If your class writes `cost`, nothing is assumed of its costs but what you declare.
     """
 
     move_count: int
@@ -33,11 +35,6 @@ class Domain(Compilable):
     solutions_differ_by = 1  # a multiple of this, if costs are whole
     cost_type: Any = np.int32  # of a path's cost, as a node stores it
     python_only: ClassVar[Collection[str]] = ("undirected", "whole_costs", "solutions_differ_by")
-
-    def __init_subclass__(cls) -> None:
-        if "cost" in vars(cls):  # Nothing is known of costs but what the subclass declares.
-            for name, cautious in {"least_cost": 0, "whole_costs": False, "cost_type": np.float64}.items():
-                setattr(cls, name, vars(cls).get(name, cautious))
 
     def allows(self, state: Array, move: int) -> bool:
         """Whether the move can be made in this state."""

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from fewest.core.compilable import Compilable
-from fewest.core.intrinsics import i64, prefetch, seldom, u64
+from fewest.core.intrinsics import i64, prefetch, seldom, unsigned
 from fewest.core.jit import Array
 from fewest.search.protocol import NONE, Cost, Domain, Heuristic, cost_of
 from fewest.search.storage.records import Rows, record_type
@@ -52,7 +52,7 @@ class Graph(Compilable):
         self.tally = np.array([(0, 0, 0)], _TALLY)
 
     def count(self) -> int:
-        return i64(self.tally[0].count)
+        return int(self.tally[0].count)
 
     def state(self, node: int) -> Array:
         return self.rows.get(node)
@@ -66,7 +66,7 @@ class Graph(Compilable):
 
     def children(self, domain: Domain, parent: int) -> range:
         """The rows of all the node's children. Making them together lets their hash look-ups overlap."""
-        state, node = self.state(parent), self.nodes[u64(parent)]
+        state, node = self.state(parent), self.nodes[unsigned(parent)]
         first = end = self.count()
         move = domain.next_move(state, node.move, NONE)
         while move != NONE:
@@ -83,17 +83,17 @@ class Graph(Compilable):
             raise MemoryError
         self.rows.copy(parent, row)
         domain.apply(self.state(row), move)
-        child = self.nodes[u64(row)]
-        child.parent, child.move, child.g, child.side = parent, move, g, self.nodes[u64(parent)].side
+        child = self.nodes[unsigned(row)]
+        child.parent, child.move, child.g, child.side = parent, move, g, self.nodes[unsigned(parent)].side
         self.ask_for(row)
 
     def look_ahead(self, domain: Domain, heuristic: Heuristic, parent: int, children: range) -> None:
         """Only for speed. A child with its parent's f is expanded next, so fetch its own children's entries now."""
-        node, spare = self.nodes[u64(parent)], children.stop
+        node, spare = self.nodes[unsigned(parent)], children.stop
         if not heuristic.is_cheap or self.rows.are_full(spare):
             return
         for row in children:
-            child = self.nodes[u64(row)]
+            child = self.nodes[unsigned(row)]
             if child.g + heuristic.step(domain, self.state(parent), node.h, child.move, 0, 1) <= node.g + node.h:
                 move = domain.next_move(self.state(row), child.move, NONE)
                 while move != NONE:
@@ -104,26 +104,26 @@ class Graph(Compilable):
 
     def is_cheaper(self, row: int, old: int) -> bool:
         """Whether a child is the first or the cheapest path to its state, whose node so far is `old`."""
-        return old == NONE or bool(self.nodes[u64(row)].g < self.nodes[u64(old)].g)
+        return old == NONE or bool(self.nodes[unsigned(row)].g < self.nodes[unsigned(old)].g)
 
     def is_closed(self, node: int) -> bool:
-        return node != NONE and bool(self.nodes[u64(node)].status == CLOSED)
+        return node != NONE and bool(self.nodes[unsigned(node)].status == CLOSED)
 
     def keep(self, row: int, place: Any, h: Cost) -> int:
         """Make the child in this row the open node for its state, and return that node."""
         new, old = self.count(), self.node_at(place)
         if old != NONE:
-            self.nodes[u64(old)].status = RETIRED
+            self.nodes[unsigned(old)].status = RETIRED
         if row != new:  # Close the gap that its cut siblings left.
             self.rows.copy(row, new)
             self.copy_record(row, new)
-        self.nodes[u64(new)].h, self.nodes[u64(new)].status = h, OPEN
+        self.nodes[unsigned(new)].h, self.nodes[unsigned(new)].status = h, OPEN
         self.enter(place, new)
         self.tally[0].count = new + 1
         return new
 
     def copy_record(self, source: int, target: int) -> None:
-        self.nodes[u64(target)] = self.nodes[u64(source)]
+        self.nodes[unsigned(target)] = self.nodes[unsigned(source)]
 
     # ---- The hash table
 
@@ -131,20 +131,20 @@ class Graph(Compilable):
         """Where the table has this side's node for the row's state, or would put it."""
         code = self.rows.hash(row)
         index, tag = self.first_index(code), code >> 8 & LOW_HALF & ~self.node_mask
-        while self.table[u64(index)]:
-            entry = i64(self.table[u64(index)])
+        while self.table[unsigned(index)]:
+            entry = i64(self.table[unsigned(index)])
             if entry & ~self.node_mask == tag:
                 node = (entry & self.node_mask) - 1
-                if side != NO_SIDE and self.rows.are_equal(row, node) & (self.nodes[u64(node)].side == side):
+                if side != NO_SIDE and self.rows.are_equal(row, node) & (self.nodes[unsigned(node)].side == side):
                     break
             index = index + 1 if index + 1 < self.tally[0].table_size else 0
         return tag << 32 | index
 
     def node_at(self, place: Any) -> int:
-        return (i64(self.table[u64(place & LOW_HALF)]) & self.node_mask) - 1
+        return (i64(self.table[unsigned(place & LOW_HALF)]) & self.node_mask) - 1
 
     def enter(self, place: Any, node: int) -> None:
-        self.table[u64(place & LOW_HALF)] = place >> 32 & LOW_HALF | node + 1
+        self.table[unsigned(place & LOW_HALF)] = place >> 32 & LOW_HALF | node + 1
 
     def first_index(self, code: int) -> int:
         return (code >> 33 & 0x7FFFFFFF) * i64(self.tally[0].table_size) >> 31
@@ -162,7 +162,7 @@ class Graph(Compilable):
         tally.grow_at = int(MOST_LOAD * tally.table_size) if tally.table_size < len(self.table) else MOST_NODES
         for node in range(tally.count):
             self.ask_for(min(node + LOOK_AHEAD, tally.count - 1))
-            if self.nodes[u64(node)].status != RETIRED:
+            if self.nodes[unsigned(node)].status != RETIRED:
                 self.enter(self.place_of(node, NO_SIDE), node)
 
     # ---- For Python, when the search has stopped

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from fewest.core.compilable import Compilable
-from fewest.core.intrinsics import i64, u64
+from fewest.core.intrinsics import i64, unsigned
 from fewest.search.protocol import NONE, Cost
 from fewest.search.storage.graph import OPEN, Graph
 from fewest.search.storage.records import record_type
@@ -46,55 +46,55 @@ class OpenList(Compilable):
     def push(self, key: Cost, tie: Cost, node: int) -> None:
         stack, tally = self.recent[self.slot(key, tie)], self.tally[0]
         if (stack.age != 0) & (stack.key == key) & (stack.tie == tie):
-            self.below[u64(node)], self.below[u64(stack.base)] = self.below[u64(stack.base)], node
+            self.below[unsigned(node)], self.below[unsigned(stack.base)] = self.below[unsigned(stack.base)], node
             return
         tally.made += 1
         stack.key, stack.tie, stack.base, stack.age = key, tie, node, tally.made
-        self.below[u64(node)] = node
+        self.below[unsigned(node)] = node
         if self.precedes(stack, self.first()) and tally.in_front < MOST_IN_FRONT:
             tally.in_front += 1
-            self.front[u64(tally.in_front)] = stack
+            self.front[unsigned(tally.in_front)] = stack
             return
         tally.size += 1
         tally.peak = max(tally.peak, tally.size)
         hole = i64(tally.size)  # The heap counts from 1, so that a parent is at half its child's index.
-        while hole > 1 and self.precedes(stack, self.heap[u64(hole >> 1)]):
-            self.heap[u64(hole)] = self.heap[u64(hole >> 1)]
+        while hole > 1 and self.precedes(stack, self.heap[unsigned(hole >> 1)]):
+            self.heap[unsigned(hole)] = self.heap[unsigned(hole >> 1)]
             hole >>= 1
-        self.heap[u64(hole)] = stack
+        self.heap[unsigned(hole)] = stack
 
     def first(self) -> Any:
-        in_front = self.front[u64(self.tally[0].in_front)]
+        in_front = self.front[unsigned(self.tally[0].in_front)]
         return self.heap[1] if self.precedes(self.heap[1], in_front) else in_front
 
     def peek(self) -> int:
         base = self.first().base
-        return i64(self.below[u64(base)]) if base != NONE else NONE
+        return i64(self.below[unsigned(base)]) if base != NONE else NONE
 
     def least_key(self) -> Cost:
         return self.first().key
 
     def remove_first(self) -> None:
         first, tally = self.first(), self.tally[0]
-        node = self.below[u64(first.base)]
+        node = self.below[unsigned(first.base)]
         if node != first.base:
-            self.below[u64(first.base)] = self.below[u64(node)]
+            self.below[unsigned(first.base)] = self.below[unsigned(node)]
             return
         known = self.recent[self.slot(first.key, first.tie)]
         known.age *= known.age != first.age
-        if first.age == self.front[u64(tally.in_front)].age:
+        if first.age == self.front[unsigned(tally.in_front)].age:
             tally.in_front -= 1
             return
-        last, hole = self.heap[u64(tally.size)], 1
+        last, hole = self.heap[unsigned(tally.size)], 1
         tally.size -= 1
         while 2 * hole <= tally.size:
             child = 2 * hole
-            child += self.precedes(self.heap[u64(child + 1)], self.heap[u64(child)])  # at worst `last` itself
-            if not self.precedes(self.heap[u64(child)], last):
+            child += self.precedes(self.heap[unsigned(child + 1)], self.heap[unsigned(child)])  # at worst `last` itself
+            if not self.precedes(self.heap[unsigned(child)], last):
                 break
-            self.heap[u64(hole)] = self.heap[u64(child)]
+            self.heap[unsigned(hole)] = self.heap[unsigned(child)]
             hole = child
-        self.heap[u64(hole)] = last
+        self.heap[unsigned(hole)] = last
 
     def clear(self) -> None:
         self.tally[0].size, self.tally[0].in_front, self.heap[1] = 1, 0, self.front[0]
@@ -104,7 +104,7 @@ class OpenList(Compilable):
     def best(self, graph: Graph) -> int:
         """The first node that is still open, or NONE. Those before it are thrown away; it stays."""
         node = self.peek()
-        while node != NONE and graph.nodes[u64(node)].status != OPEN:
+        while node != NONE and graph.nodes[unsigned(node)].status != OPEN:
             self.remove_first()
             node = self.peek()
         return node
@@ -119,7 +119,7 @@ class OpenList(Compilable):
         return bool((a.key < b.key) | (a.key == b.key) & ((a.tie < b.tie) | (a.tie == b.tie) & (a.age > b.age)))
 
     def slot(self, key: Cost, tie: Cost) -> int:
-        return u64(i64(min(abs(67.0 * key + tie), 1e18)) & RECENT - 1)
+        return unsigned(i64(min(abs(67.0 * key + tie), 1e18)) & RECENT - 1)
 
     def heap_bytes(self) -> int:
         return int(self.tally[0].peak) * STACK.itemsize

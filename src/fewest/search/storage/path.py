@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fewest.core.compilable import Compilable, switch
-from fewest.core.intrinsics import u64
+from fewest.core.intrinsics import unsigned
 from fewest.core.jit import Array
 from fewest.search.protocol import NONE, Cost, Domain
 from fewest.search.storage.records import Rows, record_type
@@ -34,7 +34,7 @@ class Path(Compilable):
         return self.rows.get(depth)
 
     def frame(self, depth: int) -> Any:
-        return self.frames[u64(depth)]
+        return self.frames[unsigned(depth)]
 
     def plant(self, h: Cost) -> int:
         """The start is in row 0."""

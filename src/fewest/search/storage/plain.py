@@ -4,7 +4,6 @@ Each class keeps the rules of the one that it extends, and replaces only how thi
 Costs here are Python's own numbers, which are exact at any size.
 """
 
-import copy
 import heapq
 import itertools
 import math
@@ -71,7 +70,7 @@ class PlainGraph(Graph):
         self.tally, self._known = [SimpleNamespace(count=0)], dict[Any, int]()
 
     def copy_record(self, source: int, target: int) -> None:
-        self.nodes[target] = copy.copy(self.nodes[source])
+        self.nodes[target] = SimpleNamespace(**vars(self.nodes[source]))
 
     def place_of(self, row: int, side: int) -> Any:
         return self.rows.key(row), side
