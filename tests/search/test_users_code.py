@@ -65,6 +65,7 @@ def test_each_level_works_in_the_whole_lab(level):
     assert "svg" in check._repr_html_() and "svg" in result._repr_html_()
     for draw in (lab.plot_nodes, lab.plot_times, lab.plot_lengths, lab.plot_solved):
         draw(runs).figure.savefig(io.BytesIO())
+    assert lab.plot_estimates(["none", one], on=puzzle).lines and str(result.states[-1]) in str(check)
     assert lab.plot_iterations(result).lines and lab.plot_solution(result).texts and lab.plot_puzzle(puzzle).texts
     plt.close("all")
 
@@ -146,6 +147,14 @@ def test_faults_in_a_class():
         def apply(self, state, move):
             return state + 1
 
+    class Rebinds(Counter):
+        def apply(self, state, move):
+            state = state + 1
+
+    class Uphill(puzzles.Knight):
+        def cost(self, state, move):
+            return 1 + state[0]
+
     class Drift(Counter):
         undirected = True
 
@@ -154,10 +163,11 @@ def test_faults_in_a_class():
 
     with pytest.raises(InputError, match=r"Refund.cost gave -\d"):
         search.solve(search.Instance(Refund(), [1], [23]), method="ida-star")
-    with pytest.raises(InputError, match="really undirected"):
-        search.solve(search.Instance(Drift(), [6], [3]), method="bae-star", compiled=False)
     for arguments, cause in [
         ((Returns(), [1], [2]), "in place"),
+        ((Rebinds(), [1], [2]), "changes nothing"),
+        ((Drift(), [6], [3]), "no move leads back"),
+        ((Uphill(5), [0, 0], [4, 4]), "no move leads back at that cost"),
         ((Counter(), [1]), "goal state or"),
         ((Counter(), [1.5], [2]), "whole numbers"),
         ((Counter(), [1], [2, 3]), "entries"),

@@ -74,10 +74,14 @@ def tidy(text: str) -> str:
     return re.sub(r"(?m)^ *```\w* *$", "", text) if "```" in text else text
 
 
-def uncommented_lines(text: str) -> Iterator[tuple[int, str]]:
-    """Numbered lines, without their `#` comments. Lines that hold only a comment are left out."""
+def uncommented_lines(text: str, in_labels: bool = False) -> Iterator[tuple[int, str]]:
+    """Numbered lines, without their `#` comments. Lines that hold only a comment are left out.
+
+    Where a `#` may stand `in_labels`, it begins no comment in 'Shop #2' or 'C#'.
+    """
     for place, line in enumerate(text.split("\n"), 1):
-        content, mark, _ = line.partition("#")
+        mark = "#" in line and re.search(r'^[\s"]*#|(?<![^\W\d])#(?!\d)' if in_labels else "#", line)
+        content = line[: mark.end() - 1] if mark else line
         if mark and (error := _SPREADSHEET_ERROR.match(line, len(content))):
             raise InputError(f"line {place}: a cell holds the spreadsheet error {error[0]}")
         if not content.startswith(("sep=", '"sep=')) and (not mark or content.strip(' \t"')):

@@ -23,6 +23,11 @@ from fewest.search.protocol import NONE, Cost, Domain, Heuristic
 
 MOST_EXACT = 2**50  # Whole costs that could add up to more than this are searched with Python's own ints.
 MOST_DRAWN = 200
+HEADINGS = (
+    ("from", "source", "src", "origin"),
+    ("to", "target", "dst", "destination"),
+    ("cost", "weight", "distance", "length"),
+)
 
 
 class Edges(Domain):
@@ -211,18 +216,39 @@ def read(source: str, start: str | None = None, goal: str | None = None, directe
 
 
 def _parse_edges(text: str) -> list[tuple[str, str, float]]:
-    rows = [(number, plain.fields(line.rstrip(" \t,;"))) for number, line in plain.uncommented_lines(text)]
-    rows, edges = [(number, cells) for number, cells in rows if any(cells)], []
-    if len(rows) > 1 and len(rows[0][1]) == 3 and rows[0][1][2].replace("_", "").replace(" ", "").isalpha():
-        rows = rows[1:] if rows[0][1][2].lower() != "inf" else rows  # a heading
+    rows = [
+        (number, plain.fields(line.rstrip(" \t,;"))) for number, line in plain.uncommented_lines(text, in_labels=True)
+    ]
+    if not (rows := [(number, cells) for number, cells in rows if any(cells)]):
+        raise InputError("There is no edge here.")
+    if all(cells[0] == "" for _, cells in rows[:1]) and all(
+        cells[0] in ("", str(i)) for i, (_, cells) in enumerate(rows[1:])
+    ):
+        rows = [(number, cells[1:]) for number, cells in rows]  # an empty margin, or the index that pandas writes
+    roles = [next((role for role, words in enumerate(HEADINGS) if cell.lower() in words), None) for cell in rows[0][1]]
+    has_heading = len(rows) > 1 and (
+        {0, 1} <= set(roles)
+        or 2 in roles
+        or (len(roles) == 3 and _cost(rows[0][1][2]) is None and rows[0][1][2][:1].isalpha())
+    )
+    rows, width = rows[has_heading:], len(roles)
+    unnamed = (column for column in range(width) if not has_heading or roles[column] is None)
+    columns = [roles.index(role) if has_heading and role in roles else next(unnamed, None) for role in range(width)]
+    edges = []
     for number, cells in rows:
-        if len(cells) not in (2, 3) or len(cells) != len(rows[-1][1]) or not all(cells):
-            raise InputError(f"line {number}: each edge is two names and a cost, or each is just two names.")
-        cost = 1 if len(cells) == 2 else math.inf if cells[2].lower() == "inf" else plain.number(cells[2])
-        if cost is None:
-            raise InputError(f"line {number}: the cost {plain.quoted(cells[2])} is not a number.")
-        edges.append((cells[0], cells[1], cost))
+        if width not in (2, 3) or len(cells) != width or not all(cells) or None in columns:
+            raise InputError(
+                f"line {number}: expected two names{' and a cost' * (width != 2)}, not {plain.quoted(' '.join(cells))}."
+            )
+        here, there, *rest = (cells[column or 0] for column in columns)
+        if (cost := _cost(rest[0]) if rest else 1) is None:
+            raise InputError(f"line {number}: the cost {plain.quoted(rest[0])} is not a number.")
+        edges.append((here, there, cost))
     return edges
+
+
+def _cost(cell: str) -> float | None:
+    return math.inf if cell.lower() == "inf" else plain.number(cell)
 
 
 def _triples(edges: Any) -> Iterable[tuple[Any, Any, Any]]:
@@ -234,10 +260,14 @@ def _triples(edges: Any) -> Iterable[tuple[Any, Any, Any]]:
     edges = edges.itertuples(index=False) if hasattr(edges, "itertuples") else edges
     if not isinstance(edges, Iterable) or isinstance(edges, str):
         raise InputError(f"The edges are a list of (from, to, cost), not {edges!r}.")
+    lengths = set()
     for edge in edges:
         is_edge = isinstance(edge, tuple | list | np.ndarray) and len(edge) in (2, 3)
         if not is_edge or not all(isinstance(vertex, Hashable) for vertex in edge[:2]):
             raise InputError(f"An edge is two vertices and perhaps a cost, not {edge!r}.")
+        lengths.add(len(edge))
+        if len(lengths) > 1:
+            raise InputError(f"Some edges have a cost and some have no cost, as at {edge!r}. Give all or none.")
         here, there, cost = (part.item() if isinstance(part, np.generic) else part for part in (*edge, 1)[:3])
         if not isinstance(cost, numbers.Real) or not cost >= 0:  # type: ignore[operator]
             raise InputError(

@@ -31,7 +31,7 @@ MOVES = ("R", "D", "L", "U", "DR", "DL", "UL", "UR")
 DOWN, RIGHT = frozen(np.array([0, 1, 0, -1, 1, 1, -1, -1])), frozen(np.array([1, 0, -1, 0, 1, -1, -1, 1]))
 # With only 40 binary places, sums of it are exact. So paths of equal cost tie, and rounding reopens nothing.
 ROOT_2 = round(math.sqrt(2) * 2**40) / 2**40
-SYMBOLS = dict.fromkeys(".SEG", 1.0) | dict.fromkeys("#@", math.inf) | {str(cost): cost for cost in range(1, 10)}
+SYMBOLS = dict.fromkeys(". SEG", 1.0) | dict.fromkeys("#@", math.inf) | {str(cost): cost for cost in range(1, 10)}
 
 
 class Terrain(Domain):
@@ -190,9 +190,10 @@ def _parse(text: str) -> tuple[Array, dict[str, tuple[int, int]], bool]:
         return np.where(find_maze(text, "movingai").grid == WALL, math.inf, 1.0), {}, True
     text = text if "\n" in text.strip() else text.replace("/", "\n")
     lines = [(number, line.strip(" \t,;")) for number, line in enumerate(text.split("\n"), 1) if line.strip(" \t,;")]
+    is_table = any(re.search(r"[,;\t]", line) for _, line in lines) or all(" " in line for _, line in lines)
     rows, marks = [], dict[str, tuple[int, int]]()
     for number, line in lines:
-        cells = plain.fields(line) if re.search(r"[\s,;]", line) else list(line)
+        cells = plain.fields(line) if is_table else list(line)
         rows.append([SYMBOLS.get(cell, math.inf if cell.lower() == "inf" else plain.number(cell)) for cell in cells])
         if None in rows[-1]:
             stray = plain.quoted(cells[rows[-1].index(None)])

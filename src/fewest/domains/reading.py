@@ -44,7 +44,7 @@ def each_row(source: str, make: Callable[[list[int]], T]) -> list[T]:
     """An instance from each line of whole numbers."""
 
     def from_line(line: str) -> T:
-        if len(row := whole_numbers(line)) == 1 and is_file(source):
+        if len(row := whole_numbers(line)) == 1 and (is_file(source) or abs(row[0]) > 9):
             raise InputError("This is a single number. Write each puzzle on one line, with spaces between its numbers.")
         return make(row)
 

@@ -14,8 +14,9 @@ from fewest.core.errors import FewestError
 from fewest.core.jit import Array
 from fewest.core.jobs import Job
 from fewest.search import verdict
+from fewest.search.edges import as_number, edges_from
 from fewest.search.estimates import in_python
-from fewest.search.instance import Instance, as_number, edges_from
+from fewest.search.instance import Instance
 from fewest.search.protocol import NONE, Cost, Domain, Heuristic
 from fewest.search.running import Run
 from fewest.search.settings import Settings
@@ -66,6 +67,19 @@ class HeuristicCheck:
     def __repr__(self) -> str:
         return f"<{self._headline()}>"
 
+    def __str__(self) -> str:
+        return "\n".join(
+            [f"{self._headline()}.", *(f"{text} {' '.join(map(repr, states))}" for text, states in self._findings())]
+        )
+
+    def _findings(self) -> Iterator[tuple[str, list[Any]]]:
+        if over := self.overestimate:
+            truth = f"the truth is {'' if self.exhaustive else 'at most '}{over.distance}"
+            count = f"States that it overestimates: {self.overestimates:,}."
+            yield f"{count} Here it says {over.estimate}, and {truth}:", [over.board]
+        if jump := self.jump:
+            yield f"One move takes it from {jump.estimate} to {jump.neighbour_estimate}:", [jump.board, jump.neighbour]
+
     def _headline(self) -> str:
         verdicts = f"{'' if self.admissible else 'not '}admissible and {'' if self.consistent else 'not '}consistent"
         count = f"{self.boards:,} {self.instance.states_are if self.instance else 'states'}"
@@ -76,27 +90,14 @@ class HeuristicCheck:
             pictures = [self.instance.picture([self.instance.encode(state)]).svg() for state in states if self.instance]
             return f"<p>{caption}</p><div>{' '.join(pictures)}</div>"
 
-        parts = [f"<b>{html.escape(self._headline())}.</b>"]
-        if over := self.overestimate:
-            truth = f"the truth is {'' if self.exhaustive else 'at most '}{over.distance}"
-            caption = (
-                f"States that it overestimates: {self.overestimates:,}. Here it says {over.estimate}, and {truth}:"
-            )
-            parts.append(figure(caption, over.board))
-        if jump := self.jump:
-            caption = f"One move takes it from {jump.estimate} to {jump.neighbour_estimate}:"
-            parts.append(figure(caption, jump.board, jump.neighbour))
-        return "".join(parts)
+        return f"<b>{html.escape(self._headline())}.</b>" + "".join(figure(text, *s) for text, s in self._findings())
 
 
 def check(instance: Instance, source: Any, job: Job) -> HeuristicCheck:
     recipe = instance.recipe(source)
     heuristic = recipe.make(job, False)
     states, distances, exhaustive = _measured_states(instance, job)
-    with job.stage(f"Checking {recipe.name}", total=len(states)) as stage:
-        values, worst_moves = np.zeros(len(states)), np.full(len(states), NONE)
-        for stage.done in _examine_somehow(instance, heuristic, states, values, worst_moves):
-            job.check()
+    values, worst_moves = _examined(instance, recipe.name, heuristic, states, job)
     domain, plain = in_python(instance.domain), heuristic.plain()
     for row in np.flatnonzero(distances == 0)[:100]:  # A search never asks a function about the goal. We do.
         values[row] = max(values[row], plain.own_value(domain, widened(states[row])))
@@ -110,6 +111,22 @@ def check(instance: Instance, source: Any, job: Job) -> HeuristicCheck:
         after = as_number(plain.estimate(domain, child))
         jump = Jump(instance.decode(states[row]), as_number(values[row]), instance.decode(child), after)
     return HeuristicCheck(recipe.name, len(states), exhaustive, len(over), overestimate, jump, instance)
+
+
+def estimates_by_distance(instance: Instance, sources: list[Any], job: Job) -> tuple[Array, list[tuple[str, Array]]]:
+    """The distances of the states that a check tests, and each heuristic's name and values there."""
+    states, distances, _ = _measured_states(instance, job)
+    states, recipes = states[distances < math.inf], map(instance.recipe, sources)
+    values = [(r.name, _examined(instance, r.name, r.make(job, False), states, job)[0]) for r in recipes]
+    return distances[distances < math.inf], values
+
+
+def _examined(instance: Instance, name: str, heuristic: Heuristic, states: Array, job: Job) -> tuple[Array, Array]:
+    values, worst_moves = np.zeros(len(states)), np.full(len(states), NONE)
+    with job.stage(f"Checking {name}", total=len(states)) as stage:
+        for stage.done in _examine_somehow(instance, heuristic, states, values, worst_moves):
+            job.check()
+    return values, worst_moves
 
 
 def _examine(

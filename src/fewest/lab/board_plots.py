@@ -1,18 +1,24 @@
 """Pictures of boards, and of heuristics' values on them. Each takes `ax=` and returns it."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from fewest import tiles
+from fewest.core import jobs
 from fewest.core.errors import InputError
+from fewest.heuristics.checking import estimates_by_distance
 from fewest.lab import style
+from fewest.search import instance_of
 from fewest.tiles.board import BoardLike, ShapeLike, as_board, as_boards
 from fewest.tiles.heuristics.catalogue import HeuristicLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+
+MOST_DISTANCES = 100
 
 
 def plot_board(board: BoardLike, *, groups: Iterable[Iterable[int]] | None = None, ax: "Axes | None" = None) -> "Axes":
@@ -52,29 +58,39 @@ def plot_estimates(
     heuristics: Iterable[HeuristicLike],
     boards: Iterable[BoardLike] | None = None,
     *,
+    on: Any = None,
     shape: ShapeLike = (3, 3),
     ax: "Axes | None" = None,
 ) -> "Axes":
-    """Estimate against true distance: the mean, and the range. On every board of a small shape, or on these, solved."""
-    if boards is None:
-        table = tiles.all_distances(shape)
-        chosen, distances = list(table), np.array(table.values)
+    """Estimate against true distance: the mean, and the range.
+
+    It covers every board of a small `shape`; or these `boards`, solved; or the states of any puzzle, given as `on`.
+    """
+    sources = list(heuristics) if isinstance(heuristics, Iterable) and not isinstance(heuristics, str) else [heuristics]
+    if on is not None:
+        distances, named = jobs.run(
+            lambda job: estimates_by_distance(instance_of(on), sources, job), threads=1, progress=True
+        )
     else:
-        solved = [result for result in tiles.solve_all(as_boards(boards)) if result.length is not None]
-        chosen, distances = [result.board for result in solved], np.array([result.length for result in solved])
-    if not chosen:
-        raise InputError("There are no solvable boards to plot.")
+        if boards is None:
+            table = tiles.all_distances(shape)
+            chosen, distances = list(table), np.array(table.values)
+        else:
+            solved = [result for result in tiles.solve_all(as_boards(boards)) if result.length is not None]
+            chosen, distances = [result.board for result in solved], np.array([result.length for result in solved])
+        named = [(h.name, tiles.estimates(chosen, h)) for h in map(tiles.heuristic, sources)]
+    if not distances.size:
+        raise InputError("There are no solvable states to plot.")
+    if len(np.unique(distances)) > MOST_DISTANCES:  # Decimal costs are put in bands.
+        band = distances.max() / MOST_DISTANCES
+        distances = np.ceil(distances / band) * band
     ax, lengths = style.axes(ax, height=4.6), np.unique(distances)
-    named = list(
-        map(tiles.heuristic, [heuristics] if isinstance(heuristics, str) or callable(heuristics) else heuristics)
-    )
-    for heuristic, colour in zip(named, style.colours(h.name for h in named), strict=True):
-        values = tiles.estimates(chosen, heuristic)
+    for (name, values), colour in zip(named, style.colours(name for name, _ in named), strict=True):
         low, mean, high = ([f(values[distances == length]) for length in lengths] for f in (np.min, np.mean, np.max))
         ax.fill_between(lengths, low, high, color=colour, alpha=0.13, linewidth=0)
-        ax.plot(lengths, mean, color=colour, linewidth=2, label=style.literal(heuristic.name))
+        ax.plot(lengths, mean, color=colour, linewidth=2, label=style.literal(name))
     ax.plot(lengths, lengths, ":", color="black", label="a perfect estimate")
-    ax.set(xlabel="true distance, in moves", ylabel="estimate: mean and range")
+    ax.set(xlabel="true distance", ylabel="estimate: mean and range")
     style.whole_ticks(ax.yaxis)
     ax.legend(frameon=False, loc="upper left")
     return ax

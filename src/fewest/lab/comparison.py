@@ -1,5 +1,6 @@
 """Several heuristics or methods on the same puzzles."""
 
+import difflib
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -134,7 +135,9 @@ def _variants(choices: Any, puzzle: Any) -> dict[str, dict[str, Any]]:
     """The options of each, by label."""
 
     def options(choice: Any) -> dict[str, Any]:
-        is_named = isinstance(choice, str) and choice in (*search.methods(puzzle), *registry.ALIASES)
+        # No heuristic's name is near a method's, so a near one is a misspelt method.
+        names = [*search.methods(puzzle), *registry.ALIASES]
+        is_named = isinstance(choice, str) and difflib.get_close_matches(choice, names, cutoff=0.85)
         return {"method" if is_named or own_search.is_search(choice) else "heuristic": choice}
 
     if isinstance(choices, Mapping):

@@ -28,12 +28,13 @@ def plot_solution(result: Result, *, ax: "Axes | None" = None) -> "Axes":
     if not hasattr(result, "puzzle"):
         raise InputError(f"Expected a result of search.solve, not this {type(result).__name__}.")
     instance = instance_of(result.puzzle)
-    path = [] if result.length is None else instance.follow(getattr(result, "moves", ()))[1]
+    names = getattr(result, "moves", ())
+    path = [] if result.length is None else instance.follow(names)[1]
     if instance.shows_route or len(path) < 2:
         ax = _draw([instance.picture(path or [instance.start])], [""], ax)
     else:
         steps = np.linspace(0, len(path) - 1, min(len(path), MOST_FRAMES)).round().astype(int).tolist()
-        captions = [f"after move {step}" if step else "start" for step in steps]
+        captions = [style.literal(f"step {step}: {names[step - 1]}") if step else "start" for step in steps]
         ax = _draw([instance.picture([path[step]]) for step in steps], captions, ax)
     ax.set_title(style.literal(result.describe()[0]), size=11, wrap=True)
     return ax

@@ -49,7 +49,9 @@ def heuristic(
     target. Its solutions count as optimal only if you declare it `admissible` (it never overestimates) or
     `consistent` (a move lowers it by at most the move's cost, and it is 0 at the goal, which implies admissible).
     """
-    if not callable(function) or isinstance(function, type):
+    if isinstance(function, type):
+        raise InputError(f"Give an object of the class: {function.__name__}(), with brackets.")
+    if not callable(function):
         raise InputError(f"A heuristic is a name, a function or an object of a Heuristic class, not {function!r}.")
     label = name or user_code.name_of(function)
     return Declared(user_code.hashable(function), label, bool(admissible or consistent), bool(consistent))

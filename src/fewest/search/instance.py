@@ -14,15 +14,16 @@ import numpy as np
 
 from fewest.core import picture, user_code
 from fewest.core.compilable import array_bytes, is_users
-from fewest.core.errors import InputError, one_of, whole_number
+from fewest.core.errors import InputError, one_of
 from fewest.core.jit import Array, allocating, frozen
 from fewest.core.jobs import Job
 from fewest.core.picture import Picture
 from fewest.core.result import Result
 from fewest.core.text import MOST_CHARACTERS, counted, split_outside_brackets
-from fewest.search import estimates
+from fewest.search import estimates, vetting
+from fewest.search.edges import as_number, edges_from
 from fewest.search.estimates import Declared, Function, Guarded, Maximum, Recipe, Zero
-from fewest.search.protocol import NONE, Cost, Domain, Heuristic
+from fewest.search.protocol import Cost, Domain, Heuristic
 from fewest.search.storage.plain import widened
 from fewest.textbook import Problem
 
@@ -62,8 +63,8 @@ class Instance:
         if heuristic is not None:
             self.usual_heuristic = heuristic
         if is_users(domain):
-            _assume_nothing_of_costs(self.domain)
-            self._check_domain()
+            vetting.assume_nothing_of_costs(self.domain)
+            vetting.check_domain(self.domain, self.reversed_domain, self.start, self.goal)
 
     # ---- For the engine
 
@@ -105,7 +106,11 @@ class Instance:
             form, argument = (f"{match[1]}-K", int(match[2])) if match[1] else (f"{match[3]}(GROUPS)", match[4])
             key, extra = (form, (argument,)) if form in self.heuristics else (name, ())  # type: ignore[assignment]
         if not extra and (key.endswith(("-K", "(GROUPS)")) or key not in ("none", *self.heuristics)):
-            one_of("heuristic", f"{name} " if key in self.heuristics else name, ["none", *self.heuristics])
+            if key in self.heuristics:
+                raise InputError(
+                    f"Unknown heuristic {name!r}. Put a number in place of K, or pieces in place of GROUPS."
+                )
+            one_of("heuristic", name, ["none", *self.heuristics])
         make: Callable[..., Heuristic] = self.heuristics.get(key, lambda *_: Zero())
         return Recipe(name, lambda job, backward: make(self, backward, job, *extra))
 
@@ -113,8 +118,13 @@ class Instance:
         """Whether a function is f(state, target), rather than f(state)."""
         has_target = not user_code.takes(declared.function, 1)
         if has_target and not (user_code.takes(declared.function, 2) and self.goal is not None):
-            target = ", or a state and a target" * (self.goal is not None)
-            raise InputError(f"The heuristic {declared.name} must take a state{target}.")
+            target = (
+                ", or a state and a target" if self.goal is not None else " alone, as this puzzle has no goal state"
+            )
+            raise InputError(
+                f"The heuristic {declared.name} must take a state{target}. "
+                "If it is a search, call its first parameter `problem`."
+            )
         return has_target
 
     def function(self, declared: Declared) -> Recipe:
@@ -206,17 +216,6 @@ class Instance:
     def _repr_html_(self) -> str:
         return self.picture([self.start]).svg()
 
-    def _check_domain(self) -> None:
-        cls, name = type(self.domain), type(self.domain).__name__
-        whole_number(f"{name}.move_count, the number of moves,", getattr(self.domain, "move_count", None), 1)
-        if cls.apply is Domain.apply:
-            raise InputError(f"{name} needs a method apply(self, state, move), which changes the state in place.")
-        if (cls.is_goal is Domain.is_goal) == (self.goal is None):
-            raise InputError(f"Give either a goal state or a method {name}.is_goal(self, state), and not both.")
-        if self.goal is not None and self.goal.size != self.start.size:
-            raise InputError(f"The start has {self.start.size} entries, but the goal has {self.goal.size}.")
-        list(edges_from(estimates.in_python(self.domain), widened(self.start)))  # Most mistakes show at once.
-
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class SearchResult(Result):
@@ -267,27 +266,6 @@ def instance_of(puzzle: Any) -> Instance:
         else "tiles.Board(...) or domains.pancake(...)"
     )
     raise InputError(f"Expected a puzzle, such as {hint}, not this {type(puzzle).__name__}.")
-
-
-def edges_from(domain: Any, state: Array) -> Iterator[tuple[int, Array, Cost]]:
-    """Each move, with the state that it leads to and its cost, in plain Python."""
-    move = NONE
-    while (move := int(domain.next_move(state, NONE, move))) != NONE:
-        domain.apply(child := state.copy(), move)
-        yield move, child, as_number(domain.cost(state, move))
-
-
-def as_number(value: Any) -> Any:
-    """Python's own number, and an int if it is whole."""
-    value = value.item() if isinstance(value, np.generic) else value
-    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
-
-
-def _assume_nothing_of_costs(domain: Domain) -> None:
-    if type(domain).cost is not Domain.cost:
-        declared = {*vars(domain), *(name for cls in type(domain).__mro__ if cls is not Domain for name in vars(cls))}
-        cautious = {"least_cost": 0, "whole_costs": False, "cost_type": np.float64}
-        vars(domain).update({name: value for name, value in cautious.items() if name not in declared})
 
 
 def _as_state(values: Any, role: str) -> Array:

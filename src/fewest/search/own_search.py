@@ -11,8 +11,9 @@ from fewest.core.jobs import Job, Watch
 from fewest.core.result import Result, Status
 from fewest.core.text import located
 from fewest.search import verdict
+from fewest.search.edges import as_number
 from fewest.search.estimates import in_python
-from fewest.search.instance import Instance, as_number
+from fewest.search.instance import Instance
 from fewest.search.protocol import Heuristic
 from fewest.search.settings import Settings
 from fewest.search.storage.plain import widened

@@ -105,7 +105,7 @@ def check_weight(weight: Any) -> float:
 
 
 def _checked_option(name: str, value: Any) -> Any:
-    if one_of("option", name, OPTIONS) == "weight":
+    if one_of("option", name, (*OPTIONS, "time_limit", "node_limit", "memory_limit", "compiled")) == "weight":
         return check_weight(value)
     if name == "width":
         return whole_number("The width", value, 1)

@@ -9,8 +9,9 @@ from fewest.core.jit import Array
 from fewest.core.jobs import Job
 from fewest.core.result import Result
 from fewest.search import verdict
+from fewest.search.edges import as_number
 from fewest.search.estimates import in_python
-from fewest.search.instance import Instance, as_number, instance_of
+from fewest.search.instance import Instance, instance_of
 from fewest.search.protocol import Cost
 from fewest.search.running import Run
 from fewest.search.settings import Settings

@@ -8,8 +8,9 @@ from fewest.core.errors import InputError
 from fewest.core.jit import Array
 from fewest.core.machine import show_bytes
 from fewest.core.result import Iteration, Result, Status, status_of
+from fewest.search.edges import as_number, edges_from
 from fewest.search.estimates import in_python
-from fewest.search.instance import Instance, as_number, edges_from
+from fewest.search.instance import Instance
 from fewest.search.protocol import NONE, Cost, Heuristic
 from fewest.search.running import Run
 from fewest.search.storage.graph import Graph
@@ -22,6 +23,8 @@ def result_of(run: Run) -> Result:
     moves, path = solution_of(run)
     costs = [] if moves is None else step_costs(instance, moves, path)
     length = None if moves is None else total(costs)
+    if run.method.both_ends and length is not None and not math.isclose(length, tally.best):
+        raise InputError("Some move costs more one way than back, so the domain is not reversible as it says.")
     if length is not None and length > instance.ceiling:
         moves, path, length = None, [], None
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from fewest.core.jit import Array
 from fewest.core.jobs import Job
+from fewest.search.edges import as_number
 from fewest.search.estimates import FromScratch, Recipe, Zero, in_python, steps_by_itself
-from fewest.search.instance import Instance, as_number
+from fewest.search.instance import Instance
 from fewest.search.protocol import Cost, Domain, Heuristic
 from fewest.search.storage import graph, open_list, path, plain
 from fewest.search.storage.graph import BACKWARD, FORWARD, Graph

@@ -119,7 +119,7 @@ class OpenList(Compilable):
         return bool((a.key < b.key) | (a.key == b.key) & ((a.tie < b.tie) | (a.tie == b.tie) & (a.age > b.age)))
 
     def slot(self, key: Cost, tie: Cost) -> int:
-        return unsigned(i64(min(abs(67.0 * key + tie), 1e18)) & RECENT - 1)
+        return i64(min(abs(67.0 * key + tie), 1e18)) & RECENT - 1
 
     def heap_bytes(self) -> int:
         return int(self.tally[0].peak) * STACK.itemsize
