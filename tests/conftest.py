@@ -28,7 +28,7 @@ settings.load_profile("seeded")
 @pytest.fixture
 def empty_cache(tmp_path, monkeypatch):
     """No tables yet. Kernels that are already compiled stay so, in child processes too."""
-    from fewest.core.jit import compiled_code_dir
+    from fewest.core.code_cache import compiled_code_dir
 
     folder = tmp_path / "cache"
     folder.mkdir()

@@ -1,19 +1,25 @@
 """What goes wrong on real machines, with real processes. core/test_store.py has more ways to damage a table."""
 
+import _thread
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
+import threading
 import time
+import tracemalloc
 from collections import namedtuple
+from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import fewest
-from fewest import TooLargeError, tiles
-from fewest.core import store
+from fewest import TooLargeError, mazes, tiles
+from fewest.core import files, store
 
 BOARD, LENGTH = "1 2 3 4/9 5 7 8/0 13 6 12/10 14 11 15", 12
 SMALL = ["solve", "8 6 7/2 5 4/3 0 1", "--heuristic", "manhattan", "--json"]
@@ -121,3 +127,72 @@ def test_a_missing_extra_says_what_to_install(module, arguments, extra):
     process = start(*arguments, before=f"import sys; sys.modules[{module!r}] = None")
     assert f"[{extra}]" in process.communicate()[1]
     assert process.returncode == 2
+
+
+ESTIMATE = "from fewest import tiles; print(tiles.estimate('1 2/0 3', 'manhattan'))"
+
+
+def output_of(code, **environment):
+    return subprocess.check_output([sys.executable, "-c", code], env=os.environ | environment, text=True).strip()
+
+
+def test_damaged_machine_code_is_compiled_again_and_old_code_is_removed(tmp_path):
+    (old := tmp_path / "compiled" / "0123456789abcdef").mkdir(parents=True)
+    assert (output_of(ESTIMATE, FEWEST_CACHE_DIR=str(tmp_path)), old.exists()) == ("1", False)
+    damaged = {}
+    for path in tmp_path.rglob("*.nbc"):
+        data = bytearray(path.read_bytes())
+        data[len(data) // 10] ^= 1
+        path.write_bytes(damaged.setdefault(path, bytes(data)))
+    assert output_of(ESTIMATE, FEWEST_CACHE_DIR=str(tmp_path)) == "1"
+    assert damaged and all(path.read_bytes() != data for path, data in damaged.items())
+
+
+def test_a_cache_that_turns_unwritable_after_import(tmp_path):
+    spoil = "import fewest.tiles.heuristics.evaluate, os, shutil; folder = os.environ['FEWEST_CACHE_DIR']\n"
+    spoil += "shutil.rmtree(folder, ignore_errors=True); open(folder, 'w').close()\n"
+    assert output_of(spoil + ESTIMATE, FEWEST_CACHE_DIR=str(tmp_path / "cache")) == "1"
+
+
+def test_an_untested_numba_gets_its_own_cache(tmp_path):
+    newer = "from fewest.core import code_cache; code_cache.NEWEST_TESTED_NUMBA = (0, 1)\n"
+    assert [output_of(newer + ESTIMATE, FEWEST_CACHE_DIR=str(tmp_path)) for _ in range(2)] == ["1", "1"]
+    assert list(tmp_path.rglob("*.nbi"))
+
+
+def test_with_the_compiler_off():
+    assert length_from(start("search", "pancake", "3 1 0 2", "--json", NUMBA_DISABLE_JIT="1")) == 3
+    assert length_from(start("solve", BOARD, "--json", NUMBA_DISABLE_JIT="1")) == LENGTH
+    process = start("solve", BOARD, "--method", "batched", NUMBA_DISABLE_JIT="1")
+    error = process.communicate()[1]
+    assert ("NUMBA_DISABLE_JIT" in error, "Traceback" in error) == (True, False)
+
+
+def test_writing_a_file_needs_no_tempfile_and_clears_what_a_kill_left(tmp_path, monkeypatch):
+    monkeypatch.delattr("tempfile.mkstemp")
+    killed = "import os, pathlib, sys; from fewest.core import files; os.fsync = lambda _: os._exit(0)\n"
+    output_of(killed + f"files.write_whole(pathlib.Path({str(tmp_path / 'notes')!r}), 'half')")
+    assert list(tmp_path.glob("*.partial"))
+    files.write_whole(tmp_path / "notes", "whole")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["whole"]
+
+
+def test_an_interrupt_is_heard_while_the_references_are_locked(tmp_path):
+    references = tiles.References(tmp_path / "references.sqlite")
+    references.add([BOARD])
+    with closing(sqlite3.connect(references.path, isolation_level=None)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        threading.Timer(0.2, _thread.interrupt_main).start()
+        with pytest.raises(KeyboardInterrupt) as stop:
+            references.remove([BOARD])
+    assert "_patiently" in [entry.name for entry in stop.traceback]  # in the wait, not after it
+
+
+def test_a_maze_past_the_limit_is_refused_before_it_is_copied():
+    vast = np.broadcast_to(np.uint8(0), (20_000, 20_000))
+    tracemalloc.start()
+    with pytest.raises(TooLargeError, match="400,000,000 cells"):
+        mazes.Maze(vast)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10**7

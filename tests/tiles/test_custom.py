@@ -1,3 +1,5 @@
+import re
+
 import numba
 import numpy as np
 import pytest
@@ -74,3 +76,20 @@ def test_a_function_cannot_change_the_search():
 def test_a_faulty_function_gets_a_clear_error(function, cause):
     with pytest.raises(InputError, match=cause):
         tiles.solve(BOARD, heuristic=function)
+
+
+def sometimes_nothing(board, goal, width):
+    return 0 if board[0] else None
+
+
+def dividing(board, goal, width):
+    return 0 // int(board[0])
+
+
+@pytest.mark.parametrize("method", ["depth-first", "a-star"])
+@pytest.mark.parametrize(("function", "cause"), [(sometimes_nothing, "None"), (dividing, "ZeroDivisionError")])
+def test_a_fault_on_one_branch_gives_one_error_with_the_board(function, cause, method, capfd):
+    with pytest.raises(InputError, match=cause) as error:
+        tiles.solve(BOARD, heuristic=function, method=method)
+    assert re.search(r"0,? \d,? \d", str(error.value))
+    assert "Traceback" not in capfd.readouterr().err

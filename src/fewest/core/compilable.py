@@ -17,7 +17,7 @@ import numpy as np
 from numba.extending import models, overload_method, register_model, typeof_impl
 
 from fewest.core import user_code
-from fewest.core.jit import OPTIONS, Array, kernel, variant
+from fewest.core.jit import COMPILER_IS_OFF, OPTIONS, Array, kernel, variant
 
 # A user's method may allocate, and must not read past an array.
 _USERS_OPTIONS = {"_nrt": True, "boundscheck": True, "error_model": "python", "no_cfunc_wrapper": True}
@@ -71,7 +71,7 @@ def call_compiled(function: Callable[..., Any], *arguments: Any) -> tuple[Any, o
 
     Also returns the packed arguments. A kernel counts no references, so keep them for as long as a generator runs.
     """
-    if numba.config.DISABLE_JIT:
+    if COMPILER_IS_OFF:
         return function(*arguments), None
     classes: list[Any] = []
     packed = [_packed(argument, classes) for argument in arguments]

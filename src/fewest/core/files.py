@@ -1,9 +1,12 @@
 """Files that must survive a kill or a full disk."""
 
+import glob
 import os
-import tempfile
-from contextlib import suppress
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 
 def write_whole(path: Path, text: str) -> None:
@@ -11,15 +14,36 @@ def write_whole(path: Path, text: str) -> None:
     if path.exists() and not path.is_file():  # A device or a pipe must not be replaced.
         path.write_text(text, encoding="utf-8")
         return
-    path = path.resolve()
-    handle, partial = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".partial")
+    remove_unfinished((path := path.resolve()).parent, glob.escape(path.name))
+    with replacing(path) as file:
+        file.write(text.encode())
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of this one when it is complete."""
+    # Not `tempfile`: on Windows it retries almost for ever in a folder that it may not write.
+    partial = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_ident()}.partial")
     try:
-        with os.fdopen(handle, "w", encoding="utf-8", newline="") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        os.chmod(partial, path.stat().st_mode if path.exists() else 0o644)
-        os.replace(partial, path)
+        partial.unlink(missing_ok=True)
+        with partial.open("xb") as file:
+            with suppress(FileNotFoundError):
+                partial.chmod(path.stat().st_mode)
+            yield file
+        partial.replace(path)
     finally:
         with suppress(OSError):
-            os.unlink(partial)
+            partial.unlink()
+
+
+def remove_unfinished(folder: Path, names: str = "*") -> None:
+    """Delete what killed processes left half written."""
+    with suppress(OSError):
+        for partial in folder.glob(f".{names}.*.partial"):
+            import psutil
+
+            writer, _, thread = partial.name.split(".")[-2].partition("-")
+            if writer.isdecimal() and thread and not psutil.pid_exists(int(writer)):
+                partial.unlink(missing_ok=True)

@@ -16,6 +16,7 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 import xxhash
 
+from fewest.core import files
 from fewest.core.jit import Array
 from fewest.core.jobs import Job
 from fewest.core.machine import cache_dir
@@ -60,6 +61,7 @@ def header_of(name: str) -> Header | None:
 
 def fetch(name: str, build: Callable[[], Array], job: Job, into: Array | None = None) -> Array:
     """The table's bytes: from its file, else built and saved. `build` must fill `into`, if that is given."""
+    files.remove_unfinished(folder())
     if (table := read(name, job, into)) is not None:
         return table
     with _lock(name, job):
@@ -113,21 +115,15 @@ def _read_header(file: BinaryIO, name: str) -> Header:
 
 
 def _write(name: str, table: Array, build_seconds: float, job: Job) -> None:
-    partial = path_of(name).with_suffix(".partial")
-    try:
-        with partial.open("wb") as file:
-            checksum = xxhash.xxh3_64(name.encode())
-            file.seek(HEADER_BYTES)
-            for chunk in _chunks(table, job):
-                file.write(chunk)
-                checksum.update(chunk)
-            header = Header(FORMAT, name, table.size, checksum.hexdigest(), build_seconds, job.threads)
-            file.seek(0)
-            file.write(json.dumps(header._asdict()).encode().ljust(HEADER_BYTES - 1) + b"\n")
-        partial.replace(path_of(name))
-    finally:
-        with suppress(OSError):
-            partial.unlink()
+    with files.replacing(path_of(name)) as file:
+        checksum = xxhash.xxh3_64(name.encode())
+        file.seek(HEADER_BYTES)
+        for chunk in _chunks(table, job):
+            file.write(chunk)
+            checksum.update(chunk)
+        header = Header(FORMAT, name, table.size, checksum.hexdigest(), build_seconds, job.threads)
+        file.seek(0)
+        file.write(json.dumps(header._asdict()).encode().ljust(HEADER_BYTES - 1) + b"\n")
 
 
 def _chunks(table: Array, job: Job) -> Iterator[memoryview]:

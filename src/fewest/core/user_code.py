@@ -15,6 +15,7 @@ import pickle
 import re
 import threading
 import types
+import uuid
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
@@ -24,7 +25,7 @@ import xxhash
 
 from fewest.core.errors import InputError
 from fewest.core.intrinsics import call_address, context_reader
-from fewest.core.jit import Array, helper
+from fewest.core.jit import COMPILER_IS_OFF, Array, helper
 
 log = logging.getLogger("fewest")
 _C_FUNCTION = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
@@ -86,8 +87,8 @@ class Bridge:
         slow = _C_FUNCTION(interpreted)
         address = ctypes.cast(slow, ctypes.c_void_p).value or 0
         self._callbacks.append(slow)
-        if not try_compiling:
-            return Pointers(address, address, 0)
+        if COMPILER_IS_OFF or not try_compiling:
+            return Pointers(address, address, self._context if try_compiling else 0)
         types_in = numba.typeof(self._context), numba.from_dtype(np.dtype(dtype))
         fast = _c_function(self._function, self._label, self._arguments, *types_in, surroundings(self._function))
         self._callbacks.append(fast)
@@ -202,6 +203,26 @@ def surroundings(value: object, callers: tuple[object, ...] = ()) -> Hashable:
         except (pickle.PicklingError, TypeError, AttributeError):
             pass
     return id(value)
+
+
+def fingerprint(value: object, callers: tuple[object, ...] = ()) -> str:
+    """As `surroundings`, but the same in every process, for what is stored. What cannot be described never matches."""
+    value = getattr(value, "py_func", value)
+    parts: list[object]
+    if isinstance(value, types.CodeType):
+        parts = [value.co_code, value.co_names, *(fingerprint(constant) for constant in value.co_consts)]
+    elif isinstance(value, types.ModuleType) or any(value is caller for caller in callers):
+        parts = [name_of(value)]
+    elif isinstance(value, types.FunctionType) and len(callers) < 8:
+        cells = [cell.cell_contents for cell in value.__closure__ or ()]
+        read = [value.__code__, *_globals_read(value).values(), *cells, value.__defaults__, value.__kwdefaults__]
+        parts = [fingerprint(part, (*callers, value)) for part in read]
+    else:
+        try:
+            parts = [pickle.dumps(value)]
+        except Exception:  # Pickling runs an object's own code.
+            parts = [uuid.uuid4()]
+    return xxhash.xxh3_64_hexdigest(repr(parts).encode())
 
 
 def _globals_read(function: types.FunctionType) -> dict[str, object]:

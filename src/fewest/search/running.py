@@ -6,11 +6,10 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-import numba
-
 from fewest.core import user_code
 from fewest.core.compilable import call_compiled, has_users_code
 from fewest.core.errors import FewestError, InputError
+from fewest.core.jit import COMPILER_IS_OFF
 from fewest.core.jobs import Job, Pace, Watch
 from fewest.core.machine import free_memory, require_memory
 from fewest.core.result import Status
@@ -41,7 +40,7 @@ class Run:
         self.method, self.recipe = settings.plan(instance)
         self.stopped_by: Status | None = None
         self.memory = _memory_for(settings.memory_limit, instance.usual_memory, at_once)
-        compiled = settings.compiled and instance.compiles and not numba.config.DISABLE_JIT
+        compiled = settings.compiled and instance.compiles and not COMPILER_IS_OFF
         self._steps = self._begin(compiled, log)
         self.watch = Watch(job, settings.time_limit, 1, settings.node_limit)
         self.seconds = 0.0

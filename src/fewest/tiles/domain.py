@@ -17,7 +17,7 @@ from fewest.core import picture
 from fewest.core.compilable import switch
 from fewest.core.errors import InputError
 from fewest.core.intrinsics import i64, seldom, u64
-from fewest.core.jit import Array, frozen
+from fewest.core.jit import COMPILER_IS_OFF, Array, frozen
 from fewest.core.jobs import Job
 from fewest.core.picture import Box, Label, Picture
 from fewest.core.result import Result
@@ -31,6 +31,7 @@ from fewest.tiles.board import Board, trusted_board, why_unsolvable
 from fewest.tiles.generators import random_boards
 from fewest.tiles.heuristics import auto, catalogue, tile_costs
 from fewest.tiles.heuristics.base import FAILED, Code, Evaluator, Heuristic
+from fewest.tiles.heuristics.custom import Custom
 from fewest.tiles.heuristics.evaluate import evaluator_for, first_estimate
 from fewest.tiles.problems import problem
 from fewest.tiles.puzzle import MOVES, OFF_BOARD, Puzzle, Shape, find_blank, neighbour_table
@@ -122,6 +123,9 @@ class _FromKernel(protocol.Heuristic):
         self._tuned = tuned
 
     def estimate(self, domain: Any, state: Array) -> int:
+        heuristic, _, puzzle = self._tuned.in_python.args
+        if isinstance(heuristic, Custom):  # so that a breakpoint in the function is hit
+            return 0 if tuple(state) == puzzle.goal else heuristic.value(puzzle, state)
         return self._tuned.in_python(state.astype(np.uint8))[0]
 
     def own_value(self, domain: Any, state: Array) -> int:
@@ -206,7 +210,13 @@ class BoardInstance(SlidingPuzzle):
         if catalogue.is_auto(source):
             # Tables towards the start would be new for each board, and an easy board should not wait for any.
             is_bare = self.floor < EASY_MANHATTAN or (method in METHODS and METHODS[method].both_ends)
-            source = auto.TABLE_FREE if is_bare else auto.best_that_fits(self.board.puzzle)
+            source = (
+                "manhattan"
+                if COMPILER_IS_OFF
+                else auto.TABLE_FREE
+                if is_bare
+                else auto.best_that_fits(self.board.puzzle)
+            )
         chosen = catalogue.heuristic(source)
         if method or not chosen.value_at_goal(self.board.puzzle):  # For a check, a value there is a finding.
             chosen.check_fit(self.board.puzzle)

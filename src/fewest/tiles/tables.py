@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fewest.core import jobs, store
+from fewest.core.code_cache import compiled_code_dir
 from fewest.core.errors import FewestError, InputError
-from fewest.core.jit import compiled_code_dir
 from fewest.core.jobs import Job
 from fewest.core.machine import thread_count
 from fewest.tiles.board import Board, BoardLike, ShapeLike
