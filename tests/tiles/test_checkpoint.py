@@ -62,7 +62,7 @@ def test_resuming_after_a_kill(tmp_path):
         (lambda text: text.replace('"bound": ', '"bound": 1'), "damaged"),
         (lambda text: text[:50], "damaged"),
         (lambda text: "my thesis", "not a checkpoint"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "newer"),
+        (lambda text: text.replace('"format": 2', '"format": 3'), "newer"),
     ],
 )
 def test_a_file_that_cannot_be_trusted_is_left_alone(spoil, cause, tmp_path):

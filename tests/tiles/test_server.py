@@ -177,3 +177,14 @@ def test_the_queue_is_bounded(tmp_path, monkeypatch):
     assert routes._enqueue(shared, body) == 2
     with pytest.raises(routes.HTTPException, match="429"):
         routes._enqueue(shared, body)
+
+
+def test_a_client_that_drops_leaves_no_traceback(tmp_path, capfd):
+    running = Server(tmp_path)
+    head = f"POST /v1/submissions HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {TOKEN}\r\nContent-Length: 99\r\n\r\n{{"
+    with socket.create_connection(("127.0.0.1", running.port)) as client:
+        client.sendall(head.encode())
+        running.ask("/v1/status")
+    statuses = [running.ask("/v1/status")[0] for _ in range(5)]
+    running.kill()
+    assert (statuses, "Traceback" in capfd.readouterr().err) == ([200] * 5, False)

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -56,7 +57,8 @@ def compare(
     variants = _variants(_usual_for(puzzles, options) if heuristics is None else heuristics, puzzles[0])
     # Asking for the results checks the options, so a mistake in the last variant wastes no time on the first.
     pending = {
-        label: solving.results(puzzles, label, progress, **_merged(shared, own)) for label, own in variants.items()
+        label: solving.results(puzzles, label, progress, **_with_own_checkpoint(_merged(shared, own), label))
+        for label, own in variants.items()
     }
     rows = [
         row(index, label, result) | {"reopened": result.reopened}
@@ -163,6 +165,17 @@ def _merged(shared: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     name = own.get("method")
     method = registry.METHODS.get(registry.ALIASES.get(name, name)) if isinstance(name, str) else None
     return shared | ({"heuristic": "auto"} if method and not method.informed else {}) | own
+
+
+def _with_own_checkpoint(options: dict[str, Any], label: str) -> dict[str, Any]:
+    """A checkpoint holds counts, so each variant gets a file beside the one that was named."""
+    if not (path := options.get("checkpoint")):
+        return options
+    heuristic = options.get("heuristic")
+    what = getattr(heuristic, "rests_on", None), getattr(heuristic, "name", None)
+    counted_by = label, options.get("method"), str(options.get("reductions")), options.get("weight")
+    mark = user_code.fingerprint(repr((counted_by, what))) + ("" if any(what) else user_code.fingerprint(heuristic))
+    return options | {"checkpoint": Path(path).with_stem(f"{Path(path).stem}-{mark}")}
 
 
 def _usual_for(puzzles: list[Any], options: dict[str, Any]) -> list[Any]:

@@ -14,7 +14,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from fewest.core import jobs
+from fewest.core import jobs, user_code
 from fewest.core.jit import Array, helper
 from fewest.core.jobs import Job
 from fewest.tiles.puzzle import Puzzle
@@ -87,6 +87,11 @@ class Heuristic(ABC):
     def trusted(self) -> bool:
         """Its admissibility is more than a user's word, so its solutions may be stored as references."""
         return self.admissible
+
+    @property
+    def rests_on(self) -> str:
+        """If it is not trusted: a name that changes when its values may have. It is stored with what it proves."""
+        return "" if self.trusted else f"{self.name} {user_code.fingerprint(self)}"
 
     def check_fit(self, puzzle: Puzzle) -> None:  # noqa: B027 - most heuristics fit every board
         """Raise InputError if the heuristic cannot serve this puzzle."""

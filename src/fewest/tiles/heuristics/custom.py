@@ -63,6 +63,10 @@ class Custom(Heuristic):
     def trusted(self) -> bool:
         return False
 
+    @property
+    def rests_on(self) -> str:
+        return f"{self.label} {user_code.fingerprint(self.function)}"
+
     def __call__(self, tiles: Array, goal: Array, width: int) -> float:
         return self.function(tiles, goal, width)
 

@@ -67,6 +67,10 @@ class Maximum(Heuristic):
     def trusted(self) -> bool:
         return all(part.trusted for part in self.parts)
 
+    @property
+    def rests_on(self) -> str:
+        return " and ".join(filter(None, (part.rests_on for part in self.parts)))
+
     def check_fit(self, puzzle: Puzzle) -> None:
         for part in self.parts:
             part.check_fit(puzzle)

@@ -129,9 +129,12 @@ class References:
         have = {board: len(moves) for board, moves in self.collection.select("origin != 'server'").values()}
         entries = [entry for entry in read_references(path) if have.get(entry.board) != len(entry.moves)]
         added, faults = 0, []
-        for entry, fault in checked(entries, time_limit=time_limit, **options):
-            if fault:
+        results = _solved([entry.board for entry in entries], time_limit=time_limit, **options)
+        for entry, result in zip(entries, results, strict=True):
+            if fault := _fault_of(entry, result):
                 faults.append(fault)
+                if result.status == "optimal":
+                    self.collection.correct(Reference(entry.board, result.moves or ""))
             else:
                 added += self.collection.store([entry], "imported")
         return added, faults
@@ -158,13 +161,15 @@ def as_references(choice: object) -> References | None:
 def checked(entries: list[Reference], **options: Any) -> Iterator[tuple[Reference, Fault | None]]:
     """Each entry, with what is wrong with it."""
     for entry, result in zip(entries, _solved([entry.board for entry in entries], **options), strict=True):
-        name, length = entry.board.typed(), len(entry.moves)
-        if (result.lower_bound or 0) >= length:
-            yield entry, None
-        elif result.status == "optimal":
-            yield entry, Fault(name, f"it has {length} moves, but {result.length} are enough")
-        else:
-            yield entry, Fault(name, "not proved within the time limit", is_certain=False)
+        yield entry, _fault_of(entry, result)
+
+
+def _fault_of(entry: Reference, result: TileResult) -> Fault | None:
+    name, length = entry.board.typed(), len(entry.moves)
+    if result.status == "optimal" and result.length != length:
+        return Fault(name, f"it has {length} moves, but {result.length} are enough")
+    is_proved = (result.lower_bound or 0) >= length
+    return None if is_proved else Fault(name, "not proved within the time limit", is_certain=False)
 
 
 def read_references(path: str | os.PathLike[str]) -> list[Reference]:
@@ -195,8 +200,8 @@ def _object(number: int, line: str) -> dict[str, Any]:
 
 
 def _solved(boards: Iterable[BoardLike], *, progress: bool = True, **options: Any) -> Iterator[TileResult]:
-    references = as_references(options.pop("references", None))
-    checked_options = Options.checked(references=references, **options)
+    as_references(options.pop("references", None))  # They are not used: what is stored is no proof of itself.
+    checked_options = Options.checked(**options)
     if not checked_options.is_trusted:
         raise InputError("Only a built-in heuristic may prove a reference: one wrong entry would spoil other answers.")
     return driver.results(as_boards(boards), checked_options, progress)

@@ -3,6 +3,7 @@
 import datetime
 import os
 import sqlite3
+import time
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -20,7 +21,7 @@ from fewest.tiles.sets import starting_references
 
 SCHEMA_VERSION = 1
 APPLICATION_ID = 0x66657773  # "fews"
-BUSY_SECONDS = 60
+BUSY_SECONDS, POLL_SECONDS = 60, 0.05
 DEFAULT_CUTOFF = 0.01  # about 300,000 nodes: the slow end of the hard set, and hardly any random board
 SCHEMA = (
     """CREATE TABLE boards (
@@ -53,10 +54,11 @@ class Collection:
         """When it ends, its changes are on the disk."""
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None)) as db:
-                db.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+            with closing(sqlite3.connect(self.path, timeout=POLL_SECONDS, isolation_level=None)) as db:
+                _patiently(db, "BEGIN IMMEDIATE" if writes else "BEGIN")
+                _patiently(db, "PRAGMA schema_version")  # which takes the lock for reading
                 yield db
-                db.execute("COMMIT")
+                _patiently(db, "COMMIT")
         except (sqlite3.Error, OSError) as error:
             raise FewestError(f"Cannot use the references in {self.path}: {error}.") from None
 
@@ -64,6 +66,12 @@ class Collection:
         """Returns how many were new."""
         with self.transaction(writes=True) as db:
             return insert(db, references, origin)
+
+    def correct(self, reference: Reference) -> None:
+        """Store it only in place of a longer solution of its board."""
+        with self.transaction(writes=True) as db:
+            if _remove_longer(db, [(*key_of(reference.board), reference.moves)]):
+                insert(db, [reference], "added")
 
     def remove(self, boards: Iterable[Board]) -> int:
         with self.transaction(writes=True) as db:
@@ -126,17 +134,37 @@ class Collection:
 KEY = "columns = ? AND goal = ? AND tiles = ?"
 
 
+def _patiently(db: sqlite3.Connection, statement: str) -> None:
+    """Wait for another process's lock in Python, which hears Ctrl-C, rather than inside SQLite."""
+    deadline = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            db.execute(statement)
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+
+
 def key_of(board: Board) -> tuple[int, bytes, bytes]:
     return board.puzzle.columns, bytes(board.puzzle.goal), bytes(board.tiles)
 
 
 def insert(db: sqlite3.Connection, references: Iterable[Reference], origin: str) -> int:
     rows = [(*key_of(board), moves) for board, moves in references]
+    _remove_longer(db, rows)
     is_news = origin not in ("default", "server")
     query = "INSERT INTO boards VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (columns, goal, tiles) DO "
     # A copy of a server's board goes when the server drops it, unless it has become our own.
     query += "UPDATE SET origin = excluded.origin WHERE origin = 'server'" if is_news else "NOTHING"
     return max(db.executemany(query, [(*row, _checksum(*row), origin, is_news) for row in rows]).rowcount, 0)
+
+
+def _remove_longer(db: sqlite3.Connection, rows: list[tuple[Any, ...]]) -> int:
+    """A shorter solution proves a stored one wrong."""
+    if count := max(db.executemany(f"DELETE FROM boards WHERE {KEY} AND length(moves) > length(?)", rows).rowcount, 0):
+        new_generation(db)
+    return count
 
 
 def setting(db: sqlite3.Connection, name: str, default: Any = None) -> Any:

@@ -23,6 +23,7 @@ try:
     from fastapi import FastAPI, HTTPException, Query, Request
     from fastapi.concurrency import run_in_threadpool
     from fastapi.responses import JSONResponse
+    from starlette.requests import ClientDisconnect
 except ImportError:
     raise missing_extra("The server", "server") from None
 
@@ -41,6 +42,10 @@ def make_app(shared: collection.Collection, token: str) -> FastAPI:
             return JSONResponse({"detail": str(error)}, 422)
         log.warning("%s", error)
         return JSONResponse({"detail": "The collection cannot be used just now."}, 503)
+
+    @app.exception_handler(ClientDisconnect)
+    def hang_up(_: Request, __: ClientDisconnect) -> JSONResponse:
+        return JSONResponse({"detail": "The request was cut short."}, 400)
 
     @app.get("/v1/status")
     def status() -> dict[str, int]:

@@ -1,7 +1,8 @@
 """A long search's progress in a file, so that it can resume after a kill. docs/storage.md has the format.
 
-It says only what is proved: a bound, and paths below which no solution lies within it. That holds whatever the
-heuristic, method or threads, so a search may resume with others.
+It holds a bound, and paths below which no solution lies within it. Those are facts of the board, whatever the method or
+threads, if the heuristic was admissible. So all built-in heuristics share a board's progress. What was found under a
+user's heuristic rests on their word, and is kept apart, for that heuristic alone.
 """
 
 import copy
@@ -11,9 +12,10 @@ import os
 import threading
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import xxhash
 
@@ -21,8 +23,9 @@ from fewest.core.errors import InputError
 from fewest.core.files import write_whole
 from fewest.tiles.board import Board
 
-KIND, FORMAT = "fewest checkpoint", 1
+KIND, FORMAT = "fewest checkpoint", 2
 SAVE_SECONDS = 2.0
+WAIT_SECONDS = 1.0  # for a run that was just interrupted to let go
 
 log = logging.getLogger("fewest")
 
@@ -38,26 +41,58 @@ class Progress:
     expanded: int = 0  # in those subtrees
     generated: int = 0
     moves: str | None = None
+    doubtful_up_to: int = 0  # Bounds up to this rest on work under an unknown heuristic.
+    candidate: str | None = None  # a solution that was found under such a bound, and is being proved again
 
 
 class Checkpoint:
+    """As a context manager, it keeps other runs away from the file."""
+
     def __init__(self, path: str | os.PathLike[str]) -> None:
+        import filelock
+
         self.path, self.lock = Path(path), threading.RLock()
         self._saved_at, self._has_warned = time.monotonic(), False
         self._claimed: set[str] = set()
         try:
-            self._boards = self._read() if self.path.exists() and self.path.stat().st_size else {}
-            write_whole(self.path, self._text())  # Better to fail now than in an hour.
+            whole = self.path.parent.resolve(strict=True) / self.path.name
+            self._mine = filelock.FileLock(
+                whole.resolve().with_name(f".{whole.resolve().name}.lock"), thread_local=False
+            )
+            self._mine.acquire(timeout=WAIT_SECONDS)
+            try:
+                self._boards = self._read() if self.path.exists() and self.path.stat().st_size else {}
+                write_whole(self.path, self._text())  # Better to fail now than in an hour.
+            except BaseException:
+                self.__exit__()
+                raise
+        except filelock.Timeout:
+            raise InputError(
+                f"Another run is using the checkpoint {self.path}. Give each run a file of its own."
+            ) from None
         except OSError as error:
             raise InputError(f"Cannot use the checkpoint {self.path}: {error.strerror}.") from None
 
-    def progress(self, board: Board) -> Progress:
-        """Only the first search of a board saves. Two would mix up subtrees that are empty under different bounds."""
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with suppress(OSError):
+            os.unlink(self._mine.lock_file)
+        self._mine.release()
+
+    def progress(self, board: Board, rests_on: str = "") -> Progress:
+        """`rests_on` names a heuristic that is admissible only on a user's word.
+
+        Only the first search of a board saves. Two would mix up subtrees that are empty under different bounds.
+        """
+        proved = f"{board.typed()} to {board.goal.typed()}"
+        key = f"{proved}, trusting {rests_on}" if rests_on else proved
         with self.lock:
-            if (key := f"{board.typed()} to {board.goal.typed()}") in self._claimed:
+            if key in self._claimed:
                 return copy.deepcopy(self._boards[key])
             self._claimed.add(key)
-            return self._boards.setdefault(key, Progress())
+            return self._boards.setdefault(key, copy.deepcopy(self._boards.get(proved, Progress())))
 
     def add_subtrees(self, progress: Progress, paths: Iterable[str], expanded: int, generated: int) -> None:
         with self.lock:
@@ -78,7 +113,7 @@ class Checkpoint:
             self._saved_at = time.monotonic()
 
     def _text(self) -> str:
-        boards = {key: vars(progress) for key, progress in self._boards.items() if progress.bound}
+        boards = {key: vars(progress) for key, progress in self._boards.items() if progress.bound or progress.candidate}
         return json.dumps({"kind": KIND, "format": FORMAT, "checksum": _checksum(boards), "boards": boards}) + "\n"
 
     def _read(self) -> dict[str, Progress]:
@@ -87,12 +122,17 @@ class Checkpoint:
             if saved["kind"] == KIND and saved["format"] > FORMAT:
                 raise InputError(f"The checkpoint {self.path} is from a newer version of fewest. Upgrade to resume it.")
             if saved["kind"] == KIND and saved["checksum"] == _checksum(saved["boards"]):
-                return {key: Progress(**fields) for key, fields in saved["boards"].items()}
+                return {key: _progress(fields, saved["format"]) for key, fields in saved["boards"].items()}
         except InputError:
             raise
         except (ValueError, TypeError, KeyError, RecursionError):
             pass
         raise InputError(f"{self.path} is not a checkpoint, or is damaged. It was left alone; choose another file.")
+
+
+def _progress(fields: dict[str, Any], format: int) -> Progress:
+    """Format 1 did not say which heuristic it rested on. Subtrees skipped under its bound also support the next one."""
+    return Progress(**fields, doubtful_up_to=fields["bound"] + 2) if format == 1 else Progress(**fields)
 
 
 def _checksum(boards: Any) -> str:

@@ -8,6 +8,8 @@ from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, nullcontext
 
+import numpy as np
+
 from fewest.core import batches
 from fewest.core.jobs import Job, Watch
 from fewest.core.result import Status, status_of
@@ -15,6 +17,8 @@ from fewest.search.solving import solve_instance
 from fewest.tiles.board import Board, why_unsolvable
 from fewest.tiles.domain import BoardInstance
 from fewest.tiles.heuristics import auto
+from fewest.tiles.heuristics.base import Heuristic
+from fewest.tiles.heuristics.evaluate import values_of
 from fewest.tiles.puzzle import Puzzle
 from fewest.tiles.result import TileResult
 from fewest.tiles.rough.by_hand import solve_by_hand
@@ -22,7 +26,7 @@ from fewest.tiles.rough.improver import Improver
 from fewest.tiles.search import remote, turns
 from fewest.tiles.search.base import Deepening
 from fewest.tiles.search.bounds import Adviser, Bounds
-from fewest.tiles.search.checkpoint import Checkpoint
+from fewest.tiles.search.checkpoint import Checkpoint, Progress
 from fewest.tiles.search.choice import Choice, Chooser
 from fewest.tiles.search.options import Options
 from fewest.tiles.search.saving import Saver
@@ -46,17 +50,27 @@ def results(
 
 @contextmanager
 def _solver(options: Options, count: int, job: Job) -> Iterator[Callable[[Board], TileResult]]:
-    with options.references.adviser() if options.references is not None else nullcontext() as adviser:
-        yield Driver(options, job, min(options.threads, count), adviser).solve
+    with (
+        Checkpoint(options.checkpoint) if options.checkpoint else nullcontext() as checkpoint,
+        options.references.adviser() if options.references is not None else nullcontext() as adviser,
+    ):
+        yield Driver(options, job, min(options.threads, count), adviser, checkpoint).solve
 
 
 class Driver:
     """Solves boards for the threads of one job."""
 
-    def __init__(self, options: Options, job: Job, boards_at_once: int = 1, adviser: Adviser | None = None) -> None:
+    def __init__(
+        self,
+        options: Options,
+        job: Job,
+        boards_at_once: int = 1,
+        adviser: Adviser | None = None,
+        checkpoint: Checkpoint | None = None,
+    ) -> None:
         self._options, self._job, self._boards_at_once, self._adviser = options, job, boards_at_once, adviser
         self._chooser = Chooser(options, job)
-        self._checkpoint = Checkpoint(options.checkpoint) if options.checkpoint else None
+        self._checkpoint = checkpoint
         self._trial_seconds = defaultdict[Puzzle, float](float)
 
     def solve(self, board: Board) -> TileResult:
@@ -72,6 +86,8 @@ class Driver:
             return _without_search(board, solve_by_hand(board), board.manhattan, "by-hand", began)
         else:
             result = self._by_tuned_kernel(board, spent=time.perf_counter() - began)
+            if options.heuristic and options.heuristic.admissible and not options.is_trusted:
+                result = self._unless_disproved(result, options.heuristic)
         if self._adviser and result.status == "optimal" and options.is_trusted:
             self._adviser.learn(board, result.moves or "", result.seconds)
         return result
@@ -89,7 +105,20 @@ class Driver:
         choice = self._chooser.suited_to(board, self._chooser.with_tables(puzzle))
         return _with_more_work(self._search(board, choice, limit - trial.seconds, trial.seconds), trial)
 
-    def _search(self, board: Board, choice: Choice, limit: float, spent: float) -> TileResult:
+    def _unless_disproved(self, result: TileResult, heuristic: Heuristic) -> TileResult:
+        """A solution can show that a heuristic is not admissible, whatever was declared."""
+        path, floor = result.boards()[::-1], result.board.manhattan
+        values = values_of(
+            np.array([board.tiles for board in path], np.uint8), result.board.puzzle, heuristic, self._job
+        )
+        for left in np.flatnonzero(values > np.arange(len(path)))[: bool(result.moves)]:
+            note = f"The heuristic is not admissible: it gives {values[left]} for {path[left]!r}, {left} from the goal."
+            return dataclasses.replace(result, status="bounded", lower_bound=floor, note=note)
+        return result
+
+    def _search(
+        self, board: Board, choice: Choice, limit: float, spent: float, progress: Progress | None = None
+    ) -> TileResult:
         options = self._options
         watch = Watch(self._job, limit, options.threads_per_board, options.node_limit)
         search = choice.searcher.begin(board.tiles, turns.SLOW_NODES if self._adviser else None, watch)
@@ -98,9 +127,13 @@ class Driver:
 
         if options.client and options.node_limit == math.inf:
             search.share_with(functools.partial(remote.explore_remotely, options.client, choice.recipe))
-        saver = Saver(self._checkpoint, board, search, watch) if self._checkpoint and not choice.on_trial else None
+        saver = None
+        if self._checkpoint and not choice.on_trial:
+            progress = progress or self._checkpoint.progress(board, choice.heuristic.rests_on)
+            saver = Saver(self._checkpoint, progress, search, watch)
         improver = Improver(board, choice.heuristic, options.memory_limit) if options.weight > 1 else None
         bounds = Bounds(search, board.manhattan, choice.heuristic.admissible, options.weight)
+        bounds.offer(0, progress.candidate if progress else None)
         with self._job.stage("Searching") as stage:
             stage.detail = lambda: (
                 search.describe(watch) + f"; best {len(bounds.known or '')} moves" * bool(bounds.known)
@@ -112,6 +145,11 @@ class Driver:
                     saver.close(is_solved=bounds.accepted is not None)
         seconds = spent + watch.seconds() + (saver.earlier_seconds if saver else 0)
         ending, note = watch.limit_reached(), _note(bounds, choice)
+        if saver and progress and bounds.floor < bounds.lower <= progress.doubtful_up_to:
+            if bounds.accepted is not None:
+                saver.prove_again(bounds.accepted)
+                return self._search(board, choice, watch.left(), spent, progress)
+            note += " That bound is from an old checkpoint, which does not say whether its heuristic was admissible."
         result = _result(board, choice, search, seconds, bounds.accepted, bounds.lower, ending, note)
         return _with_more_work(result, improver) if improver else result
 

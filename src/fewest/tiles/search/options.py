@@ -9,6 +9,7 @@ from typing import Any
 
 from fewest.core.cluster import Client, check_client
 from fewest.core.errors import InputError, bytes_allowed, nodes_allowed, seconds_allowed
+from fewest.core.jit import COMPILER_IS_OFF
 from fewest.core.machine import thread_count
 from fewest.search import protocol, registry
 from fewest.search.settings import Settings, check_weight
@@ -71,7 +72,8 @@ class Options:
             raise InputError(
                 f"{name} takes no {f'option {next(iter(more))}' if more else 'Heuristic class'}. Use ida-star."
             )
-        if name not in ("auto", *TUNED) or more or is_class:
+        runs_plain = COMPILER_IS_OFF and name == "auto" and factor < math.inf and not checkpoint
+        if name not in ("auto", *TUNED) or more or is_class or runs_plain:
             limits: dict[str, Any] = {"time_limit": time_limit, "node_limit": node_limit, "memory_limit": memory_limit}
             weight = None if name == "bfs" else weight  # which has always met any weight, by being optimal
             general = Settings.checked(method=method, heuristic=chosen or heuristic, weight=weight, **limits | more)

@@ -4,16 +4,14 @@ import functools
 
 from fewest.core.jobs import Watch
 from fewest.core.result import Iteration
-from fewest.tiles.board import Board
 from fewest.tiles.search.base import Deepening
-from fewest.tiles.search.checkpoint import Checkpoint
+from fewest.tiles.search.checkpoint import Checkpoint, Progress
 
 
 class Saver:
-    def __init__(self, checkpoint: Checkpoint, board: Board, search: Deepening, watch: Watch) -> None:
+    def __init__(self, checkpoint: Checkpoint, progress: Progress, search: Deepening, watch: Watch) -> None:
         self._checkpoint, self._search, self._watch = checkpoint, search, watch
-        progress = self._progress = checkpoint.progress(board)
-        self.earlier_seconds = progress.seconds
+        self._progress, self.earlier_seconds = progress, progress.seconds
         search.report_to(functools.partial(checkpoint.add_subtrees, progress))
         if progress.bound > search.bound or progress.moves:
             done = Iteration(progress.bound, progress.expanded, progress.generated)
@@ -36,3 +34,8 @@ class Saver:
             progress.moves, progress.iterations = search.moves, [list(step) for step in search.iterations]
         progress.seconds = self.earlier_seconds + self._watch.seconds()
         self._checkpoint.save(unless_recent=is_solved and self._watch.seconds() < 0.1)
+
+    def prove_again(self, moves: str) -> None:
+        """Give up the doubtful work, and keep the solution that it led to."""
+        with self._checkpoint.lock:
+            vars(self._progress).update(vars(Progress(seconds=self._progress.seconds, candidate=moves)))
