@@ -164,3 +164,7 @@ def test_a_run_too_long_to_expand_and_one_that_would_overflow():
         mario.solve(Level([f"-{{{10**15}}}", f"X{{{10**15}}}"], start=(0, 0)))
     with pytest.raises(TooLargeError, match="overflow"):
         Level([f"-{{{10**25}}}"])
+
+
+def test_a_start_in_place_of_the_levels_own():
+    assert mario.parse_level("----\nXXXX\nXXXX", start="1,0").start == (1, 0)

@@ -103,3 +103,21 @@ def test_a_bad_first_row_is_no_heading(first):
 
 def test_markdown_fences_and_full_width_digits():
     assert mazes.Maze("```csv\n\uff10,\uff12\n1,0\n```") == mazes.Maze([[0, 2], [1, 0]])
+
+
+@pytest.mark.parametrize(
+    ("text", "symbols"),
+    [("a_$\nww_\n__z", "wall=w open=_ coin=$ start=a end=z"), ("1 1 2\n0 0 1\n1 1 1", {"wall": 0, "open": 1})],
+)
+def test_symbols_of_ones_own(text, symbols):
+    assert mazes.Maze.parse(text, symbols=symbols) == mazes.Maze.parse("S.C\n##.\n..E")
+
+
+def test_a_maze_with_neither_end_nor_coin_gets_a_notice(caplog):
+    assert mazes.solve(mazes.Maze.parse("S..\n.#.")).length == 0
+    assert "neither an end nor a coin" in caplog.text
+
+
+def test_a_map_with_a_wall_in_its_corner_asks_for_the_end():
+    with pytest.raises(InputError, match="--end"):
+        mazes.Maze.parse("type octile\nheight 2\nwidth 2\nmap\n..\n.@")

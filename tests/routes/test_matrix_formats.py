@@ -137,3 +137,9 @@ def test_damage_names_the_cause(text, cause):
 def test_noise_gives_a_matrix_or_an_input_error(pieces):
     with contextlib.suppress(InputError):
         assert (np.array(parse_matrix("".join(pieces))) >= 0).all()
+
+
+@pytest.mark.parametrize(("kind", "distance"), [("MAN_3D", 9), ("MAX_3D", 4)])
+def test_three_dimensions(kind, distance):
+    text = f"TYPE: TSP\nDIMENSION: 2\nEDGE_WEIGHT_TYPE: {kind}\nNODE_COORD_SECTION\n1 0 0 0\n2 2 3 4\nEOF"
+    assert parse_matrix(text).values[0, 1] == distance

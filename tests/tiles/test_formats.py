@@ -106,7 +106,7 @@ def test_captions_between_boards():
         ("just words", "no board"),
         ("1 2 3\n4 5\n6 7 0", "line 2: row 2 has 2 cells"),
         ("1 2 3/4 5 6/7 7 0", "7 appears 2 times, tile 8 is missing"),
-        ("1 2 3/4 5 6/7 8 9", "the blank is missing"),
+        ("1 2 3/4 5 6/7 8 10", "the blank is missing"),
         ("0 1 2\n3 4 5\n6 7 B", "line 3: 'B' is not a tile"),
         ("0 1 2\n3 4 5\n6 7 eight", "line 3: 'eight' is not a tile"),
         ("six 7 8\n0 1 2\n3 4 5", "line 1: 'six' is not a tile"),
@@ -178,3 +178,12 @@ def test_a_file_from_windows(tmp_path):
     path.write_text("1 2\n3 3")
     with pytest.raises(InputError, match=r"board\.txt: line 1"):
         tiles.read_boards(path)
+
+
+def test_a_blank_of_ones_own():
+    assert tiles.parse_boards("1 2/B 3", blank="B") == tiles.parse_boards("1 2/4 3") == [tiles.Board("1 2/0 3")]
+
+
+def test_two_unlabelled_boards_get_a_notice(caplog):
+    assert len(tiles.parse_boards("1 2\n0 3\n\n0 1\n3 2")) == 2
+    assert "goal:" in caplog.text

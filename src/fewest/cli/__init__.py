@@ -1,5 +1,6 @@
 """The `fewest` command. Each command imports its solver only when it runs, so that --help is quick."""
 
+import io
 import logging
 import os
 import sys
@@ -40,6 +41,8 @@ def _options(
 
 def main() -> None:
     logging.basicConfig(format="fewest: %(message)s")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A label may not fit the encoding of a pipe on Windows.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="fewest")
     except fewest.FewestError as error:

@@ -13,6 +13,7 @@ Goal = Annotated[
     typer.Option(metavar="last|first|snail|BOARD", help="Where the blank ends up.  [default: last]"),
 ]
 Shape = Annotated[str | None, typer.Option(metavar="RxC", help="Rows and columns, where the input leaves it open.")]
+Blank = Annotated[str | None, typer.Option(metavar="SYMBOL", help="How the input writes the blank, if not as usual.")]
 Format = Annotated[
     str, typer.Option(metavar="NAME", help="auto, typed, princeton, flat, indexed, packed, ruml or json.")
 ]

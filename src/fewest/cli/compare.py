@@ -33,6 +33,7 @@ def compare(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the tables and plots here.")] = None,
     shape: boards.Shape = None,
     format: boards.Format = "auto",
+    blank: boards.Blank = None,
     json: Json = False,
 ) -> None:
     """Compare heuristics on the same boards."""
@@ -41,7 +42,7 @@ def compare(
     from fewest.lab import output
     from fewest.tiles.inputs import read_inputs
 
-    chosen = read_inputs(inputs or [], goal, shape, format)
+    chosen = read_inputs(inputs or [], goal, shape, format, blank)
     if hard and (goal not in (None, "last") or shape not in (None, "4x4")):
         raise InputError("The hard set is 4x4 with the blank last.")
     count = random or DEFAULT_BOARDS * (not chosen and not hard)

@@ -29,6 +29,9 @@ def level(
         str, typer.Argument(metavar="FILE", help="A level, - for standard input, or meadow, caverns or castle.")
     ],
     no_enemies: Annotated[bool, typer.Option("--no-enemies", help="Take out the walkers.")] = False,
+    start: Annotated[
+        str | None, typer.Option(metavar="X,Y", help="In place of the level's own. Y counts from the top.")
+    ] = None,
     method: Method = "auto",
     time_limit: TimeLimit = None,
     memory_limit: MemoryLimit = None,
@@ -42,7 +45,7 @@ def level(
     def with_drawing(result: "LevelResult") -> str:
         return (f"{result.drawing()}\n" if result.level.width <= MOST_COLUMNS else "") + _for_people(result)
 
-    chosen = level_named_or_read(file, format)
+    chosen = level_named_or_read(file, format, start)
     result = mario.solve(
         chosen, enemies=not no_enemies, method=method, time_limit=time_limit, memory_limit=memory_limit
     )

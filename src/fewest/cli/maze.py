@@ -32,13 +32,16 @@ def maze(
     format: Annotated[
         str, typer.Option(metavar="NAME", help="auto, digits, drawn, pacman, advent or movingai.")
     ] = "auto",
+    symbols: Annotated[
+        str | None, typer.Option(metavar="ROLE=MARKS...", help="Your own, as in 'wall=X open=. coin=* start=s end=e'.")
+    ] = None,
     json: Json = False,
 ) -> None:
     """Collect every coin of a maze, then reach its end, in the fewest steps."""
     from fewest import mazes
 
     result = mazes.solve(
-        mazes.read_maze(file, start=start, end=end, format=format),
+        mazes.read_maze(file, start=start, end=end, format=format, symbols=symbols),
         method=method,
         heuristic=heuristic,
         threads=threads,

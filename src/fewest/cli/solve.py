@@ -47,6 +47,7 @@ def solve(
     ] = "blank",
     shape: boards.Shape = None,
     format: boards.Format = "auto",
+    blank: boards.Blank = None,
     json: Json = False,
 ) -> None:
     """Solve sliding-tile boards in the fewest moves."""
@@ -63,7 +64,7 @@ def solve(
     one_of("notation", notation, NOTATIONS)
     gc.freeze()  # The collector need not walk through the compiler's objects again and again,
     gc.set_threshold(100_000)  # nor stop every thread after each few boards.
-    chosen = read_inputs(inputs, goal, shape, format)
+    chosen = read_inputs(inputs, goal, shape, format, blank)
     with cluster.connected(scheduler) as client:
         options = Options.checked(
             heuristic=heuristic,

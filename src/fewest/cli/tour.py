@@ -13,14 +13,17 @@ def tour(
     file: Annotated[
         str, typer.Argument(metavar="FILE", help="A matrix or TSPLIB file, - for standard input, or '0 4/4 0'.")
     ],
-    start: Annotated[str, typer.Option(metavar="I|any", help="A point's number, from 0, or its label.")] = "0",
+    start: Annotated[
+        str | None,
+        typer.Option(metavar="I|any", help="A point's label, or else its number from 0.  [default: the first]"),
+    ] = None,
     end: Annotated[str, typer.Option(metavar="I|any|start", help="'start' makes a round trip.")] = "start",
     method: Annotated[
         str, typer.Option(metavar="NAME", help="auto, permutations, held-karp or integer-program.")
     ] = "auto",
     threads: Threads = None,
     time_limit: TimeLimit = None,
-    format: Annotated[str, typer.Option(metavar="NAME", help="auto, matrix, labelled or tsplib.")] = "auto",
+    format: Annotated[str, typer.Option(metavar="NAME", help="auto, matrix, labelled, pairs or tsplib.")] = "auto",
     json: Json = False,
 ) -> None:
     """Find the shortest route through every point of a distance matrix."""
@@ -28,5 +31,5 @@ def tour(
 
     is_typed = not os.path.exists(file) and re.match(r"\[|[\d.]+[ ,]", file)
     matrix = routes.parse_matrix(file, format=format) if is_typed else routes.read_matrix(file, format=format)
-    result = routes.solve(matrix, start=start, end=end, method=method, threads=threads, time_limit=time_limit)
+    result = routes.solve(matrix, start=start or 0, end=end, method=method, threads=threads, time_limit=time_limit)
     report([result], json, lambda found: "\n".join(found.describe()))

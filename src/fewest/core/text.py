@@ -1,29 +1,24 @@
 """Text as people and their programs save it, made plain. Every reader starts here."""
 
-import codecs
 import csv
 import itertools
+import json
+import logging
 import math
 import os
 import re
 import sys
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from fewest.core.errors import InputError
 
 MAX_FILE_BYTES = 256 << 20
 MOST_CHARACTERS = 1500  # in a list for people
 
-# UTF-32's mark begins with UTF-16's, so it comes first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _LOOK_ALIKES = str.maketrans(
     dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u202f\u3000", " ")
     | dict.fromkeys("\ufeff\u200b\u200e\u200f\u2060\x1a", "")
@@ -39,30 +34,27 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 
 def read(path: str | os.PathLike[str]) -> str:
     """The tidied text of a file; of standard input for '-'."""
+    is_huge = False
     try:
         if path == "-":
             data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
         else:
             with Path(path).open("rb") as file:
-                data = file.read(MAX_FILE_BYTES + 1)
+                is_huge = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
+                data = b"" if is_huge else file.read(MAX_FILE_BYTES + 1)
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot read it: {getattr(error, 'strerror', None) or error}.") from None
-    if len(data) > MAX_FILE_BYTES:
+    if is_huge or len(data) > MAX_FILE_BYTES:
         raise InputError(f"The file is larger than the limit of {MAX_FILE_BYTES >> 20} MiB.")
     return decode(data)
 
 
 def decode(data: bytes) -> str:
+    from bs4.dammit import UnicodeDammit
+
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError("This is a workbook or an archive, not text. Save it as CSV.")
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and (start := data[:200]).count(0) > len(start) // 3:  # UTF-16 without a mark
-        encoding = "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")  # what Windows programs write when not told
-    text = tidy(text)
+    text = tidy(UnicodeDammit(data, [json.detect_encoding(data), "windows-1252"]).unicode_markup or "")
     if _CONTROL.search(text):
         raise InputError("This is not a text file.")
     return text
@@ -88,10 +80,42 @@ def uncommented_lines(text: str, in_labels: bool = False) -> Iterator[tuple[int,
             yield place, content
 
 
+def notice(message: str) -> None:
+    logging.getLogger("fewest").warning("%s", message)
+
+
+def leave_out(lines: Iterable[tuple[int, str]], why: str = "as a caption") -> None:
+    """A reader uses every line, or says so."""
+    if left := [(number, line.strip()) for number, line in lines if line.strip(' \t,;"')]:
+        more = f" and {counted(len(left) - 1, 'more line')}" * (len(left) > 1)
+        notice(f"Left out line {left[0][0]}, {quoted(left[0][1])},{more} {why}.")
+
+
+def chosen_keys(fields: dict[str, Any], **roles: Collection[str]) -> dict[str, Any]:
+    """A JSON object's values by role, where each role goes by several names. Other keys get a notice."""
+    found = {role: [key for key in fields if key.lower() in names] for role, names in roles.items()}
+    for keys in found.values():
+        if len(keys) > 1:
+            raise InputError(f"The keys {keys[0]!r} and {keys[1]!r} mean the same. Keep one.")
+    if others := [key for key in fields if not any(key in keys for keys in found.values())]:
+        notice(f"Left out the key{'s' * (len(others) > 1)} {', '.join(map(quoted, others[:10]))}.")
+    return {role: fields[keys[0]] for role, keys in found.items() if keys}
+
+
+def without_declarations(text: str) -> str:
+    """Java's and C's array types look like rows."""
+    return (
+        re.sub(r"(?m)\bnew\s+\w+(\s*\[\d*\])+|^[^=\n{(]*\w\s*(\[\w*\]\s*)+[\w ]*(?==)", "", text)
+        if "=" in text or "new" in text
+        else text
+    )
+
+
 def bracketed_rows(text: str) -> list[tuple[int, str]]:
     """The innermost lists of a table in JSON, Python, NumPy or Java, each on one line. Empty for other text."""
     if not re.search(r"[\[{(]\s*[\[{(]|^\s*[\[{][^\n]*[\]}],?\s*$|[\[{]\s*[\"']", text[:10_000], re.M):
         return []
+    text = without_declarations(text)
     text = re.sub(r"(?m)(^|(?<=[\]}),\[{]))[ \t]*(#|//)[^\n\"']*$", "", text)
     text = re.sub(r"(?:np\.\w+|float)\([\"']?([\w.+-]+)[\"']?\)|,\s*shape=\([\d, ]*\)", lambda m: m[1] or "", text)
     if any(text.count(opening) != text.count(closing) for opening, closing in ("[]", "{}", "()")):
@@ -109,6 +133,8 @@ def bracketed_rows(text: str) -> list[tuple[int, str]]:
             [(line, row) for row in strings] if is_list_of_rows else [(line, " ".join(match[1].split()).rstrip(","))]
         )
         line += match[1].count("\n")
+    if rows and re.search(r"[\]})][^#\n]*\d|\n[^#\n]*\d", rest := re.sub(r"dtype=[\w.]+", "", text[seen - 1 :])):
+        raise InputError(f"line {line}: {quoted(rest.strip(' ]}),;' + chr(10)))} stands outside the rows.")
     return rows
 
 

@@ -39,11 +39,11 @@ def _read_maze(source: str, start: str | None = None, goal: str | None = None) -
     return [mazes.read_maze(source, start=start, end=goal)]
 
 
-def _read_level(source: str) -> Sequence[Any]:
+def _read_level(source: str, start: str | None = None) -> Sequence[Any]:
     """A level, as `fewest mario level` reads it."""
     from fewest.mario.formats import level_named_or_read
 
-    return [level_named_or_read(source)]
+    return [level_named_or_read(source, start=start)]
 
 
 # A reader takes one input and the flags that it names, and returns puzzles. Its docstring is its help.

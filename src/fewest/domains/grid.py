@@ -185,7 +185,8 @@ def read(source: str, start: str | None = None, goal: str | None = None, diagona
 def _parse(text: str) -> tuple[Array, dict[str, tuple[int, int]], bool]:
     """The costs, the marked ends, and whether it is a MovingAI map."""
     if re.search(r"^\s*height\s+\d+", text[:1000], re.I | re.M):
-        from fewest.mazes.formats import WALL, find_maze
+        from fewest.mazes.formats import find_maze
+        from fewest.mazes.symbols import WALL
 
         return np.where(find_maze(text, "movingai").grid == WALL, math.inf, 1.0), {}, True
     text = text if "\n" in text.strip() else text.replace("/", "\n")

@@ -92,7 +92,7 @@ def plot_estimates(
     ax.plot(lengths, lengths, ":", color="black", label="a perfect estimate")
     ax.set(xlabel="true distance", ylabel="estimate: mean and range")
     style.whole_ticks(ax.yaxis)
-    ax.legend(frameon=False, loc="upper left")
+    style.legend(ax, loc="upper left")
     return ax
 
 
@@ -105,5 +105,5 @@ def plot_histograms(
         label = "tiles " + " ".join(map(str, group))
         ax.plot(100 * np.array(counts) / sum(counts), "o-", markersize=4, color=style.PALETTE[number % 10], label=label)
     ax.set(xlabel="moves of the group's own tiles", ylabel="share of the table's entries, %")
-    ax.legend(frameon=False)
+    style.legend(ax)
     return ax

@@ -6,8 +6,8 @@ import numpy as np
 
 from fewest import mazes
 from fewest.lab import style
-from fewest.mazes.formats import WALL
 from fewest.mazes.maze import CellLike, MazeLike
+from fewest.mazes.symbols import WALL
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -2,6 +2,7 @@
 
 import io
 import numbers
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -41,7 +42,9 @@ def write_csv(table: "DataFrame", path: Path) -> None:
         return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
 
     texts = {name: values.map(inert) for name, values in table.items() if values.dtype.kind == "O"}
-    table.assign(**texts).to_csv(path, index=False, float_format="%.7g", lineterminator="\n")
+    safe = table.assign(**texts).rename(columns=inert)
+    text = safe.to_csv(index=False, float_format="%.7g", lineterminator="\r\n")  # so that a cell with either is quoted
+    path.write_text(re.sub(r'("[^"]*")|\r\n', lambda match: match[1] or "\n", text), encoding="utf-8", newline="")
 
 
 def as_png(draw: Callable[["Axes"], object], size: tuple[float, float] = (8.5, 4.8)) -> bytes:

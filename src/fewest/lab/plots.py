@@ -39,7 +39,7 @@ def plot_iterations(results: Result | Mapping[str, Result], *, ax: "Axes | None"
     ax.set(xlabel="bound on f = g + h", ylabel="nodes expanded", yscale="log")
     if all(float(step.bound).is_integer() for result in labelled.values() for step in result.iterations):
         style.whole_ticks(ax.xaxis)
-    ax.legend(frameon=False)
+    style.legend(ax)
     return ax
 
 

@@ -1,19 +1,21 @@
 """One look for every plot."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from fewest.core import picture
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
+    from matplotlib.legend import Legend
 
 # Okabe and Ito's colours and Tol's, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, VERMILION = picture.BLUE, picture.ORANGE, picture.GREEN, picture.VERMILION
 SKY, PURPLE, GREY = picture.SKY, picture.PURPLE, picture.GREY
 INDIGO, OLIVE, WINE, TEAL, BROWN = "#332288", "#999933", "#882255", "#44aa99", "#8c613c"
 PALETTE = (BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE, INDIGO, OLIVE, WINE, TEAL)
+_INVISIBLE = "\u200b"
 PUBLISHED = "#b5b5b5"
 
 _FIXED = {
@@ -55,8 +57,15 @@ def colours(labels: Iterable[str]) -> list[str]:
 
 
 def literal(text: object) -> str:
-    """A user's label, which Matplotlib must not read as mathematics."""
-    return str(text).replace("$", r"\$")
+    """A user's label, which Matplotlib must not read as mathematics, nor hide from a legend for beginning with _."""
+    return _INVISIBLE * str(text).startswith("_") + str(text).replace("$", r"\$")
+
+
+def legend(ax: "Axes", **options: Any) -> "Legend":
+    made = ax.legend(frameon=False, **options)
+    for text in made.get_texts():
+        text.set_text(text.get_text().removeprefix(_INVISIBLE))
+    return made
 
 
 def axes(ax: "Axes | None", height: float = 4.0, grid: str = "both", width: float = 8.0) -> "Axes":
@@ -84,13 +93,13 @@ def legend_below(ax: "Axes", columns: int = 3, marker_size: float | None = None)
     from matplotlib.transforms import ScaledTranslation
 
     drop = ax.transAxes + ScaledTranslation(0, -0.5, ax.figure.dpi_scale_trans)
-    legend = ax.legend(
+    made = legend(
+        ax,
         loc="upper right",
         bbox_to_anchor=(1, 0),
         bbox_transform=drop,
         ncols=columns,
-        frameon=False,
         fontsize=9,
     )
-    for line in legend.get_lines() if marker_size else ():
+    for line in made.get_lines() if marker_size else ():
         line.set_markersize(marker_size or 0)

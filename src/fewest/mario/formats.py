@@ -1,5 +1,6 @@
 """Levels and games from text: the Video Game Level Corpus's grids, and fewest's own format. See docs/formats.md."""
 
+import itertools
 import os
 import re
 from importlib import resources
@@ -7,7 +8,7 @@ from typing import Any
 
 from fewest.core import text as plain
 from fewest.core.errors import InputError, one_of
-from fewest.mario.level import FORMAT, TILES, Game, Level, row_runs
+from fewest.mario.level import EMPTY, FORMAT, SOLID, TILES, Game, Level, row_runs
 
 FORMATS = ("auto", "vglc", "fewest")
 LEVELS, GAMES = ("meadow", "caverns", "castle"), ("farm",)
@@ -25,12 +26,14 @@ SETTINGS = {
     "door": "X,Y and X,Y",
     "reset": "on|off",
 }
+PATH_MARK, FRAMEWORK_TILES = "x", "MF!@tTgGkKrRyYUL12CD%|*#"  # The corpus draws a player's path through the air.
 Line = tuple[int, str]
+StartLike = str | tuple[int, int] | None
 
 
-def read_level(path: str | os.PathLike[str], *, format: str = "auto") -> Level:
+def read_level(path: str | os.PathLike[str], *, format: str = "auto", start: StartLike = None) -> Level:
     with plain.located(plain.name_of(path)):
-        return parse_level(plain.read(path), format=format)
+        return parse_level(plain.read(path), format=format, start=start)
 
 
 def read_game(path: str | os.PathLike[str]) -> Game:
@@ -43,27 +46,59 @@ def named_level(name: str) -> Level:
     return parse_level(_shipped(one_of("level", name, LEVELS)))
 
 
-def level_named_or_read(source: str, format: str = "auto") -> Level:
+def level_named_or_read(source: str, format: str = "auto", start: StartLike = None) -> Level:
     """As a command line names one. A file outranks a name."""
-    return named_level(source) if source in LEVELS and not os.path.isfile(source) else read_level(source, format=format)
+    if source in LEVELS and not os.path.isfile(source):
+        return parse_level(_shipped(source), start=start)
+    return read_level(source, format=format, start=start)
 
 
 def named_game(name: str) -> Game:
     return parse_game(_shipped(one_of("game", name, GAMES)))
 
 
-def parse_level(text: str, *, format: str = "auto") -> Level:
-    """A corpus level starts at (2, 2), has its flag in the last column, and has no timer."""
-    lines = _lines(text)
+def parse_level(text: str, *, format: str = "auto", start: StartLike = None) -> Level:
+    """A corpus level starts at (2, 2), has its flag in the last column, and has no timer.
+
+    `start` is (x, y), in place of the level's own.
+    """
+    lines, given = _lines(text), _start(start)
     is_own = bool(lines) and lines[0][1].lower().startswith("fewest mario")
     if one_of("level format", format, FORMATS) == "vglc" or (format == "auto" and not is_own):
-        while len(lines) > 1 and _is_title(lines[0][1]):
-            lines.pop(0)
-        return Level(_rows(lines))
+        return _corpus_level(lines, given)
     stages = parse_game(text).stages
     if len(stages) > 1:
         raise InputError(f"This is a game of {len(stages)} levels. Use mario.read_game, or: fewest mario game")
-    return stages[0][0]
+    return stages[0][0].changed(**given) if given else stages[0][0]
+
+
+def _start(start: StartLike) -> dict[str, Any]:
+    if not isinstance(start, str):
+        return {} if start is None else {"start": start}
+    settings: dict[str, Any] = {}
+    _set(settings, "start", start)
+    return settings
+
+
+def _corpus_level(lines: list[Line], given: dict[str, Any]) -> Level:
+    def is_title(line: Line) -> bool:  # A line as long as the rows, without a word, is a row with unknown tiles.
+        return _is_title(line[1]) and (
+            len(line[1]) != len(lines[-1][1]) or bool(re.search(r"[A-Z][a-z]{2}|\w \w", line[1]))
+        )
+
+    titles = list(itertools.takewhile(is_title, lines[:-1]))
+    plain.leave_out(titles)
+    lines = lines[len(titles) :]
+    tiles = {tile for _, line in lines for tile in line}
+    if len(foreign := sorted(tiles & set(FRAMEWORK_TILES) - TILES)) > 1:
+        raise InputError(f"The tiles {' '.join(foreign)} are the Mario-AI Framework's, which fewest does not model.")
+    rows = _rows([(number, line.replace(PATH_MARK, EMPTY) if tiles & SOLID else line) for number, line in lines])
+    try:
+        return Level(rows, **given)
+    except InputError as error:
+        if given or not str(error).startswith("The start"):
+            raise
+        raise InputError(f"{error} The file marks no start, so give one as --start X,Y.") from None
 
 
 def parse_game(text: str) -> Game:

@@ -76,7 +76,7 @@ def parse_formula(text: str, *, format: str = "auto") -> Formula:
     lines = [
         (number, re.findall(r'[^\s,;"]+', line.lower())) for number, line in plain.uncommented_lines(plain.tidy(text))
     ]
-    lines = [(number, words) for number, words in lines if words and words[0] != "c"]
+    lines = [(number, words) for number, words in lines if words and not words[0].startswith("c")]
     start = next((place for place, (_, words) in enumerate(lines) if words[:2] == ["p", "cnf"]), None)
     if start is None or any(
         plain.whole(words[0]) is not None or (words[0] in (EXISTS, FOR_ALL) and words[-1] == "0")
@@ -90,6 +90,7 @@ def parse_formula(text: str, *, format: str = "auto") -> Formula:
     prefix, clauses = list[tuple[str, int]](), [list[int]()]
     for number, words in lines[start + 1 :]:
         if words[0] == "%":  # SATLIB's files end so.
+            plain.leave_out([(n, " ".join(rest)) for n, rest in lines if n > number and rest != ["0"]], "after %")
             break
         if words[0] in (EXISTS, FOR_ALL):
             *variables, end = _numbers(number, words[1:], counts[0]) or [1]

@@ -12,11 +12,11 @@ import numpy as np
 from fewest.core import jobs
 from fewest.core.cells import Cell
 from fewest.core.intrinsics import i64, u64
-from fewest.core.jit import Array, frozen, kernel
+from fewest.core.jit import Array, frozen, simple_kernel
 from fewest.core.jobs import Job, Watch
 from fewest.core.machine import thread_count
-from fewest.mazes.formats import WALL
 from fewest.mazes.maze import CellLike, Maze, MazeLike
+from fewest.mazes.symbols import WALL
 from fewest.routes.matrix import check_size
 
 # A cell's byte. When a search reaches a cell, it adds REACHED, and 8 times the move that led there.
@@ -26,7 +26,7 @@ SLICE = 1 << 20
 SPREAD = np.dtype([(name, np.int64) for name in ("depth", "count", "found")])
 
 
-@kernel
+@simple_kernel
 def _spread(marks: Array, width: int, layers: Array, found: Array, depths: Array, states: Array, budget: int) -> int:
     """Expand whole layers, until about `budget` cells are done or every wanted cell is in `found`.
 
@@ -54,7 +54,7 @@ def _spread(marks: Array, width: int, layers: Array, found: Array, depths: Array
     return done
 
 
-@kernel
+@simple_kernel
 def _trace_back(marks: Array, width: int, path: Array) -> None:
     """Fill in the path that ends on path[-1]."""
     for index in range(path.size - 1, 0, -1):

@@ -21,9 +21,9 @@ from fewest.core.picture import Disc, Picture, Raster
 from fewest.core.result import Result
 from fewest.mazes import heuristics
 from fewest.mazes.breadth_first import Grid
-from fewest.mazes.formats import WALL
 from fewest.mazes.maze import Maze, MazeLike
 from fewest.mazes.result import MazeResult, coins_along
+from fewest.mazes.symbols import WALL
 from fewest.search.estimates import Declared, Function, Recipe
 from fewest.search.instance import Instance, instance_of
 from fewest.search.protocol import BuiltIn, Cost, Domain, Heuristic

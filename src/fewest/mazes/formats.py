@@ -1,33 +1,29 @@
 """Mazes from text. docs/formats.md shows every form.
 
-The form is decided first, because its symbols outrank the habits of other files: `#` is a wall in a drawing.
+The form is decided first, because its symbols outrank the habits of other files: `#` is a wall in a drawing. Each form
+then gives rows with one character for each cell, and a legend turns those into a grid.
 """
 
+import itertools
 import json
 import re
 from collections import Counter
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fewest.core import text as plain
-from fewest.core.errors import InputError, one_of
+from fewest.core.errors import InputError, TooLargeError, one_of
 from fewest.core.jit import Array
+from fewest.mazes import symbols as legends
+from fewest.mazes.symbols import COIN, END, OPEN, START, UNKNOWN, Legend
 
-OPEN, WALL, COIN, START, END, UNKNOWN = range(6)
 ANYWHERE = "any"
-Line = tuple[int, str]
-
-# For each form, its symbols for OPEN, WALL, COIN, START and END.
-SYMBOLS = {
-    "digits": ("0", "1", "2", "", ""),
-    "drawn": (". ", "#", "Cc", "MS", "PE"),
-    "pacman": (" Go1234", "%", ".", "P", ""),
-    "advent": (".", "#", "123456789", "0", ""),
-    "movingai": (".GS", "@OTW", "", "", ""),
-}
-FORMATS = ("auto", *SYMBOLS)
+MAX_CELLS = 10**8
+FORMATS = ("auto", *legends.USUAL)
 ENDINGS = {".lay": "pacman", ".map": "movingai"}
+Line = tuple[int, str]
 _SEPARATORS = str.maketrans("", "", " \t,;")
 
 
@@ -37,110 +33,147 @@ class Found(NamedTuple):
     grid: Array
     start: Any
     end: Any
+    implied: frozenset[str] = frozenset()  # which of 'start' and 'end' the text does not give
+    format: str = ""
 
 
-def find_maze(text: str, format: str = "auto") -> Found:
-    text = plain.tidy(text)
-    if re.match(r'\s*\{\s*"', text):
-        return _from_json(text, format)
+def find_maze(text: str, format: str = "auto", symbols: legends.SymbolsLike = None) -> Found:
+    text, own = plain.tidy(text), legends.named(symbols)
+    if re.match(r'\s*\{\s*"[^"\n]*"\s*:', text):
+        return _from_json(text, format, symbols)
     if one_of("maze format", format, FORMATS) == "auto":
-        format = _detect(text)
-    rows = {"digits": _digit_rows, "movingai": _map_rows}.get(format, lambda text: _drawn_rows(text, format))(text)
-    grid = _grid(rows, format)
-    start, end = (_marked(grid, code, rows, role) for code, role in ((START, "start"), (END, "end")))
+        format = _detect(text, own)
+    rows = (
+        _map_rows(text)
+        if format == "movingai"
+        else _digit_rows(text)
+        if format == "digits"
+        else _drawn_rows(text, format, own)
+    )
+    grid = _grid(rows, legends.legend_for(format, own, "".join(line for _, line in rows[:1000])))
+    marked = {role: _marked(grid, code, rows, role) for code, role in ((START, "start"), (END, "end"))}
     grid[grid > COIN] = OPEN
-    return with_corners(grid) if format in ("digits", "movingai") else Found(grid, start, end or ANYWHERE)
+    usual = with_corners(grid) if format in ("digits", "movingai") else Found(grid, None, ANYWHERE)
+    implied = frozenset(role for role, cell in marked.items() if cell is None)
+    return Found(grid, marked["start"] or usual.start, marked["end"] or usual.end, implied, format)
 
 
 def with_corners(grid: Array) -> Found:
-    return Found(grid, (0, 0), (grid.shape[0] - 1, grid.shape[1] - 1))
+    return Found(grid, (0, 0), (grid.shape[0] - 1, grid.shape[1] - 1), frozenset({"start", "end"}), "digits")
 
 
-def _detect(text: str) -> str:
+def check_size(cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise TooLargeError(f"The maze has {cells:,} cells, and the limit is {MAX_CELLS:,}.")
+
+
+def _detect(text: str, own: Legend) -> str:
     if re.search(r"^\s*height\s+\d+\s*\n\s*width\s", text[:1000], re.I | re.M):
         return "movingai"
-    picture = "".join(line.strip() for line in text.split("\n") if not _is_caption(line))
-    if "%" in picture:
+    lines = [line.strip() for line in text[:1_000_000].split("\n") if line.strip() and not _is_caption(line)]
+    if not own and sum(bool(re.fullmatch(r"(\+[- ]+)+\+", line)) for line in lines) > 1:
+        raise InputError("This maze has thin walls between its rooms. Give each wall a cell of its own, as a #.")
+    picture = "".join(lines[len(lines) > 1 and bool(re.fullmatch(r"[\d\s,;x]{1,20}", lines[0])) :])  # after any size
+    if "%" in picture and not own:
         return "pacman"
-    digits = re.findall(r"\d", picture[:100_000]) if len(picture) < 100_000 or "#" in picture else "00"
-    if (
-        digits
-        and len(set(digits)) == len(digits)
-        and re.search(r"[#.]", picture)
-        and not re.search(r"[CMSPE ,]", picture)
-    ):
+    digits = re.findall(r"\d", picture[:100_000])
+    if digits and len(set(digits)) == len(digits) and re.search("[#.]", picture) and not re.search("[A-Z ,]", picture):
         return "advent"
-    bare = re.sub(r"#.*", "", text)
     return (
         "digits"
-        if re.search(r"\d", picture) and re.search(r"\d", bare) and not re.search("[CMS]", picture)
+        if digits and re.search(r"\d", re.sub(r"#.*", "", text[:1_000_000])) and "C" not in picture
         else "drawn"
     )
 
 
 def _is_caption(line: str) -> bool:
-    """A title or a comment: words, and few of any maze's symbols."""
-    if len(line) > 500 or not re.search(r"[^\W\d_]", line):
+    """A title or a comment. It has words, and few of any maze's symbols."""
+    if len(line) > 500 or not re.search(r"[^\W\d_]{2}", line):
         return False
-    letters = re.findall(r"[^\W\d_]", line)
-    foreign = [letter for letter in letters if letter not in "CcMSPEGo"]
-    if line.lstrip().startswith(("# ", "//")) and len(foreign) > 1 and not line.rstrip().endswith("#"):
-        return True
-    return (
-        len(foreign) > 1
-        and len(letters) > len(re.findall(r"[#%.]", line))
-        and 2 * len(letters) >= len(re.findall(r"\d", line))
-    )
+    foreign = set(re.findall(r"[^\W\d_]", line)) - set("CcMSPEGo")
+    if line.lstrip().startswith(("# ", "//")):
+        return len(foreign) > 1 and not line.rstrip().endswith("#")
+    letters, marks = len(re.findall(r"[^\W\d_]", line)), len(re.findall(r"[#%]|\.(?!\s|$)", line))
+    is_wordy = len(foreign - set("XxWse")) > 1 and letters > 2 * marks
+    return is_wordy and 2 * letters >= len(re.findall(r"\d", line))
+
+
+def _without_size(rows: list[Line], width_of: Callable[[str], int]) -> list[Line]:
+    """Without a first line that gives the size."""
+    if len(rows) > 1 and (size := re.fullmatch(r"\s*([1-9]\d{0,8})(?:[\s,;x]+(\d{1,9}))?[\s,;]*", rows[0][1])):
+        height, width = len(rows) - 1, width_of(rows[1][1])
+        sides = sorted(map(int, filter(None, size.groups())))
+        could_be_a_row = width_of(rows[0][1]) == width and set(re.findall(r"\d", rows[0][1])) <= set("012")
+        if sides in (sorted([height, width]), [height]) and not could_be_a_row:
+            rows = rows[1:]
+    return rows
+
+
+def _check_one_maze(text: str, rows: list[Line]) -> None:
+    """Rows may all stand apart, but blocks of rows are several mazes."""
+    lines, numbers = text.split("\n"), [number for number, _ in rows]
+    starts = [b for a, b in itertools.pairwise(numbers) if any(not line.strip(' \t,;"') for line in lines[a : b - 1])]
+    sizes = np.diff(np.searchsorted(numbers, [0, *starts, len(lines) + 1]))
+    if len(sizes) > 1 and sizes.min() > 1:
+        raise InputError(
+            f"line {starts[0]}: an empty line parts this text into {len(sizes)} mazes. Give one in each file."
+        )
 
 
 def _digit_rows(text: str) -> list[Line]:
-    lines = plain.bracketed_rows(text) or list(plain.uncommented_lines(text))
-    lines = [(number, part) for number, line in lines for part in _slashed(line) if _filled(part)]
-    while len(lines) > 1 and _is_heading(lines[0][1]):
-        lines.pop(0)
-    if len(lines) > 1:
-        head, rest = [cell for cell in plain.cells(lines[0][1]) if cell], lines[1:]
-        if lines[0][1].startswith(",") and head == list(map(str, range(len(head)))) and len(head) > 1:
-            if all(line.startswith(f"{index},") for index, (_, line) in enumerate(rest)):  # as pandas writes it
-                lines = [(number, line.partition(",")[2]) for number, line in rest]
-        elif len(head) <= 2 and head[0] == str(len(rest)) and (len(rest) > 2 or len(_digits(*rest[0])) > 2):
-            lines = rest if head[-1] in (head[0], str(len(_digits(*rest[0])))) else lines  # the size, above the rows
+    if lines := plain.bracketed_rows(text):
+        if re.search(r"[\]}]\s*,?\s*[\]}][^\[{]*[\[{]\s*[\[{]", text):
+            raise InputError("This text holds several mazes. Give one in each file.")
+    else:
+        lines = list(plain.uncommented_lines(text))
+    lines = [(number, part) for number, line in lines for part in _slashed(line) if part.strip(' \t,;"')]
+    headings = list(itertools.takewhile(lambda line: _is_heading(line[1]), lines[:-1]))
+    plain.leave_out(headings)
+    lines = lines[len(headings) :]
+    if (
+        len(lines) > 1
+        and lines[0][1].startswith(",0,1")
+        and all(line.startswith(f"{i},") for i, (_, line) in enumerate(lines[1:]))
+    ):
+        lines = [(number, line.partition(",")[2]) for number, line in lines[1:]]  # as pandas writes it
+    lines = _without_size(lines, lambda line: len(_digits(0, line, strict=False)))
+    _check_one_maze(text, lines)
     return [(number, _digits(number, line)) for number, line in lines]
 
 
 def _is_heading(line: str) -> bool:
-    """Words above the digits; not a row with one bad cell, which must be reported."""
+    """Words above the digits; not a row with a bad cell, which must be reported."""
     cells = [cell for cell in plain.cells(line[:1000]) if cell]
-    if 2 * sum(plain.whole(cell) in (OPEN, WALL, COIN) for cell in cells) > len(cells):
+    if 2 * sum(plain.whole(cell) in range(10) for cell in cells) > len(cells) or re.search(
+        r"(?<!\w)\w?[012]{3}|[012]{2}\w[012]", line
+    ):
         return False
-    if re.fullmatch(r"\s*[012]{2,}[^\s,;]?[012]*\s*|\s*[012]?[^\s,;][012]{2,}\s*", line):
-        return False
-    return _is_caption(line) or not re.search(r"(^|[\s,;\"])[\d.]+($|[\s,;\"])", line)
-
-
-def _filled(line: str) -> bool:
-    return bool(line.strip(' \t,;"'))
+    return _is_caption(line) or not re.search(r"(^|[\s,;\"])[\d.]+($|[\s,;\"])|^\s*\w?[012]+\w?[012]*\s*$", line)
 
 
 def _slashed(line: str) -> list[str]:
-    return [line] if "/" not in line or re.search(r"[^\W\d]", line) else line.split("/")
+    return [line] if "/" not in line or re.search(r"[^\W\d]{2}", line) else line.split("/")
 
 
-def _digits(number: int, line: str) -> str:
+def _digits(number: int, line: str, strict: bool = True) -> str:
     """A row as one character for each cell."""
     line = line.strip(" \t,;")
-    if re.fullmatch(r"\d+|\"\d+\"", line):
-        return line.strip('"')
+    if re.fullmatch(r"\w+", bare := line.strip("\"'")):
+        return bare
     packed = line.translate(_SEPARATORS)
     if packed.isdecimal() and not re.search(r"\d\d|[,;] *[,;]|\t\t", line):
         return packed
-    cells = plain.cells(line)
+    cells = [cell.strip("'") if plain.whole(cell) is None else str(plain.whole(cell)) for cell in plain.cells(line)]
     while len(cells) > 1 and not cells[-1]:
         cells.pop()
-    for cell in set(cells):
-        if plain.whole(cell) not in (OPEN, WALL, COIN):
-            raise _unknown(number, cell, "digits")
-    return "".join(str(plain.whole(cell)) for cell in cells)
+    return _joined(number, cells) if strict else "." * len(cells)
+
+
+def _joined(number: int, cells: list[str]) -> str:
+    for cell in cells:
+        if len(cell) != 1:
+            raise InputError(f"line {number}: unknown symbol {plain.quoted(cell)}. A cell is one character.")
+    return "".join(cells)
 
 
 def _map_rows(text: str) -> list[Line]:
@@ -156,46 +189,53 @@ def _map_rows(text: str) -> list[Line]:
     return rows
 
 
-def _drawn_rows(text: str, format: str) -> list[Line]:
-    rows = plain.bracketed_rows(text)
-    rows = [(number, re.sub(r"""\s*["']\s*""", "", line)) for number, line in rows]
+def _drawn_rows(text: str, format: str, own: Legend) -> list[Line]:
+    rows = [(number, re.sub(r"""\s*["']\s*""", "", line)) for number, line in plain.bracketed_rows(text)]
     rows = rows or [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip("\t,;")]
-    rows = [row for row in rows if not (_is_caption(row[1]) and row[1].lstrip().startswith(("# ", "//")))]
-    for edge in (0, -1):
-        while rows and (_is_caption(rows[edge][1]) or not rows[edge][1].strip()):
-            rows.pop(edge)
+
+    def is_margin(row: Line) -> bool:
+        return not row[1].strip() or (_is_caption(row[1]) and not set(row[1]) <= {*own, " ", "."})
+
+    rows = [row for row in rows if not (row[1].lstrip().startswith(("# ", "//")) and is_margin(row))]
+    above = list(itertools.takewhile(is_margin, rows))
+    below = list(itertools.takewhile(is_margin, rows[len(above) :][::-1]))
+    rows = rows[len(above) : len(rows) - len(below)]
+    for number, line in above + below:
+        if rows and len(line) == len(rows[0][1]) and line.isupper() and " " not in line:
+            raise InputError(f"line {number}: {plain.quoted(line)} could be a row or a title. Begin a title with '# '.")
+    plain.leave_out(above + below[::-1])
+    rows = _without_size(rows, lambda line: len(line.strip()))
     if any(re.search(r"\S[,;\t]+\S", line) for _, line in rows[:3]):  # a spreadsheet, a cell for each symbol
-        cells = [[cell or " " for cell in plain.fields(line)] for _, line in rows]
-        if stray := [
-            (number, cell) for (number, _), row in zip(rows, cells, strict=True) for cell in row if len(cell) > 1
-        ]:
-            raise _unknown(*stray[0], format)
-        rows = [(number, "".join(row)) for (number, _), row in zip(rows, cells, strict=True)]
+        rows = [(number, _joined(number, [cell or " " for cell in plain.fields(line)])) for number, line in rows]
 
     # Spaces are margins where the floor is dots, or where walls close the sides.
     stripped = [(number, line.strip(' \t"')) for number, line in rows if line.strip()]
     dotted = format != "pacman" and any("." in line for _, line in rows)
-    walled = all(line[:1] + line[-1:] in ("##", "%%") for _, line in stripped)
+    walled = all(line[:1] == line[-1:] == stripped[0][1][:1] for _, line in stripped) and len(stripped) > 1
     if (dotted or walled) and len({len(line) for _, line in stripped}) == 1:
         rows = stripped
         if dotted and all(not line[1::2].strip() and " " not in line[::2] for _, line in rows):
             rows = [(number, line[::2]) for number, line in rows]  # a space between cells
+    _check_one_maze(text, rows)
     return rows
 
 
-def _grid(rows: list[Line], format: str) -> Array:
+def _grid(rows: list[Line], legend: Legend) -> Array:
     if not rows:
         raise InputError("There is no maze here.")
     widths = [len(line) for _, line in rows]
     width = Counter(widths).most_common(1)[0][0]
-    codes = np.full(256, UNKNOWN, np.uint8)
-    for code, symbols in enumerate(SYMBOLS[format]):
-        codes[list(symbols.encode())] = code
+    check_size(len(rows) * width)
+    codes = np.full(max(map(ord, legend)) + 2, UNKNOWN, np.uint8)
+    codes[list(map(ord, legend))] = list(legend.values())
     grid = np.empty((len(rows), width), np.uint8)
     for index, (number, line) in enumerate(rows):
-        row = codes[np.frombuffer(line.encode("ascii", "replace"), np.uint8)]
+        row = codes.take(np.frombuffer(line.encode("utf-32-le", "replace"), np.uint32), mode="clip")
         if row.max(initial=0) == UNKNOWN:
-            raise _unknown(number, line[row.argmax()], format)
+            raise InputError(
+                f"line {number}: unknown symbol {line[row.argmax()]!r}. Here the symbols are "
+                f"{legends.described(legend)}. Name your own, as in {legends.EXAMPLE}, or give --format."
+            )
         if row.size != width:
             raise InputError(
                 f"line {number}: this row has {plain.counted(row.size, 'cell')}, but line "
@@ -205,30 +245,32 @@ def _grid(rows: list[Line], format: str) -> Array:
     return grid
 
 
-def _unknown(number: int, symbol: str, format: str) -> InputError:
-    roles = zip(("open", "wall", "coin", "start", "end"), SYMBOLS[format], strict=True)
-    legend = ", ".join(f"{symbols!r} {role}" for role, symbols in roles if symbols)
-    return InputError(
-        f"line {number}: unknown symbol {plain.quoted(symbol)}. The format {format!r} has {legend}. "
-        "For another, give --format."
-    )
-
-
 def _marked(grid: Array, code: int, rows: list[Line], role: str) -> tuple[int, int] | None:
     cells = np.argwhere(grid == code).tolist()
     if len(cells) > 1:
-        raise InputError(f"line {rows[cells[1][0]][0]}: a second {role}. A maze has only one.")
+        row, column = cells[1]
+        raise InputError(
+            f"line {rows[row][0]}: a second {role}, {rows[row][1][column]!r}. "
+            "If that means something else, give --symbols."
+        )
     return (cells[0][0], cells[0][1]) if cells else None
 
 
-def _from_json(text: str, format: str) -> Found:
+def _from_json(text: str, format: str, symbols: legends.SymbolsLike) -> Found:
     try:
-        fields = json.loads(text)
+        parsed = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"This is not valid JSON: {error}.") from None
-    grid = fields.get("maze", fields.get("grid"))
-    if not isinstance(grid, list | str):
+    ends = ("end", "goal", "target", "exit", "finish", "destination")
+    fields = plain.chosen_keys(
+        parsed, grid=("maze", "grid", "map"), start=("start", "source", "entrance"), end=ends, coins=("coins",)
+    )
+    if not isinstance(grid := fields.pop("grid", None), list | str):
         raise InputError("A JSON object must hold its maze under the key 'maze' or 'grid'.")
+    if fields.pop("coins", None):
+        raise InputError("The key 'coins' is not read. Mark each coin in the grid, as a 2 or a C.")
     is_drawn = all(isinstance(row, str) for row in grid)
-    found = find_maze(grid if isinstance(grid, str) else "\n".join(grid) if is_drawn else json.dumps(grid), format)
-    return Found(found.grid, fields.get("start", found.start), fields.get("end", found.end))
+    found = find_maze(
+        grid if isinstance(grid, str) else "\n".join(grid) if is_drawn else json.dumps(grid), format, symbols
+    )
+    return found._replace(**fields, implied=found.implied - set(fields))

@@ -5,8 +5,9 @@ import numpy as np
 from fewest.core.errors import InputError, TooLargeError, one_of, whole_number
 from fewest.core.jit import Array
 from fewest.mazes.breadth_first import distances_from
-from fewest.mazes.formats import COIN, OPEN, WALL
-from fewest.mazes.maze import MAX_CELLS, CellLike, Maze
+from fewest.mazes.formats import MAX_CELLS
+from fewest.mazes.maze import CellLike, Maze
+from fewest.mazes.symbols import COIN, OPEN, WALL
 
 KINDS = ("perfect", "loops", "open")
 LOOP_SHARE, OBSTACLE_SHARE = 0.2, 0.25
@@ -47,7 +48,8 @@ def _corridors(shape: tuple[int, int], loop_share: float, rng: np.random.Generat
     from scipy.sparse.csgraph import minimum_spanning_tree
 
     grid = np.full(shape, WALL, np.uint8)
-    rooms = np.arange(grid.size).reshape(shape)[::2, ::2]
+    # SciPy's graph routines take only 32-bit indices before 1.17.1.
+    rooms = np.arange(grid.size, dtype=np.int32).reshape(shape)[::2, ::2]
     here = np.concatenate([rooms[:, :-1].ravel(), rooms[:-1].ravel()])
     there = np.concatenate([rooms[:, 1:].ravel(), rooms[1:].ravel()])
     doors = coo_array((1 + rng.random(here.size), (here, there)), shape=(grid.size, grid.size))

@@ -9,14 +9,14 @@ import numpy as np
 
 from fewest.core import text as plain
 from fewest.core.cells import Cell, checked_cell
-from fewest.core.errors import InputError, TooLargeError
+from fewest.core.errors import InputError
 from fewest.core.jit import Array, frozen
 from fewest.mazes import formats
-from fewest.mazes.formats import ANYWHERE, COIN, OPEN, WALL, Found
+from fewest.mazes.formats import ANYWHERE, Found
+from fewest.mazes.symbols import COIN, OPEN, WALL, SymbolsLike
 
 CellLike: TypeAlias = "Sequence[int] | str"
 MazeLike: TypeAlias = "Maze | str | Sequence[Any] | Array"
-MAX_CELLS = 10**8
 MOST_CELLS_IN_HTML = 4000
 
 
@@ -24,16 +24,23 @@ class Maze:
     """An immutable maze, from its text or from a grid of 0 (open), 1 (wall) and 2 (coin).
 
     Cells are (row, column), from 0. `end` is a cell, 'any' or 'start'. A grid's start and end default to its first
-    and last corner; a drawing's are those that it marks.
+    and last corner; a drawing's are those that it marks. `symbols` names your own, as in 'wall=X start=s end=e' or
+    {'wall': 0, 'open': 1}.
     """
 
     __slots__ = ("_end", "_grid", "_start")
 
-    def __init__(self, grid: MazeLike, *, start: "CellLike | None" = None, end: "CellLike | None" = None) -> None:
-        found = grid if isinstance(grid, Found) else _found(grid)
-        if found.grid.size > MAX_CELLS:
-            raise TooLargeError(f"The maze has {found.grid.size:,} cells, and the limit is {MAX_CELLS:,}.")
+    def __init__(
+        self,
+        grid: MazeLike,
+        *,
+        start: "CellLike | None" = None,
+        end: "CellLike | None" = None,
+        symbols: SymbolsLike = None,
+    ) -> None:
+        found = grid if isinstance(grid, Found) else _found(grid, symbols)
         self._grid = frozen(found.grid)
+        _check_implied(found, {role for role, given in (("start", start), ("end", end)) if given is None})
         if start is None and found.start is None:
             raise InputError("The maze marks no start. Mark one (M or S; P in a Pacman layout), or give --start R,C.")
         self._start = self.open_cell(found.start if start is None else start, "start")
@@ -44,12 +51,18 @@ class Maze:
 
     @classmethod
     def parse(
-        cls, text: str, *, start: "CellLike | None" = None, end: "CellLike | None" = None, format: str = "auto"
+        cls,
+        text: str,
+        *,
+        start: "CellLike | None" = None,
+        end: "CellLike | None" = None,
+        format: str = "auto",
+        symbols: SymbolsLike = None,
     ) -> "Maze":
         """From 0/1/2 digits, a drawing, a Pacman layout, an Advent of Code map or a MovingAI map."""
         if not isinstance(text, str):
             raise InputError(f"Expected text, not {type(text).__name__}. For lists and arrays, use Maze(grid).")
-        return cls(formats.find_maze(text, format), start=start, end=end)
+        return cls(formats.find_maze(text, format, symbols), start=start, end=end)
 
     @property
     def grid(self) -> Array:
@@ -130,30 +143,53 @@ def read_maze(
     start: "CellLike | None" = None,
     end: "CellLike | None" = None,
     format: str = "auto",
+    symbols: SymbolsLike = None,
 ) -> Maze:
     """The maze in a file, in any form that `Maze.parse` knows."""
     with plain.located(plain.name_of(path)):
         format = formats.ENDINGS.get(Path(path).suffix.lower(), format) if format == "auto" else format
-        return Maze.parse(plain.read(path), start=start, end=end, format=format)
+        return Maze.parse(plain.read(path), start=start, end=end, format=format, symbols=symbols)
 
 
-def _found(grid: Any) -> Found:
+def _check_implied(found: Found, not_given: set[str]) -> None:
+    """An end that nobody chose may not be what was meant."""
+    implied = found.implied & not_given
+    if found.format == "digits" and "start" in implied and found.grid[0, 0] == WALL:
+        raise InputError(
+            "The start (0, 0) is inside a wall. Choose an open cell, as in --start R,C. "
+            "If the digits mean the opposite, give --symbols 'wall=0 open=1'."
+        )
+    if found.format == "movingai" and "end" in implied and found.grid[found.end] == WALL:
+        raise InputError("The map marks no end, and its last corner is a wall. Give --start R,C and --end R,C.")
+    if "end" in implied and found.end == ANYWHERE and found.start and not (found.grid == COIN).any():
+        plain.notice(
+            "The maze marks neither an end nor a coin, so it is solved at its start. Give --end R,C or --symbols."
+        )
+
+
+def _found(grid: Any, symbols: SymbolsLike) -> Found:
     if isinstance(grid, Maze):
         return Found(grid.grid, grid.start, grid.end)
     if isinstance(grid, str):
-        return formats.find_maze(grid)
+        return formats.find_maze(grid, symbols=symbols)
     if isinstance(grid, list | tuple) and grid and all(isinstance(row, str) for row in grid):
-        return formats.find_maze("\n".join(grid))
+        return formats.find_maze("\n".join(grid), symbols=symbols)
     if isinstance(grid, list | tuple) and len(widths := {len(row) for row in grid if hasattr(row, "__len__")}) > 1:
         raise InputError(f"The rows have different lengths: {sorted(widths)}. Make them equally long.")
+    if isinstance(grid, list | tuple) and grid and hasattr(grid[0], "__len__"):
+        formats.check_size(len(grid) * len(grid[0]))
     try:
         values = np.asarray(grid)
     except ValueError:
         values = np.zeros(0)
     if values.ndim != 2 or not values.size:
         raise InputError("A maze is text, or a table of 0, 1 and 2 with at least one cell.")
-    if values.dtype.kind == "U":
-        return formats.find_maze("\n".join(map("".join, values.tolist())))
+    formats.check_size(values.size)
+    if hasattr(grid, "mask") and isinstance(grid, np.ma.MaskedArray):
+        values = np.ma.filled(grid, WALL)
+    if values.dtype.kind == "U" or symbols:
+        gap, cells = ("", values) if values.dtype.kind == "U" else (" ", values + 0)
+        return formats.find_maze("\n".join(gap.join(map(str, row)) for row in cells.tolist()), symbols=symbols)
     if (stray := np.argwhere((values != OPEN) & (values != WALL) & (values != COIN))).size:
         cell = tuple(stray[0].tolist())
         raise InputError(f"Unknown symbol {values[cell]} at {cell}. Use 0 for open, 1 for a wall and 2 for a coin.")

@@ -16,15 +16,16 @@ import numpy as np
 
 from fewest.core import batches, cluster
 from fewest.core.errors import InputError, TooLargeError
+from fewest.core.jit import COMPILER_IS_OFF
 from fewest.core.jobs import Job, Watch
 from fewest.core.machine import thread_count
 from fewest.core.result import status_of
 from fewest.mazes import heuristics
 from fewest.mazes.breadth_first import UNREACHABLE, Grid, OutOfTime, compile_searches
 from fewest.mazes.domain import MazeInstance
-from fewest.mazes.formats import COIN, WALL
 from fewest.mazes.maze import CellLike, Maze, MazeLike
 from fewest.mazes.result import MazeResult, coins_along
+from fewest.mazes.symbols import COIN, WALL
 from fewest.routes import solver as routes
 from fewest.routes.matrix import MAX_POINTS, Matrix
 from fewest.search import registry
@@ -93,7 +94,7 @@ def maze_solver(
         raise InputError(
             f"Only a-star and the other general methods take a heuristic, a weight or a node limit, not {method}."
         )
-    by_route = is_tuned or (method == "auto" and not asks_for_more and settings.compiled)
+    by_route = is_tuned or (method == "auto" and not asks_for_more and settings.compiled and not COMPILER_IS_OFF)
     return functools.partial(_solve_one, method if by_route else None, settings, threads_per_board)
 
 

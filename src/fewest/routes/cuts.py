@@ -44,7 +44,7 @@ def weak_cuts(points: int, ends: Array, used: Array, watch: Watch) -> Iterator[A
     from scipy.sparse.csgraph import connected_components
 
     ends, used = ends[used > 1e-6], used[used > 1e-6]
-    graph = coo_array((used, ends.T), shape=(points, points))
+    graph = coo_array((used, ends.T.astype(np.int32)), shape=(points, points))
     count, piece = connected_components(graph, directed=False)
     if count > 1:
         yield from (piece == number for number in range(count))

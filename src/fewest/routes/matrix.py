@@ -1,5 +1,6 @@
 """A checked table of distances."""
 
+import itertools
 import math
 import numbers
 from collections.abc import Iterable, Sequence
@@ -20,7 +21,8 @@ MatrixLike: TypeAlias = "Matrix | str | Sequence[Any] | Array"
 class Matrix:
     """Distances as [from, to]. They may be whole or decimal, and need not be symmetric.
 
-    None, NaN and infinity mean that there is no edge. 0 is a distance. The diagonal is ignored.
+    None, NaN, infinity and a masked entry mean that there is no edge. 0 is a distance. The diagonal is ignored.
+    A DataFrame's rows are matched to its columns by their labels.
     """
 
     values: Array  # int64 if all are whole and fit, else float64; 0 where missing
@@ -28,16 +30,23 @@ class Matrix:
     labels: tuple[str, ...] | None
 
     def __init__(self, distances: Any, *, labels: Iterable[object] | None = None) -> None:
-        if labels is None and hasattr(distances, "columns") and list(distances.columns) != list(range(len(distances))):
-            labels = distances.columns
-        values, missing = _numbers(_square(distances))
+        if hasattr(distances, "columns"):
+            distances, own_labels = _aligned(distances)
+            labels = own_labels if labels is None else labels
+        table = _square(distances)
+        values, missing = _numbers(table)
         np.fill_diagonal(missing, False)
         np.fill_diagonal(values, 0)
         if (wrong := np.argwhere((values < 0) | (values > MAX_DISTANCE))).size:
             i, j = wrong[0]
-            raise InputError(f"The distance from point {i} to {j} is {values[i, j]:g}. It must be from 0 to 1e300.")
+            raise InputError(
+                f"The distance from point {i} to {j} is {values[i, j]:g}. It must be from 0 to 1e300. "
+                "Write inf for a missing edge."
+            )
         if values.dtype.kind == "f" and values.max() < 2**63 and np.array_equal(values, np.floor(values)):
             values = values.astype(np.int64)
+        self.is_whole = values.dtype.kind == "i" or np.array_equal(values, np.floor(values))
+        self._exact = table if self.is_whole and table.dtype.kind in "Ou" else values  # A float rounds past 2^53.
         self.values, self.missing = frozen(values), frozen(missing)
         self.labels = None if labels is None else tuple(map(str, labels))
         if self.labels is not None and len(self.labels) != len(self):
@@ -51,10 +60,10 @@ class Matrix:
 
     def length(self, stops: Sequence[int]) -> float:
         """Of the route through these points in turn."""
-        legs = self.values[list(stops[:-1]), list(stops[1:])].tolist()
+        legs = [self._exact[a, b] if a != b else 0 for a, b in itertools.pairwise(stops)]
         if self.missing[list(stops[:-1]), list(stops[1:])].any():
             return math.inf
-        return sum(legs) if self.values.dtype.kind == "i" else float(sum(Decimal(repr(leg)) for leg in legs))
+        return sum(map(int, legs)) if self.is_whole else float(sum(Decimal(repr(float(leg))) for leg in legs))
 
     def __repr__(self) -> str:
         return f"<Matrix of {plain.counted(len(self), 'point')}>"
@@ -65,7 +74,23 @@ def check_size(points: int) -> None:
         raise TooLargeError(f"There are {points:,} points, and the limit is {MAX_POINTS:,}.")
 
 
+def _aligned(frame: Any) -> tuple[Any, list[str] | None]:
+    """A DataFrame's distances with its rows in the order of its columns, and its labels if it has any."""
+    rows, columns = ([str(label) for label in axis] for axis in (frame.index, frame.columns))
+    unlabelled = [str(number) for number in range(len(rows))]
+    if rows != columns and sorted(rows) == sorted(columns) and len(set(rows)) == len(rows):
+        frame, rows = frame.iloc[[rows.index(label) for label in columns]], columns
+    elif rows != columns and unlabelled not in (rows, columns) and len(rows) == len(columns):
+        stray = next(row for row, column in zip(rows, columns, strict=True) if row != column)
+        raise InputError(f"The rows and the columns must have the same labels, but differ at the row {stray!r}.")
+    is_plain = len(set(frame.dtypes)) == 1 and isinstance(frame.dtypes.iloc[0], np.dtype)
+    table = frame.to_numpy() if is_plain else frame.astype(object).where(frame.notna(), None).to_numpy()
+    return table, next((labels for labels in (columns, rows) if labels != unlabelled), None)
+
+
 def _square(distances: Any) -> Array:
+    if hasattr(distances, "mask") and isinstance(distances, np.ma.MaskedArray):
+        distances = np.where(np.ma.getmaskarray(distances), None, distances.data.astype(object))  # type: ignore[call-overload]
     if not hasattr(distances, "__array__"):
         if not isinstance(distances, list | tuple) or not all(hasattr(row, "__len__") for row in distances):
             raise InputError("A matrix is a square table of distances, such as a list of rows.")

@@ -16,6 +16,7 @@ from fewest.routes.trip import Best, Trip, trip_for
 
 METHODS = ("auto", "permutations", "held-karp", "integer-program")
 AUTO_TABLE_BYTES = 110 * 10**6  # Held-Karp fills this in about the time that the integer program takes to start.
+ROUNDING = 1e-8  # more than any method's relative error
 FEW_STOPS = 12  # Up to here, Held-Karp is over before a local search could help it.
 
 
@@ -31,7 +32,7 @@ def solve(
 ) -> RouteResult:
     """The shortest route that visits each point exactly once.
 
-    start       A point's number or label, or 'any'.
+    start       A point's number or label, or 'any'. Text is a label if there is one like it, even '2'.
     end         A point's number or label, 'any', or 'start' for a round trip.
     method      'permutations', 'held-karp', 'integer-program', or 'auto' for the fastest.
     time_limit  Seconds. When they run out, the best route so far is `bounded`, with a proved lower bound.
@@ -64,15 +65,19 @@ def shortest_route(
     round_trip = start is not None and start == end
     head, tail = [] if start is None else [start], [] if end is None else [end]
     if len(matrix) == len({*head, *tail}):
-        best, unit, points = Best([], matrix.length(head + tail)), 1.0, []
+        best, unit, base, points = Best([], matrix.length(head + tail)), 1.0, 0, []
         best.prove()
+        exact_up_to = math.inf
         method = "held-karp" if method == "auto" else method
     else:
         trip = trip_for(matrix, start, end)
-        best, unit, points = Best(lower_bound=trip.simple_bound()), trip.unit, trip.points
+        best, unit, base, points = Best(lower_bound=trip.simple_bound()), trip.unit, trip.base, trip.points
         with watch.job.stage("Searching") as stage:
-            stage.detail = lambda: f"best {best.cost * unit:.10g}, at least {best.lower_bound * unit:.10g}"
+            stage.detail = lambda: (
+                f"best {base + best.cost * unit:.10g}, at least {base + best.lower_bound * unit:.10g}"
+            )
             method = _search(trip, best, method, watch, noun)
+        exact_up_to = _exact_up_to(trip, method) if matrix.is_whole else math.inf
 
     order, length, labels = None, None, None
     if best.order is not None and best.cost < math.inf:
@@ -81,9 +86,15 @@ def shortest_route(
         labels = [matrix.labels[point] for point in order] if matrix.labels else None
     status: Status = "optimal"
     lower_bound, note = length, ""
-    if not best.is_proved:
-        status, lower_bound = "bounded" if order else "timeout", best.lower_bound * unit
-        note = f"Time ran out. No route is shorter than {lower_bound:.10g}."
+    is_rounded = exact_up_to < best.cost < math.inf
+    if not best.is_proved or is_rounded:
+        least = best.lower_bound * unit * (1 - ROUNDING * (best.lower_bound > exact_up_to))
+        status, lower_bound = (
+            "bounded" if order else "timeout",
+            base + (math.floor(least) if matrix.is_whole else least),
+        )
+        why = "Distances this large were rounded." if best.is_proved else "Time ran out."
+        note = f"{why} No route is shorter than {lower_bound:.16g}."
     elif order is None:
         status, note = "unsolvable", "Too many edges are missing: no route visits each point exactly once."
     return RouteResult(
@@ -99,6 +110,13 @@ def shortest_route(
         method=method,
         note=note,
     )
+
+
+def _exact_up_to(trip: Trip, method: str) -> float:
+    """The greatest cost at which the method still tells whole distances apart."""
+    if method == "integer-program":
+        return integer_program.MOST_EXACT_COST if trip.is_exact else 1 / ROUNDING
+    return math.inf if trip.is_exact else 2**53 - 1
 
 
 def _search(trip: Trip, best: Best, method: str, watch: Watch, noun: str) -> str:
@@ -123,10 +141,12 @@ def _search(trip: Trip, best: Best, method: str, watch: Watch, noun: str) -> str
 def _point(matrix: Matrix, point: object, role: str) -> int | None:
     if point == "any":
         return None
+    if matrix.labels and point in matrix.labels:
+        if matrix.labels.count(point) > 1:
+            raise InputError(f"Several points have the label {point!r}. Give each a label of its own.")
+        return matrix.labels.index(point)
     if isinstance(point, str) and point.isdecimal() and len(point) < 20:
         point = int(point)
-    elif matrix.labels and point in matrix.labels:
-        return matrix.labels.index(point)
     if isinstance(point, bool) or not isinstance(point, numbers.Integral) or not 0 <= int(point) < len(matrix):
         words = "'any' or 'start'" if role == "end" else "or 'any'"
         raise InputError(f"The {role} must be a point from 0 to {len(matrix) - 1}, {words}, not {point!r}.")

@@ -15,6 +15,7 @@ from fewest.core.jit import Array, frozen
 from fewest.routes.matrix import Matrix
 
 MAX_DECIMALS = 9
+LARGE = 10**6
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Trip:
     forbidden: float  # more than any route
     unit: float  # a cost of 1, as a distance
     points: list[int]  # each stop's number in the matrix
+    base: int = 0  # a distance that every route has, and that the costs leave out
 
     @property
     def stops(self) -> int:
@@ -87,13 +89,25 @@ def trip_for(matrix: Matrix, start: int | None, end: int | None) -> Trip:
     values[0, 0] = 0
     np.fill_diagonal(missing, True)
 
+    base = _take_out_base(values, missing) if values.dtype.kind == "i" and values.max() > LARGE else 0
     costs, unit = _in_whole_units(values)
     longest = sum(costs.max(axis=1).tolist())
     if costs.dtype == np.int64 and longest >= 2**62 - 1:
         costs, unit, longest = values.astype(np.float64), 1, float(longest * unit)
     forbidden = longest + 1 if costs.dtype == np.int64 else 2 * longest + 1
     costs[missing] = forbidden
-    return Trip(frozen(costs), forbidden, unit, points)
+    return Trip(frozen(costs), forbidden, unit, points, base)
+
+
+def _take_out_base(values: Array, missing: Array) -> int:
+    """Every route has one first leg, one last, and equally many between. Large legs that differ little become small."""
+    base = 0
+    for legs, count in ((np.s_[0, 1:], 1), (np.s_[1:, 0], 1), (np.s_[1:, 1:], len(values) - 2)):
+        if (there := values[legs][~missing[legs]]).size:
+            values[legs] -= there.min()
+            base += count * int(there.min())
+    values[missing] = 0
+    return base
 
 
 def _in_whole_units(values: Array) -> tuple[Array, float]:

@@ -39,6 +39,8 @@ _METRICS: dict[str, Callable[[Array], Array]] = {
     "EUC_3D": lambda points: _nearest(_euclidean(points)),
     "CEIL_2D": lambda points: np.ceil(_euclidean(points)),
     "MAN_2D": lambda points: _nearest(np.sum(_gaps(points), axis=0)),
+    "MAN_3D": lambda points: _nearest(np.sum(_gaps(points), axis=0)),
+    "MAX_3D": lambda points: _nearest(np.max(_gaps(points), axis=0)),
     "MAX_2D": lambda points: _nearest(np.max(_gaps(points), axis=0)),
     "ATT": lambda points: np.ceil(np.sqrt(sum(gap * gap for gap in _gaps(points)) / 10)),
     "GEO": _geographic,
@@ -84,7 +86,10 @@ def _parts(text: str) -> tuple[dict[str, str], dict[str, Section]]:
         cells = line.partition("#")[0].replace(":", " ").replace(",", " ").split()
         keyword = cells[0].upper() if cells else ""
         if keyword == "EOF":
+            plain.leave_out([(n, rest) for n, rest in plain.uncommented_lines(text) if n > number], "after EOF")
             break
+        if current is None and plain.number(keyword) is not None:
+            raise InputError(f"line {number}: these numbers come before any section, such as NODE_COORD_SECTION.")
         if keyword.endswith("_SECTION"):
             if keyword not in _SECTIONS:
                 raise InputError(f"line {number}: {plain.quoted(keyword)} is not supported.")

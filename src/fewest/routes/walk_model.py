@@ -78,7 +78,7 @@ def walk_model(trip: Trip, watch: Watch) -> WalkModel | None:
         if len(pairs) > MOST_EDGES_PER_STOP * trip.stops or watch.expired():
             return None
     inner = np.array(pairs, np.int32)
-    graph = coo_array((between[inner[:, 0], inner[:, 1]], inner.T), shape=between.shape)
+    graph = coo_array((between[inner[:, 0], inner[:, 1]], inner.T.astype(np.int32)), shape=between.shape)
     lengths = between[inner[:, 0], inner[:, 1]]
     ends_are_metric = all(
         (np.abs(side[inner[:, 0]] - side[inner[:, 1]]) <= lengths).all()

@@ -4,6 +4,7 @@ import functools
 import math
 import numbers
 import os
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
@@ -53,9 +54,10 @@ class Board:
         goal: "BoardLike | None" = None,
         shape: "ShapeLike | None" = None,
         format: str = "auto",
+        blank: str | int | None = None,
     ) -> "Board":
         """The one board in this text, in any form that `read_boards` knows."""
-        boards = parse_boards(text, goal=goal, shape=shape, format=format)
+        boards = _parsed(text, goal, shape, format, blank)
         if len(boards) > 1:
             raise InputError(f"The text holds {len(boards)} boards. Use tiles.parse_boards.")
         return boards[0]
@@ -159,14 +161,34 @@ class Board:
 
 
 def parse_boards(
-    text: str, *, goal: "BoardLike | None" = None, shape: "ShapeLike | None" = None, format: str = "auto"
+    text: str,
+    *,
+    goal: "BoardLike | None" = None,
+    shape: "ShapeLike | None" = None,
+    format: str = "auto",
+    blank: str | int | None = None,
 ) -> list[Board]:
-    """Every board in a text. `goal` outranks a goal that the text gives, which outranks blank last."""
+    """Every board in a text. `blank` is its symbol for the blank, if that is not a usual one.
+
+    `goal` outranks a goal that the text gives, which outranks blank last.
+    """
+    boards = _parsed(text, goal, shape, format, blank)
+    is_pair = len(boards) == 2 and boards[0].shape == boards[1].shape and goal is None
+    if is_pair and goal_name(boards[0].puzzle) == "last" and not re.search(r"(?im)^[^#\n]*(goal|target)", text):
+        plain.notice("This is read as two boards. If the second is the first one's goal, write 'goal:' above it.")
+    return boards
+
+
+def _parsed(
+    text: str, goal: "BoardLike | None", shape: "ShapeLike | None", format: str, blank: str | int | None
+) -> list[Board]:
     if not isinstance(text, str):
         raise InputError(f"Expected text, not {type(text).__name__}. For lists and arrays, use Board(tiles).")
     puzzles: dict[object, Puzzle] = {}
     boards = []
-    for found in formats.find_boards(text, format, None if shape is None else check_shape(shape)):
+    for found in formats.find_boards(
+        text, format, None if shape is None else check_shape(shape), None if blank is None else str(blank)
+    ):
         if (key := (found.shape, found.goal)) not in puzzles:
             puzzles[key] = puzzle_for(found.shape, _first_given(goal, found.goal))
         boards.append(trusted_board(puzzles[key], found.tiles))
@@ -179,10 +201,11 @@ def read_boards(
     goal: "BoardLike | None" = None,
     shape: "ShapeLike | None" = None,
     format: str = "auto",
+    blank: str | int | None = None,
 ) -> list[Board]:
     """Every board in a file: typed, flat, Princeton, Ecole 42, Burns and Ruml, packed, Python or JSON."""
     with plain.located(plain.name_of(path)):
-        return parse_boards(plain.read(path), goal=goal, shape=shape, format=format)
+        return parse_boards(plain.read(path), goal=goal, shape=shape, format=format, blank=blank)
 
 
 def as_board(board: BoardLike) -> Board:

@@ -6,6 +6,7 @@ import re
 from fewest.core import text as plain
 from fewest.core.errors import InputError
 from fewest.tiles.board import Board, parse_boards, read_boards
+from fewest.tiles.formats.rows import with_blank_as_0
 from fewest.tiles.sets import SETS, named_set
 
 _PIECE = re.compile(r"(\d{1,2}|[_xX])?([/,](\d{1,2}|[_xX])?)?")
@@ -13,10 +14,14 @@ _FILE_NAME = re.compile(r"\.[A-Za-z]\w*$|^[.~]?[/\\]|^[^\s\d,]*[A-Za-z]{3}[^\s,]
 _HEX = re.compile(r"(0x)?[0-9a-f]+", re.I)
 
 
-def read_inputs(inputs: list[str], goal: str | None, shape: str | None, format: str) -> list[Board]:
+def read_inputs(
+    inputs: list[str], goal: str | None, shape: str | None, format: str, blank: str | None = None
+) -> list[Board]:
     """Every board, read and checked before any is solved."""
     if goal is not None and os.path.isfile(goal):
         goal = plain.read(goal)
+    if goal is not None and blank is not None:
+        goal = with_blank_as_0(goal, blank)
     if len(inputs) > 2 and all(_PIECE.fullmatch(piece) and not os.path.exists(piece) for piece in inputs):
         inputs = [" ".join(inputs)]  # a board typed without quotes
     boards = []
@@ -24,10 +29,10 @@ def read_inputs(inputs: list[str], goal: str | None, shape: str | None, format: 
         if source in SETS and not os.path.isfile(source):
             boards += [Board(board, goal=goal, shape=shape) for board in named_set(source)]
         elif source == "-" or os.path.exists(source):
-            boards += read_boards(source, goal=goal, shape=shape, format=format)
+            boards += read_boards(source, goal=goal, shape=shape, format=format, blank=blank)
         elif _FILE_NAME.search(source) and not _HEX.fullmatch(source):
             raise InputError(f"{source}: there is no such file, and the sets are {', '.join(SETS)}.")
         else:
             with plain.located(plain.quoted(source, 60)):
-                boards += parse_boards(source, goal=goal, shape=shape, format=format)
+                boards += parse_boards(source, goal=goal, shape=shape, format=format, blank=blank)
     return boards

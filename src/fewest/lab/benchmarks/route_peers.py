@@ -9,7 +9,7 @@ from fewest import mazes, routes
 from fewest.core.jit import Array
 from fewest.core.machine import thread_count
 from fewest.lab.benchmarks.timing import Row, beside, peer, require_equal, timed
-from fewest.mazes.formats import WALL
+from fewest.mazes.symbols import WALL
 from fewest.routes import held_karp
 
 

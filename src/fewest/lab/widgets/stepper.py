@@ -71,7 +71,7 @@ class Stepper(Widget):
             right.plot(fs, drawstyle="steps-post", color=colour, label=style.literal(panel["label"]))
         right.set(xlabel="nodes expanded", ylabel="f = g + h")
         style.whole_ticks(right.xaxis, right.yaxis)
-        right.legend(frameon=False, loc="lower left", bbox_to_anchor=(0, 1), ncols=2, fontsize=8)
+        style.legend(right, loc="lower left", bbox_to_anchor=(0, 1), ncols=2, fontsize=8)
 
 
 def _record(label: str, search: Any) -> dict[str, Any]:

@@ -4,6 +4,9 @@ Each form is first brought to rows of cells (rows.py, nested.py). One grammar th
 those rows (grids.py, flat.py).
 """
 
+import re
+from contextlib import suppress
+
 from fewest.core import text as plain
 from fewest.core.errors import InputError, one_of
 from fewest.tiles.formats import flat, grids, nested, positions, rows
@@ -11,29 +14,72 @@ from fewest.tiles.formats.rows import Found
 from fewest.tiles.puzzle import Shape
 
 FORMATS = ("auto", "typed", "princeton", "flat", "indexed", "packed", "ruml", "json")
+_LABEL = (  # such as 'Goal state:', or 'int[][] goal ='
+    r'^[ \t"]*(?:(?:int|var|let|const|final)\b[\[\] ]*)*(?:{})(?:[ _]?(?:state|board|puzzle|position|config\w*))?'
+    r'[ \t"]*(?:\[\w*\] *)*(?:[:=]|[,;\t ]*$)'
+)
+_GOAL = re.compile(_LABEL.format("|".join(nested.GOAL_KEYS)), re.I | re.M)
+_START = re.compile(_LABEL.format("|".join(nested.BOARD_KEYS)), re.I | re.M)
 
 
-def find_boards(text: str, format: str = "auto", shape: Shape | None = None) -> list[Found]:
+def find_boards(text: str, format: str = "auto", shape: Shape | None = None, blank: str | None = None) -> list[Found]:
     """Every board in the text: at least one, each with all its tiles."""
     one_of("board format", format, FORMATS)
-    text = plain.tidy(text)
+    text = plain.tidy(text) if blank is None else rows.with_blank_as_0(plain.tidy(text), blank)
     if format == "ruml" or (format == "auto" and positions.recognises(text)):
         return [positions.read(text, shape)]
-    goal = None
-    if format == "json" or (format != "packed" and nested.recognises(text)):
-        blocks, goal_blocks = nested.blocks(text)
-        goal = grids.boards_in(goal_blocks, "auto", shape)[0].tiles if goal_blocks else None
+    if nested.is_json_object(text):
+        blocks, goal_blocks = nested.json_blocks(text)
     else:
-        blocks = rows.blocks(text, packed=format == "packed")
-    if format in ("flat", "indexed", "packed"):
-        found = flat.boards_in([row for block in blocks for row in block], format, shape)
-    else:
-        found = grids.boards_in(blocks, format, shape)
+        text, goal_text = _without_goal(text)
+        blocks, goal_blocks = _blocks(text, format), _blocks(goal_text, format)
+    found, goals = _boards_in(blocks, format, shape), _boards_in(goal_blocks, format, shape) if goal_blocks else []
+    if not found:
+        found, goals = goals, []
     if not found:
         raise InputError("There is no board here. Type one as '8 2 0/4 6 1/3 7 5'.")
+    if len(goals) > 1 or any(goal.shape != board.shape for goal in goals for board in found):
+        raise InputError(f"line {goals[-1].line}: the goal must be one board, of the same shape as the start.")
     for board in found:
         if shape and board.shape != shape:
             raise InputError(
                 "line {}: the board is {}x{}, but the shape given is {}x{}.".format(board.line, *board.shape, *shape)
             )
-    return [board._replace(goal=goal) for board in found] if goal else found
+    return [board._replace(goal=goals[0].tiles) for board in found] if goals else found
+
+
+def _without_goal(text: str) -> tuple[str, str]:
+    """The text without what stands under a label such as 'goal:', and that part. Both keep their lines' numbers."""
+    labels = list(_GOAL.finditer(text)) if re.search("[a-zA-Z]{3}", text) else []
+    if not labels:
+        return text, ""
+    if len(labels) > 1:
+        raise InputError("The text names several goals. Put each goal's boards in a file of their own.")
+    begin, following = labels[0].start(), _START.search(text, labels[0].end())
+    end = following.start() if following else len(text)
+    rest = text[:begin] + "\n" * text.count("\n", begin, end) + text[end:]
+    return _START.sub("", rest), "\n" * text.count("\n", 0, labels[0].end()) + text[labels[0].end() : end]
+
+
+def _blocks(text: str, format: str) -> list[rows.Block]:
+    if format == "json" or (format != "packed" and nested.recognises(text := plain.without_declarations(text))):
+        return nested.bracketed(text)
+    return rows.blocks(text, packed=format == "packed")
+
+
+def _boards_in(blocks: list[rows.Block], format: str, shape: Shape | None) -> list[Found]:
+    """A lone number at the top is a board's size; or if it cannot be, the count of the boards."""
+
+    def read(some: list[rows.Block]) -> list[Found]:
+        if format in ("flat", "indexed", "packed"):
+            return flat.boards_in([row for block in some for row in block], format, shape)
+        return grids.boards_in(some, format, shape)
+
+    try:
+        return read(blocks)
+    except InputError:
+        head, rest = list(filter(None, blocks[0][0].cells)), list(filter(None, [blocks[0][1:], *blocks[1:]]))
+        with suppress(InputError):
+            if len(head) == 1 and (found := read(rest)) and plain.whole(head[0]) == len(found):
+                return found
+        raise

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fewest.core.errors import InputError
 from fewest.core.text import counted
-from fewest.tiles.formats.rows import Found, Row, fault, has_blank, numbers
+from fewest.tiles.formats.rows import Found, Row, fault, has_blank, numbers, with_top_number_as_0
 from fewest.tiles.puzzle import MAX_SIDE, MIN_SIDE, Shape
 
 SIDES = range(MIN_SIDE, MAX_SIDE + 1)
@@ -45,7 +45,8 @@ def holds_board(row: Row, shape: Shape | None) -> bool:
 
 def _numbers(row: Row) -> list[int]:
     if "" not in row.cells or has_blank([row]):
-        return numbers(row, empty_is_blank=False)
+        line = numbers(row, empty_is_blank=False)
+        return with_top_number_as_0(line) if len(line) >= 9 and math.isqrt(len(line)) ** 2 == len(line) else line
     filled = [i for i, cell in enumerate(row.cells) if cell]
     start, end = filled[0], filled[-1] + 1
     if len(filled) == end - start:  # The blank is at one end.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fewest.core import text as plain
 from fewest.core.errors import InputError
 from fewest.tiles.formats import flat
-from fewest.tiles.formats.rows import Block, Found, Row, fault, has_blank, numbers
+from fewest.tiles.formats.rows import Block, Found, Row, fault, has_blank, numbers, with_top_number_as_0
 from fewest.tiles.puzzle import MAX_SIDE, Shape, check_shape
 
 
@@ -138,7 +138,7 @@ def _grid(block: Block) -> Found:
             )
     with plain.located(f"line {line}"):
         shape = check_shape((len(rows), width))
-    tiles = tuple(tile for row in rows for tile in row)
+    tiles = tuple(with_top_number_as_0([tile for row in rows for tile in row]))
     if why := fault(tiles):
         raise InputError(f"line {line}: {why}")
     return Found(line, shape, tiles)

@@ -9,9 +9,10 @@ from fewest.core.errors import InputError
 from fewest.tiles.formats import rows
 from fewest.tiles.formats.rows import Block, Row
 
-BOARD_KEYS = ("board", "boards", "tiles", "puzzle", "puzzles", "start")
+BOARD_KEYS = ("board", "boards", "tiles", "puzzle", "puzzles", "start", "initial", "start_state", "initial_state")
+GOAL_KEYS = ("goal", "target", "final", "end", "solved", "goal_state", "target_state")
 _OPENING = re.compile(
-    r"""^[ \t]*([\w\[\] ]+=\s*)?([\w.]*array\(|tensor\()?[\[({]\s*([-\[({"'\d_\]]|np\.|None|null|$)""", re.M
+    r"""^[ \t]*([\w\[\] ]*=\s*)?([\w.]*array\(|tensor\()?[\[({]\s*([-\[({"'\d_\]]|np\.|None|null|$)""", re.M
 )
 _NUMPY_NOISE = re.compile(
     r"(?:np|numpy)\.\w+\((-?[\d.]+)\)|,\s*(?:dtype=[\w.'\"<]+|shape=\([\d, ]*\))|[\w.]*(?:array|tensor)(?=\()"
@@ -24,16 +25,28 @@ def recognises(text: str) -> bool:
     return any(bracket in text for bracket in _CLOSER) and bool(_OPENING.search(text))
 
 
-def blocks(text: str) -> tuple[list[Block], list[Block]]:
-    """The blocks that hold boards, and those that hold the goal, if a JSON object names one."""
-    text = re.sub(r"(#|//).*", "", text)
-    if not re.search(r"""\{\s*["'][^"'\n]*["']\s*:""", text):
-        return _bracketed(text), []
-    boards, goals = zip(*map(_fields, _json_objects(text)), strict=True)
+def is_json_object(text: str) -> bool:
+    return "{" in text and bool(re.search(r"""\{\s*["'][^"'\n]*["']\s*:""", _uncommented(text)))
+
+
+def json_blocks(text: str) -> tuple[list[Block], list[Block]]:
+    """The blocks that hold boards, and those that hold the goal, if the objects name one."""
+    objects = _json_objects(_uncommented(text))
+    if not all(isinstance(value, dict) for value in objects):
+        raise InputError("A JSON list must hold only boards, or only objects.")
+    all_keys = {key: key for value in objects for key in value}
+    keys = plain.chosen_keys(all_keys, board=BOARD_KEYS, goal=GOAL_KEYS)
+    if any(keys.get("board") not in value for value in objects):
+        raise InputError(f"A JSON object must hold its board under one of these keys: {', '.join(BOARD_KEYS[:7])}.")
+    goals = [value.get(keys.get("goal")) for value in objects]
     if any(goal != goals[0] for goal in goals):
         raise InputError("The boards have different goals. Put each goal's boards in a file of their own.")
-    found = [block for board in boards for block in _bracketed(json.dumps([board]))]
-    return found, _bracketed(json.dumps([goals[0]])) if goals[0] is not None else []
+    found = [block for value in objects for block in bracketed(json.dumps([value[keys["board"]]]))]
+    return found, bracketed(json.dumps([goals[0]])) if goals[0] is not None else []
+
+
+def _uncommented(text: str) -> str:
+    return re.sub(r"""("[^"\n]*")|(#|//).*""", lambda match: match[1] or "", text)
 
 
 def _json_objects(text: str) -> list[Any]:
@@ -49,20 +62,13 @@ def _json_objects(text: str) -> list[Any]:
     return values
 
 
-def _fields(value: Any) -> tuple[Any, Any]:
-    keys = [key for key in BOARD_KEYS if isinstance(value, dict) and key in value]
-    if len(keys) != 1:
-        raise InputError(f"A JSON object must hold its board under one of these keys: {', '.join(BOARD_KEYS)}.")
-    return value[keys[0]], value.get("goal")
-
-
-def _bracketed(text: str) -> list[Block]:
+def bracketed(text: str) -> list[Block]:
     """An innermost list is a row, and the rows of one outer list are a block."""
     found: list[Block] = [[]]
     open_brackets: list[tuple[str, int]] = []
     cells: list[str] = []
     line, after_row, in_list = 1, False, False
-    for token in _TOKEN.findall(_NUMPY_NOISE.sub(lambda match: match[1] or "", text)):
+    for token in _TOKEN.findall(_NUMPY_NOISE.sub(lambda match: match[1] or "", _uncommented(text))):
         if token == "\n":
             line += 1
         elif token in _CLOSER:

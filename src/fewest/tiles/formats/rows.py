@@ -9,7 +9,7 @@ from fewest.core import text as plain
 from fewest.core.errors import InputError
 from fewest.tiles.puzzle import Shape
 
-BLANKS = {"_", "__", "x", "X", "None", "null", "nan", "NaN"}
+BLANKS = {"_", "__", "x", "X", "None", "null", "nan", "NaN", "*", ".", "-", "?", "-1"}
 _NUMBERS = {str(number): number for number in range(100)} | dict.fromkeys(BLANKS, 0)
 _PACKED = re.compile(r"(0[xX])?[0-9a-fA-F_xX]{4,16}|[0-9a-zA-Z_]{17,36}")
 _WORD = re.compile(r"[^\W\d_]{2}")
@@ -20,6 +20,7 @@ class Row(NamedTuple):
     line: int
     cells: list[str]  # an empty cell is ''
     whole_board: bool = False  # Its block came from one line with slashes, and is exactly one board.
+    typed: str = ""  # the line, for the columns in which its cells stand
 
 
 Block = list[Row]
@@ -36,9 +37,9 @@ class Found(NamedTuple):
 
 def blocks(text: str, packed: bool = False) -> list[Block]:
     found: list[Block] = [[]]
-    titles: set[str] = set()
-    for number, line in plain.uncommented_lines(text):
-        line = line.strip(" ")
+    titles, captions = set[str](), []
+    for number, typed in plain.uncommented_lines(text):
+        line = typed.strip(" ")
         if len(cells := line.split(" ")) > 8 and _NUMBERS.keys() >= set(cells):  # the usual long list
             found[-1].append(Row(number, cells))
             continue
@@ -55,12 +56,32 @@ def blocks(text: str, packed: bool = False) -> list[Block]:
             if found[-1] and pattern not in titles:
                 raise InputError(f"line {number}: {plain.quoted(line)} is not a row of tiles. A comment starts with #.")
             titles.add(pattern)
+            captions.append((number, line))
             found.append([])
         elif "/" in line:
             found += [_slashed(number, line), []]
         else:
-            found[-1].append(Row(number, _unpacked(_unlabelled(cells), packed)))
-    return [_without_pandas_labels(_unpacked_rows(block)) for block in found if block]
+            found[-1].append(Row(number, _unpacked(_unlabelled(cells), packed), typed=typed))
+    plain.leave_out(captions)
+    return [_without_pandas_labels(_unpacked_rows(_with_gap(block))) for block in found if block]
+
+
+def with_blank_as_0(text: str, blank: str) -> str:
+    """The user's own symbol for the blank, wherever it is a whole cell."""
+    if not blank.strip():
+        raise InputError("The blank's symbol is empty. A gap in aligned columns is read without it.")
+    cell = re.compile(rf"""(?<![^\s,;/|\[({{"']){re.escape(blank.strip())}(?![^\s,;/|\])}}"'])""")
+    packed = re.compile(rf"(?m)^\d*{re.escape(blank.strip())}\d*$" if not blank.strip().isdecimal() else "$^")
+    return packed.sub(lambda match: match[0].replace(blank.strip(), "0"), cell.sub("0", text))
+
+
+def with_top_number_as_0(tiles: list[int]) -> list[int]:
+    """On a board of n cells without a 0, n is the blank."""
+    return (
+        [tile % len(tiles) for tile in tiles]
+        if 0 not in tiles and sorted(tiles) == list(range(1, len(tiles) + 1))
+        else tiles
+    )
 
 
 def numbers(row: Row, empty_is_blank: bool) -> list[int]:
@@ -92,6 +113,29 @@ def _number(row: Row, cell: str) -> int:
     if number is None:
         raise InputError(f"line {row.line}: {plain.quoted(cell)} is not a tile. Tiles are whole numbers.")
     return number
+
+
+def _with_gap(block: Block) -> Block:
+    """In aligned columns without a blank, the one gap is the blank."""
+    counts = [len(row.cells) for row in block]
+    if (
+        not 1 < len(block) <= 10
+        or sorted(counts) != [max(counts) - 1] + [max(counts)] * (len(block) - 1)
+        or has_blank(block)
+    ):
+        return block
+    short = counts.index(min(counts))
+    for edge in (re.Match.end, re.Match.start):
+        places = [[edge(cell) for cell in re.finditer(r"\S+", row.typed)] for row in block]
+        full = places[short - 1]
+        if len(full) == max(counts) and places.count(full) == len(block) - 1 and set(places[short]) < set(full):
+            cells = dict(zip(places[short], block[short].cells, strict=False))
+            return [
+                *block[:short],
+                block[short]._replace(cells=[cells.get(at, "0") for at in full]),
+                *block[short + 1 :],
+            ]
+    return block
 
 
 def _is_packed(cell: str) -> bool:
