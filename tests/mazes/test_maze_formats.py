@@ -121,3 +121,16 @@ def test_a_maze_with_neither_end_nor_coin_gets_a_notice(caplog):
 def test_a_map_with_a_wall_in_its_corner_asks_for_the_end():
     with pytest.raises(InputError, match="--end"):
         mazes.Maze.parse("type octile\nheight 2\nwidth 2\nmap\n..\n.@")
+
+
+@pytest.mark.parametrize(
+    ("text", "dotted"),
+    [
+        ("S#E\n # \n   \n", "S#E\n.#.\n..."),
+        ("#S#\n   \n#E#", "#S#\n...\n#E#"),
+        ("S,,\n,W,\n,,\nW,W,E", "S..\n.#.\n...\n##E"),
+        ("    \n####\n#SE#\n####\n    ", "####\n#SE#\n####"),
+    ],
+)
+def test_a_row_of_nothing_but_floor(text, dotted):
+    assert mazes.Maze.parse(text) == mazes.Maze.parse(dotted)

@@ -143,3 +143,20 @@ def test_noise_gives_a_matrix_or_an_input_error(pieces):
 def test_three_dimensions(kind, distance):
     text = f"TYPE: TSP\nDIMENSION: 2\nEDGE_WEIGHT_TYPE: {kind}\nNODE_COORD_SECTION\n1 0 0 0\n2 2 3 4\nEOF"
     assert parse_matrix(text).values[0, 1] == distance
+
+
+@pytest.mark.parametrize("text", ["4\n4 8\n10 5 3", "4 4 10\n8 5\n3", "0 4 4 10\n0 8 5\n0 3\n0"])
+def test_ragged_triangles(text):
+    assert parse_matrix(text).values.tolist() == [[0, 4, 4, 10], [4, 0, 8, 5], [4, 8, 0, 3], [10, 5, 3, 0]]
+
+
+@pytest.mark.parametrize(("distance", "cause"), [('"1,200"', "thousands"), ("far", "names a point")])
+def test_a_first_pair_is_never_taken_for_a_heading(distance, cause):
+    with pytest.raises(InputError, match=cause):
+        parse_matrix(f"A,B,{distance}\nB,C,900\nA,C,800")
+
+
+@pytest.mark.parametrize(("text", "word"), [("1 2 4\n2 3 5\n3 1 6", "pairs"), ("0 4 4\n0 0 8\n0 0 0", "symmetric")])
+def test_a_table_that_looks_like_something_else_gets_a_notice(text, word, caplog):
+    assert len(parse_matrix(text)) == 3
+    assert word in caplog.text

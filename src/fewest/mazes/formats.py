@@ -104,8 +104,10 @@ def _without_size(rows: list[Line], width_of: Callable[[str], int]) -> list[Line
         height, width = len(rows) - 1, width_of(rows[1][1])
         sides = sorted(map(int, filter(None, size.groups())))
         could_be_a_row = width_of(rows[0][1]) == width and set(re.findall(r"\d", rows[0][1])) <= set("012")
-        if sides in (sorted([height, width]), [height]) and not could_be_a_row:
-            rows = rows[1:]
+        if sides in (sorted([height, width]), [height]):
+            if not could_be_a_row:
+                return rows[1:]
+            plain.notice(f"Line {rows[0][0]} is read as a row. If it is the size, remove it.")
     return rows
 
 
@@ -136,6 +138,8 @@ def _digit_rows(text: str) -> list[Line]:
         and all(line.startswith(f"{i},") for i, (_, line) in enumerate(lines[1:]))
     ):
         lines = [(number, line.partition(",")[2]) for number, line in lines[1:]]  # as pandas writes it
+    elif lines and lines[0][1].strip() == "0,1,2":
+        plain.notice(f"Line {lines[0][0]} is read as a row. If it numbers the columns, remove it.")
     lines = _without_size(lines, lambda line: len(_digits(0, line, strict=False)))
     _check_one_maze(text, lines)
     return [(number, _digits(number, line)) for number, line in lines]
@@ -191,9 +195,13 @@ def _map_rows(text: str) -> list[Line]:
 
 def _drawn_rows(text: str, format: str, own: Legend) -> list[Line]:
     rows = [(number, re.sub(r"""\s*["']\s*""", "", line)) for number, line in plain.bracketed_rows(text)]
-    rows = rows or [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip("\t,;")]
+    rows = rows or list(enumerate(text.split("\n"), 1))
+    floor = _rows_of_floor(rows)
+    rows = [row for row in rows if row[1].strip("\t,;") or row[0] in floor]
 
     def is_margin(row: Line) -> bool:
+        if row[0] in floor:
+            return False
         return not row[1].strip() or (_is_caption(row[1]) and not set(row[1]) <= {*own, " ", "."})
 
     rows = [row for row in rows if not (row[1].lstrip().startswith(("# ", "//")) and is_margin(row))]
@@ -212,12 +220,30 @@ def _drawn_rows(text: str, format: str, own: Legend) -> list[Line]:
     stripped = [(number, line.strip(' \t"')) for number, line in rows if line.strip()]
     dotted = format != "pacman" and any("." in line for _, line in rows)
     walled = all(line[:1] == line[-1:] == stripped[0][1][:1] for _, line in stripped) and len(stripped) > 1
-    if (dotted or walled) and len({len(line) for _, line in stripped}) == 1:
+    if (dotted or (walled and not floor)) and len({len(line) for _, line in stripped}) == 1:
         rows = stripped
         if dotted and all(not line[1::2].strip() and " " not in line[::2] for _, line in rows):
             rows = [(number, line[::2]) for number, line in rows]  # a space between cells
     _check_one_maze(text, rows)
     return rows
+
+
+def _rows_of_floor(lines: list[Line]) -> set[int]:
+    """Where the floor is spaces or empty cells, a line of nothing else is a row, if it is as wide as the rows."""
+    marked = [(number, line) for number, line in lines if line.strip(" \t,;") and not _is_caption(line)]
+    if not marked or any("." in line for _, line in marked):
+        return set()
+    is_sheet = any(re.search(r"\S[,;\t]+\S", line) for _, line in marked[:3])
+
+    def cells(line: str) -> list[str]:
+        return [cell or " " for cell in plain.fields(line)] if is_sheet else list(line)
+
+    width, sides = len(cells(marked[0][1])), {line.strip(" \t,;")[end] for _, line in marked for end in (0, -1)}
+    blank = {number for number, line in lines if not line.strip(" \t,;") and cells(line) == [" "] * width}
+    inner = {number for number in blank if marked[0][0] < number < marked[-1][0]}
+    if is_sheet and not any(" " in cells(line) for _, line in marked):
+        return set()
+    return inner if len(sides) == 1 else blank  # Outside the walls, it is a margin.
 
 
 def _grid(rows: list[Line], legend: Legend) -> Array:

@@ -39,10 +39,10 @@ def parse_matrix(text: str, *, format: str = "auto") -> Matrix:
     if not rows:
         raise InputError("There is no matrix here.")
     if format == "pairs" or (format == "auto" and all(_kinds(cells) == "ttn" for _, cells in rows) and len(rows) > 1):
-        return _from_pairs(rows)
+        return _from_pairs(header, rows)
     check_size(len(rows) - 2)
     rows, labels = _without_labels(header, rows, format)
-    return Matrix(_distances(rows), labels=labels)
+    return Matrix(_distances(rows if labels else _with_diagonal(rows)), labels=labels)
 
 
 def _rows(text: str) -> list[Row]:
@@ -81,7 +81,8 @@ def _split_heading(rows: list[Row]) -> tuple[list[str], list[Row]]:
         numbers = [number for cell in cells if (number := plain.number(cell)) is not None]
         words = sum(_is_text(cell) and any(map(str.isalpha, cell)) for cell in cells)
         is_row = re.fullmatch("t+n+", kinds) and (0 in numbers or kinds.count("n") == below.count("n"))
-        return words >= max(len(numbers), 1) and not (numbers and is_row and below.startswith("t"))
+        is_data = is_row and below.startswith("t") and (numbers or kinds == below)
+        return words >= max(len(numbers), 1) and not is_data
 
     count = len(list(itertools.takewhile(is_heading, range(len(rows) - 1))))
     has_header = count and _width(rows[count - 1][1]) >= min(len(rows) - count, _width(rows[-1][1]))
@@ -89,7 +90,7 @@ def _split_heading(rows: list[Row]) -> tuple[list[str], list[Row]]:
     return [cell for cell in rows[count - 1][1] if cell] if has_header else [], rows[count:]
 
 
-def _from_pairs(rows: list[Row]) -> Matrix:
+def _from_pairs(header: list[str], rows: list[Row]) -> Matrix:
     """A distance holds both ways, unless the other way has a line of its own."""
     given: dict[tuple[str, str], float] = {}
     for line, cells in rows:
@@ -98,6 +99,8 @@ def _from_pairs(rows: list[Row]) -> Matrix:
         if given.setdefault((cells[0], cells[1]), distance := _distance(line, cells[2])) != distance:
             raise InputError(f"line {line}: this pair has another distance on an earlier line.")
     labels = list(dict.fromkeys(point for pair in given for point in pair))
+    if set(header[:2]) & set(labels):
+        raise InputError(f"{plain.quoted(' '.join(header))} names a point, but does not end with a distance.")
     check_size(len(labels))
     return Matrix([[given.get((a, b), given.get((b, a), math.inf)) for b in labels] for a in labels], labels=labels)
 
@@ -138,6 +141,19 @@ def _has_numbered_labels(rows: list[Row]) -> bool:
             f"line {rows[0][0]}: this row could be labels (--format labelled) or distances (--format matrix)."
         )
     return False
+
+
+def _with_diagonal(rows: list[Row]) -> list[Row]:
+    """A ragged triangle, with its zeros if it has none, and with empty cells in front if it is the upper one."""
+    size, cut = len(rows), [(line, cells[: _width(cells)]) for line, cells in rows]
+    widths = [len(cells) for _, cells in cut]
+    if size > 2 and widths == list(range(1, size + 1)) and all(plain.number(cells[-1]) for _, cells in cut):
+        return [(cut[0][0], ["0"]), *((line, [*cells, "0"]) for line, cells in cut)]
+    if size > 2 and widths == list(range(size, 0, -1)) and all(len(cells) < size for _, cells in rows[1:]):
+        if all(plain.number(cells[0]) for _, cells in cut):
+            cut = [*((line, ["0", *cells]) for line, cells in cut), (cut[-1][0], ["0"])]
+        return [(line, [""] * place + cells) for place, (line, cells) in enumerate(cut)]
+    return rows
 
 
 def _distances(rows: list[Row]) -> list[list[float]]:

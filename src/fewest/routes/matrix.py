@@ -35,6 +35,7 @@ class Matrix:
             labels = own_labels if labels is None else labels
         table = _square(distances)
         values, missing = _numbers(table)
+        _point_out_oddities(values, missing)
         np.fill_diagonal(missing, False)
         np.fill_diagonal(values, 0)
         if (wrong := np.argwhere((values < 0) | (values > MAX_DISTANCE))).size:
@@ -72,6 +73,20 @@ class Matrix:
 def check_size(points: int) -> None:
     if points > MAX_POINTS:
         raise TooLargeError(f"There are {points:,} points, and the limit is {MAX_POINTS:,}.")
+
+
+def _point_out_oddities(values: Array, missing: Array) -> None:
+    """Tables that are valid, but were probably meant as something else."""
+    if len(set(values.diagonal().tolist())) > 1:
+        plain.notice(
+            "The diagonal holds distances, which are ignored. If each row is two points and their distance, "
+            "give them as text, with --format pairs."
+        )
+    if len(values) > 2 and not (values[1:, 0].any() and values[0, 1:].any()):
+        halves = {"below": np.tril(values, -1).any(), "above": np.triu(values, 1).any()}
+        if sum(halves.values()) == 1:
+            side, kind = min(halves, key=lambda side: bool(halves[side])), "missing" if missing.any() else "0"
+            plain.notice(f"Every distance {side} the diagonal is {kind}. If the table is symmetric, fill both halves.")
 
 
 def _aligned(frame: Any) -> tuple[Any, list[str] | None]:

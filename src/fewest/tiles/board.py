@@ -174,7 +174,11 @@ def parse_boards(
     """
     boards = _parsed(text, goal, shape, format, blank)
     is_pair = len(boards) == 2 and boards[0].shape == boards[1].shape and goal is None
-    if is_pair and goal_name(boards[0].puzzle) == "last" and not re.search(r"(?im)^[^#\n]*(goal|target)", text):
+    if (
+        is_pair
+        and goal_name(boards[0].puzzle) == "last"
+        and not re.search(r"(?im)^[^#\n]*(goal|target)|\A\s*2\s*$", text)
+    ):
         plain.notice("This is read as two boards. If the second is the first one's goal, write 'goal:' above it.")
     return boards
 

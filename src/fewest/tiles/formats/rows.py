@@ -111,7 +111,9 @@ def fault(tiles: Sequence[int]) -> str | None:
 def _number(row: Row, cell: str) -> int:
     number = 0 if cell in BLANKS or not cell else plain.whole(cell)
     if number is None:
-        raise InputError(f"line {row.line}: {plain.quoted(cell)} is not a tile. Tiles are whole numbers.")
+        raise InputError(
+            f"line {row.line}: {plain.quoted(cell)} is not a tile. Tiles are numbers; --blank names the blank."
+        )
     return number
 
 
