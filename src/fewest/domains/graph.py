@@ -170,12 +170,13 @@ def graph(edges: Any, start: Any, goal: Any, *, directed: bool = False, position
 
     A heuristic may also be {vertex: estimate}, or a function of a vertex. One that proves consistent is trusted.
     """
-    numbers, ends, costs = dict[Any, int](), list[list[int]](), list[Any]()
+    numbers, cheapest = dict[Any, int](), dict[tuple[int, int], Any]()
     for here, there, cost in _triples(edges):
-        pair = [numbers.setdefault(vertex, len(numbers)) for vertex in (here, there)]
-        if cost < math.inf:
-            ends += [pair] if directed else [pair, pair[::-1]]
-            costs += [cost] if directed else [cost, cost]
+        a, b = (numbers.setdefault(vertex, len(numbers)) for vertex in (here, there))
+        for pair in [(a, b)] if directed else [(a, b), (b, a)]:
+            if cost < cheapest.get(pair, math.inf):  # A move's name cannot tell parallel edges apart.
+                cheapest[pair] = cost
+    ends, costs = list(cheapest), list(cheapest.values())
     if isinstance(edges, Mapping):
         numbers |= {
             vertex: number for number, vertex in enumerate([v for v in edges if v not in numbers], len(numbers))
