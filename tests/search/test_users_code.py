@@ -241,7 +241,7 @@ def test_functions_see_states_as_results_show_them():
 def test_a_maze_has_one_set_of_heuristics():
     maze = mazes.random_maze(5, 5, coins=2, seed=1)
     assert mazes.solve(maze, heuristic="manhattan").length == mazes.shortest_steps(maze)
-    assert lab.watch(maze, "spanning-tree").scene["panels"][0]["ending"].startswith("Solved")
+    assert lab.watch(maze, "spanning-tree").results[0].length == mazes.shortest_steps(maze)
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,7 @@ class Picture(NamedTuple):
         head = (
             f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {self.width} {self.height}" style="{style}">'
         )
-        return head + "".join(map(_element, self.shapes)) + "</svg>"
+        return head + "".join(map(element, self.shapes)) + "</svg>"
 
 
 def caption(text: str) -> Picture:
@@ -90,7 +90,8 @@ def route(
     return [Line(points, ink, size / 4), *(shape for mark in marks for shape in mark)]
 
 
-def _element(shape: Shape) -> str:
+def element(shape: Shape) -> str:
+    """As SVG."""
     match shape:
         case Box(x, y, width, height, colour):
             return f'<rect x="{x:g}" y="{y:g}" width="{width:g}" height="{height:g}" rx="0.08" fill="{colour}"/>'

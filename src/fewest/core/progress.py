@@ -1,4 +1,4 @@
-"""Progress on standard error: a bar on a terminal or in a notebook, an occasional line in a log."""
+"""Progress on standard error: a bar on a terminal, an occasional line in a log. A notebook gets an output."""
 
 import os
 import sys
@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 QUIET_SECONDS = 0.7  # quicker work shows nothing
-LOG_SECONDS = 15.0
+LOG_SECONDS, REDRAW_SECONDS = 15.0, 0.25
 
 
 @dataclass(eq=False)
@@ -45,6 +45,7 @@ class Display:
     def __init__(self, wanted: bool) -> None:
         self._wanted = wanted and os.environ.get("FEWEST_PROGRESS") != "0" and sys.stderr is not None
         self._bar: Any = None
+        self._output: Any = None  # in a notebook
         self._stage: Stage | None = None
         self._logged = 0.0
 
@@ -57,7 +58,9 @@ class Display:
         stage = next((stage for stage in reversed(slow) if stage.total), slow[-1])
         inner = slow[-1]
         detail = inner.detail() or ("" if inner is stage else inner.label)
-        if sys.stderr.isatty() or "ipykernel" in sys.modules:
+        if _is_in_notebook():
+            self._draw_output(stage, detail)
+        elif sys.stderr.isatty():
             self._draw_bar(stage, detail)
         elif (stage is not self._stage and now - self._logged > 2) or now - self._logged > LOG_SECONDS:
             share = f" {stage.done / stage.total:.0%}" if stage.total else ""
@@ -73,16 +76,40 @@ class Display:
         if self._bar is not None:
             self._bar.close()
             self._bar = None
+        if self._output is not None and self._logged:
+            self._output.update({}, raw=True)
+            self._logged = 0.0
+
+    def _draw_output(self, stage: Stage, detail: str) -> None:
+        """Unlike standard error, an output can be emptied again, and leaves no red band."""
+        from IPython.display import display
+        from tqdm import tqdm
+
+        if (now := time.monotonic()) - self._logged < REDRAW_SECONDS:
+            return
+        done, layout = min(stage.done, stage.total or 0), _layout(stage)
+        line = tqdm.format_meter(
+            done, stage.total, now - stage.began, prefix=stage.label, bar_format=layout, postfix=detail
+        )
+        self._output = self._output or display({"text/plain": line}, raw=True, display_id=True)
+        self._output.update({"text/plain": line}, raw=True)
+        self._logged = now
 
     def _draw_bar(self, stage: Stage, detail: str) -> None:
         from tqdm import tqdm
 
         if self._bar is None or stage is not self._stage:
             self.clear()
-            meter = " {percentage:3.0f}%|{bar:20}|" if stage.total else ""
-            layout = "{desc}" + meter + " {elapsed}{postfix}"
-            self._bar = tqdm(desc=stage.label, total=stage.total, leave=False, bar_format=layout)
+            self._bar = tqdm(desc=stage.label, total=stage.total, leave=False, bar_format=_layout(stage))
             self._bar.start_t -= time.monotonic() - stage.began
             self._stage = stage
         self._bar.n = min(stage.done, stage.total or 0)
         self._bar.set_postfix_str(detail)
+
+
+def _layout(stage: Stage) -> str:
+    return "{desc}" + " {percentage:3.0f}%|{bar:20}|" * bool(stage.total) + " {elapsed}{postfix}"
+
+
+def _is_in_notebook() -> bool:
+    return "ipykernel" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")

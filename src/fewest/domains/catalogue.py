@@ -3,6 +3,7 @@
 The large packages are imported on use, so that a command on a small domain starts quickly.
 """
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -72,6 +73,21 @@ def as_puzzles(values: Any) -> list[Any]:
     listed = list(values)
     kind = mazes.Maze if any(isinstance(value, mazes.Maze) for value in listed) else tiles.Board
     return [value if _is_puzzle(value) else kind(value) for value in listed]
+
+
+def as_puzzle(value: Any) -> Any:
+    """A bare value is a board. If it is none, but a drawing or a table of 0, 1 and 2, it is a maze."""
+    from fewest import mazes, tiles
+
+    if _is_puzzle(value):
+        return value
+    try:
+        return tiles.Board(value)
+    except InputError:
+        text = str(value.tolist() if hasattr(value, "tolist") else value)
+        if re.search(r"[#%S]", text) or set(re.findall(r"\d", text)) - {"2"} in ({"0"}, {"0", "1"}):
+            return mazes.Maze(value)
+        raise
 
 
 def usual_puzzle(shape: Any = None, goal: Any = None) -> Any:

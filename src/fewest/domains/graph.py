@@ -137,18 +137,17 @@ class Roads(Instance):
     def move_name(self, state: Array, move: int) -> Any:
         return self.names[self.domain.targets[move]]
 
+    def spot(self, state: Array) -> tuple[float, float] | None:
+        return None if len(self.names) > MOST_DRAWN else tuple(self._places[state[0]].tolist())
+
     def picture(self, path: list[Array]) -> Picture:
         if len(self.names) > MOST_DRAWN:
             return picture.caption(f"From {self.decode(path[0])} to {self.decode(self.goal)}")
-        angles = np.linspace(0, 2 * np.pi, len(self.names), endpoint=False)
-        places = np.stack([-np.cos(angles), np.sin(angles)], 1) if self.positions is None else self.positions
-        places = (places - places.min(axis=0)) * [1, -1]
-        side = 20 if self.positions is not None else 4 + len(self.names) / 2
-        places = (places - places.min(axis=0)) * side / max(np.ptp(places, axis=0).max(), 1e-300) + [1.2, 0.9]
+        places = self._places
         points, edges = [(x, y) for x, y in places.tolist()], self.domain
         lines: list[picture.Shape] = []
         labels: list[picture.Shape] = [
-            Label(x, y - 0.48, str(name), size=0.36) for name, (x, y) in zip(self.names, points, strict=True)
+            Label(x, y - 0.66, str(name), size=0.48) for name, (x, y) in zip(self.names, points, strict=True)
         ]
         for source, target, cost in zip(edges.sources, edges.targets, edges.costs, strict=True):
             along = places[target] - places[source]
@@ -160,12 +159,21 @@ class Roads(Instance):
             middle = places[source] + along * (0.5 if edges.undirected else 0.62)
             if source < target or not edges.undirected:
                 (x, y), text = middle.tolist(), f"{float(cost):g}"
-                tag = Box(x - 0.05 - 0.09 * len(text), y - 0.16, 0.1 + 0.18 * len(text), 0.32, picture.WHITE)
-                labels = [tag, Label(x, y, text, "#666666", 0.28), *labels]
+                tag = Box(x - 0.05 - 0.115 * len(text), y - 0.2, 0.1 + 0.23 * len(text), 0.4, picture.WHITE)
+                labels = [tag, Label(x, y, text, "#666666", 0.37), *labels]
         dots = [Disc(*point, 0.14, picture.GREY) for point in points]
         way = picture.route([points[state[0]] for state in path], points[self.goal[0]], 0.55, picture.SKY)
         right, bottom = places.max(axis=0).tolist()
-        return Picture(right + 1.2, bottom + 0.6, [*lines, *dots, *way, *labels])
+        return Picture(right + 1.4, bottom + 0.6, [*lines, *dots, *way, *labels])
+
+    @functools.cached_property
+    def _places(self) -> Array:
+        """Of the vertices on the picture. Without positions, they stand in a ring."""
+        angles = np.linspace(0, 2 * np.pi, len(self.names), endpoint=False)
+        places = np.stack([-np.cos(angles), np.sin(angles)], 1) if self.positions is None else self.positions
+        places = (places - places.min(axis=0)) * [1, -1]
+        side = 20 if self.positions is not None else 4 + len(self.names) / 2
+        return np.asarray((places - places.min(axis=0)) * side / max(np.ptp(places, axis=0).max(), 1e-300) + [1.4, 1.1])
 
 
 def graph(edges: Any, start: Any, goal: Any, *, directed: bool = False, positions: Any = None) -> Roads:

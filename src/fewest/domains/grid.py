@@ -112,13 +112,16 @@ class Ground(Instance):
     def move_name(self, state: Array, move: int) -> str:
         return MOVES[move]
 
+    def spot(self, state: Array) -> tuple[float, float]:
+        row, column = state.tolist()
+        return column + 0.5, row + 0.5
+
     def picture(self, path: list[Array]) -> Picture:
         costs = self.domain.costs[1:-1, 1:-1]
         is_open, least = costs < math.inf, self.domain.least_cost
         share = (np.where(is_open, costs, least) - least) / max(costs[is_open].max() - least, 1e-300)
         colours = np.where(is_open[..., None], 247 - share[..., None] * [27, 77, 167], 77).astype(np.uint8)
-        points = [(column + 0.5, row + 0.5) for row, column in (state.tolist() for state in [*path, self.goal])]
-        way = picture.route(points[:-1], points[-1], max(0.8, max(costs.shape) / 32))
+        way = picture.route(list(map(self.spot, path)), self.spot(self.goal), max(0.8, max(costs.shape) / 32))
         return Picture(costs.shape[1], costs.shape[0], [Raster(colours), *way])
 
 

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from fewest import mazes
+from fewest.domains.catalogue import as_puzzle
 from fewest.mazes.maze import MazeLike
-from fewest.tiles.board import BoardLike, ShapeLike
+from fewest.tiles.board import Board, BoardLike, ShapeLike
 
 if TYPE_CHECKING:
     from fewest.lab import widgets
@@ -26,14 +27,28 @@ def play(
     return widgets.Game(board, shape, level, seed, picture)
 
 
-def watch(subject: "BoardLike | mazes.Maze", *heuristics: Any, algorithm: str = "a-star") -> "widgets.Stepper":
-    """Step through 'bfs', 'a-star' or 'ida-star' on a board or a Maze, with one heuristic or two side by side.
+def watch(
+    subject: Any, *heuristics: Any, algorithm: Any = "a-star", method: Any = None, heuristic: Any = None, **options: Any
+) -> "widgets.Stepper":
+    """Step through a search of any puzzle, or through two side by side.
 
-    For a maze, a heuristic is one of `mazes.solve`, or a function of the state (cell, coins left).
+    subject     Anything that `search.solve` takes, or a board or a maze as text or a list.
+    heuristics  One or two things to watch. Each is a heuristic, a method, a search of your own, or a dict of options.
+    method      For those that name none: one of `search.methods()`, or a search of your own. `algorithm` is the same.
+    heuristic   For those that name none. Boards and mazes take 'manhattan', and other puzzles their usual one.
+
+    Further options are those of `search.solve`, and so are the counts. Without a `node_limit` or a `time_limit`, a
+    search stops after 250,000 expansions, or sooner if nodes have more than ten children.
+
+    Returns the widget. Its `results` are the searches' results, and its `save` writes a GIF or an HTML page.
     """
     from fewest.lab import widgets
 
-    return widgets.Stepper(subject, algorithm, heuristics or ["manhattan"])
+    puzzle = as_puzzle(subject)
+    usual = "manhattan" if isinstance(puzzle, Board | mazes.Maze) else "auto"
+    return widgets.Stepper(
+        puzzle, method or algorithm, heuristics, heuristic=usual if heuristic is None else heuristic, **options
+    )
 
 
 def edit_partition(

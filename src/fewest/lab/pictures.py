@@ -20,7 +20,7 @@ MOST_FRAMES, WIDTH_INCHES = 12, 9.0
 def plot_puzzle(puzzle: Any, state: Any = None, *, ax: "Axes | None" = None) -> "Axes":
     """Anything that `search.solve` takes: at its start, or in another state as results show it."""
     instance = instance_of(as_puzzles([puzzle])[0])
-    return _draw([instance.picture([instance.start if state is None else instance.encode(state)])], [""], ax)
+    return draw_pictures([instance.picture([instance.start if state is None else instance.encode(state)])], [""], ax)
 
 
 def plot_solution(result: Result, *, ax: "Axes | None" = None) -> "Axes":
@@ -31,17 +31,17 @@ def plot_solution(result: Result, *, ax: "Axes | None" = None) -> "Axes":
     names = getattr(result, "moves", ())
     path = [] if result.length is None else instance.follow(names)[1]
     if instance.shows_route or len(path) < 2:
-        ax = _draw([instance.picture(path or [instance.start])], [""], ax)
+        ax = draw_pictures([instance.picture(path or [instance.start])], [""], ax)
     else:
         steps = np.linspace(0, len(path) - 1, min(len(path), MOST_FRAMES)).round().astype(int).tolist()
         captions = [style.literal(f"step {step}: {names[step - 1]}") if step else "start" for step in steps]
-        ax = _draw([instance.picture([path[step]]) for step in steps], captions, ax)
+        ax = draw_pictures([instance.picture([path[step]]) for step in steps], captions, ax)
     ax.set_title(style.literal(result.describe()[0]), size=11, wrap=True)
     return ax
 
 
-def _draw(pictures: list[Picture], captions: list[str], ax: "Axes | None") -> "Axes":
-    """In rows, each under its caption."""
+def draw_pictures(pictures: list[Picture], captions: list[str], ax: "Axes | None") -> "Axes":
+    """In rows, each under its caption. A shape's zorder is its place in its picture."""
     from matplotlib.patches import Circle, Rectangle
 
     width, height = max(p.width for p in pictures), max(p.height for p in pictures)

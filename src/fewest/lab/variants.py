@@ -20,13 +20,13 @@ NO_PART_IN_A_RESULT = (*WHERE_IT_RUNS, "checkpoint")
 
 def variants(choices: Any, puzzles: list[Any], shared: Options) -> dict[str, Options]:
     kinds = list({(type(puzzle), getattr(puzzle, "shape", None)): puzzle for puzzle in puzzles}.values())
-    labelled = _labelled(_usual_for(kinds, shared) if choices is None else choices, puzzles[0])
-    merged = {label: _merged(shared, own) for label, own in labelled.items()}
-    free = [options for options in merged.values() if options.get("method", "auto") == "auto"]
+    named = labelled(_usual_for(kinds, shared) if choices is None else choices, puzzles[0])
+    full = {label: merged(shared, own) for label, own in named.items()}
+    free = [options for options in full.values() if options.get("method", "auto") == "auto"]
     if method := _common_method(free, kinds):
         for options in free:
             options["method"] = method
-    return {label: _with_own_checkpoint(options, label) for label, options in merged.items()}
+    return {label: _with_own_checkpoint(options, label) for label, options in full.items()}
 
 
 def in_words(options: Options) -> str:
@@ -50,7 +50,7 @@ def mark_of(label: str, options: Options) -> str:
     return fingerprint((label, sorted(own.items())))
 
 
-def _labelled(choices: Any, puzzle: Any) -> dict[str, Options]:
+def labelled(choices: Any, puzzle: Any) -> dict[str, Options]:
     def options(choice: Any) -> Options:
         # No heuristic's name is near a method's, so a near one is a misspelt method.
         names = [*search.methods(puzzle), *registry.ALIASES]
@@ -71,7 +71,7 @@ def _labelled(choices: Any, puzzle: Any) -> dict[str, Options]:
     return found
 
 
-def _merged(shared: Options, own: Options) -> Options:
+def merged(shared: Options, own: Options) -> Options:
     """A heuristic for all does not trouble a method that takes none."""
     name = own.get("method")
     method = registry.METHODS.get(registry.ALIASES.get(name, name)) if isinstance(name, str) else None

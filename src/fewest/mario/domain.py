@@ -93,10 +93,18 @@ class LevelInstance(Instance):
     def move_name(self, state: Array, move: int) -> str:
         return LETTERS[move]
 
+    def spot(self, state: Array) -> tuple[float, float] | None:
+        mario = mario_of(int(state[0]))
+        return (mario.x + 0.5, mario.y + 0.5) if mario.outcome == ALIVE else None
+
+    def state_in_words(self, state: Array) -> str:
+        mario = mario_of(int(state[0]))
+        return f"x {mario.x}, y {mario.y}" if mario.outcome == ALIVE else "won" if mario.outcome == WON else "dead"
+
     def picture(self, path: list[Array]) -> Picture:
         tiles = np.array([list(row) for row in self.level.rows])
         colours = np.where(np.isin(tiles, list(SOLID))[..., None], 111, [238, 245, 251]).astype(np.uint8)
-        points = [(m.x + 0.5, m.y + 0.5) for m in (mario_of(int(state[0])) for state in path) if m.outcome == ALIVE]
+        points = list(filter(None, map(self.spot, path)))
         way = picture.route(points, (self.level.flag + 0.5, points[-1][1]), 1) if points else []
         return Picture(self.level.width, self.level.height, [Raster(colours), *way])
 

@@ -22,9 +22,9 @@ from fewest.core.picture import Disc, Picture, Raster
 from fewest.core.result import Result
 from fewest.core.text import counted
 from fewest.mazes import heuristics
-from fewest.mazes.breadth_first import Grid
+from fewest.mazes.breadth_first import UNREACHABLE, Grid
 from fewest.mazes.maze import Maze, MazeLike
-from fewest.mazes.result import MazeResult, coins_along
+from fewest.mazes.result import MazeResult, coins_along, why_unreachable
 from fewest.mazes.symbols import WALL
 from fewest.search.estimates import Function
 from fewest.search.instance import Instance, instance_of
@@ -94,6 +94,15 @@ class MazeInstance(Instance):
         domain = Walks(self.grid, list(map(self.grid.index, self.coins)), end)
         super().__init__(domain, self.encode((maze.start, self.coins)))
 
+    def out_of_reach(self) -> list[Cell]:
+        """The coins, and the end, to which no way leads."""
+        stops = list(dict.fromkeys([*self.coins, *filter(None, [self.maze.last_cell])]))
+        steps = self.grid.distances(int(self.start[0]), list(map(self.grid.index, stops)), Watch.unlimited(Job(1)))
+        return [cell for cell, apart in zip(stops, steps, strict=True) if apart == UNREACHABLE]
+
+    def why_unsolvable(self) -> str:
+        return "".join(why_unreachable(self.maze, cell) for cell in self.out_of_reach()[:1])
+
     def recipe(self, source: Any, method: str = "") -> Recipe:
         is_general = isinstance(source, str) and (source.strip() == "auto" or parsed(source))
         if is_general or isinstance(source, Heuristic | Described):
@@ -161,6 +170,14 @@ class MazeInstance(Instance):
     def move_name(self, state: Array, move: int) -> str:
         return MOVES[move]
 
+    def spot(self, state: Array) -> tuple[float, float]:
+        row, column = self._cell(state)
+        return column + 0.5, row + 0.5
+
+    def state_in_words(self, state: Array) -> str:
+        left = sum(word.bit_count() for word in state[1:].tolist())
+        return str(self._cell(state)) + f", {counted(left, 'coin')} left" * bool(self.coins)
+
     def picture(self, path: list[Array]) -> Picture:
         def centre(cell: Cell) -> tuple[float, float]:
             return cell[1] + 0.5, cell[0] + 0.5
@@ -168,7 +185,7 @@ class MazeInstance(Instance):
         (rows, columns), end = self.maze.shape, self.maze.last_cell
         floor = Raster(np.where((self.maze.grid == WALL)[..., None], 77, [247] * 3).astype(np.uint8))
         coins = [Disc(*centre(self.coins[number]), 0.25, picture.ORANGE) for number in _coins_left(path[0])]
-        way = picture.route([centre(self._cell(state)) for state in path], end and centre(end), 0.8)
+        way = picture.route(list(map(self.spot, path)), end and centre(end), 0.8)
         return Picture(columns, rows, [floor, *way, *coins])
 
     def at_least(self, lower_bound: Cost) -> str:

@@ -10,6 +10,7 @@ from fewest.core.cells import Cell
 from fewest.core.result import Result
 from fewest.core.text import MOST_CHARACTERS, counted, in_runs
 from fewest.mazes.maze import Maze
+from fewest.mazes.symbols import WALL
 
 LETTERS = {(0, 1): "R", (1, 0): "D", (0, -1): "L", (-1, 0): "U"}
 _SIDES = {(0, 1): 1, (1, 0): 2, (0, -1): 4, (-1, 0): 8}
@@ -19,6 +20,12 @@ _LINES = " ╶╷┌╴─┐┬╵└│├┘┴┤┼"  # by the sum of the s
 def coins_along(maze: Maze, path: list[Cell]) -> list[Cell]:
     coins = set(maze.coins)
     return list(dict.fromkeys(cell for cell in path if cell in coins))
+
+
+def why_unreachable(maze: Maze, cell: Cell) -> str:
+    what = "The end" if cell == maze.last_cell else "The coin at"
+    why = "is inside a wall" if maze.grid[cell] == WALL else f"cannot be reached from {maze.start}"
+    return f"{what} {cell} {why}."
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

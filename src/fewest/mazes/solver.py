@@ -24,8 +24,8 @@ from fewest.mazes import heuristics
 from fewest.mazes.breadth_first import UNREACHABLE, Grid, OutOfTime, compile_searches
 from fewest.mazes.domain import MazeInstance
 from fewest.mazes.maze import CellLike, Maze, MazeLike
-from fewest.mazes.result import MazeResult, coins_along
-from fewest.mazes.symbols import COIN, WALL
+from fewest.mazes.result import MazeResult, coins_along, why_unreachable
+from fewest.mazes.symbols import COIN
 from fewest.routes import solver as routes
 from fewest.routes.matrix import MAX_POINTS, Matrix
 from fewest.search import registry
@@ -170,9 +170,7 @@ class _Solver:
             self.lower_bound = max(self.lower_bound, *self.from_start)
             return None
         cell = self.cells[self.from_start.index(UNREACHABLE)]
-        what = "The end" if cell == self.maze.last_cell else "The coin at"
-        why = "is inside a wall" if self.maze.grid[cell] == WALL else f"cannot be reached from {self.maze.start}"
-        return MazeResult(maze=self.maze, status="unsolvable", unreachable=cell, note=f"{what} {cell} {why}.")
+        return MazeResult(maze=self.maze, status="unsolvable", unreachable=cell, note=why_unreachable(self.maze, cell))
 
     def by_route(self, method: str) -> MazeResult:
         routes.check_method(method, len(self.coins), self.watch.limit, "coins")

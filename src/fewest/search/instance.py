@@ -228,6 +228,14 @@ class Instance:
         """The path's last state; or if it `shows_route`, all of it."""
         return picture.caption(str(self.decode(path[-1])))
 
+    def spot(self, state: Array) -> tuple[float, float] | None:
+        """Where the state is on the picture, if that is a map."""
+        return None
+
+    def state_in_words(self, state: Array) -> str:
+        """A few words, for a list of states."""
+        return str(self.decode(state))
+
     def at_least(self, lower_bound: Cost) -> str:
         return f"No solution costs less than {lower_bound:.10g}."
 

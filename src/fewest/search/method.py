@@ -15,6 +15,8 @@ class Method:
     both_ends          It needs one goal state, and moves that can be reversed.
     needs_consistency  Its bound is proved only under a consistent heuristic.
     complete           If it ends without a solution, there is none.
+    outline            The algorithm in a few lines, for the stepper. Before the bar are the kinds of step a line makes.
+    order              What sorts its open list, from a node's g and h and the weight; None if those do not decide it.
     """
 
     name: str
@@ -26,3 +28,5 @@ class Method:
     both_ends: bool = False
     needs_consistency: bool = False
     complete: bool = True
+    outline: str = ""
+    order: Callable[[Any, Any, float], tuple[Any, ...]] | None = None

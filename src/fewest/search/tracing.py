@@ -25,10 +25,11 @@ class Event(NamedTuple):
     expand    took the state, to make its children
     generate  made it from `parent`, and will come back to it
     cut       made it, and dropped it. A duplicate has no `h`.
+    back      forgot all below it, as RBFS does. `g + h` is the least f that was there.
     goal      found a solution of cost `g` through it
     """
 
-    kind: Literal["expand", "generate", "cut", "goal"]
+    kind: Literal["expand", "generate", "cut", "back", "goal"]
     state: Any
     g: Cost
     h: Cost | None
@@ -61,6 +62,9 @@ class _Tracer(PlainLog):
         super().cut(parent, move, g, h)
         self._write("cut", self._child(parent, move), g, h, self._instance.decode(parent))
 
+    def back_up(self, state: Array, g: Cost, value: Cost) -> None:
+        self._write("back", state, g, value - g)
+
     def found(self, state: Array, cost: Cost, last_node: int, other_node: int) -> None:
         if cost < self.best():
             self._write("goal", state, cost, 0)
@@ -78,10 +82,11 @@ class _Tracer(PlainLog):
 class Trace(Iterator[Event]):
     """The events of one search, as they are asked for. When they end, `result` is what `solve` would return."""
 
-    def __init__(self, instance: Instance, settings: Settings) -> None:
+    def __init__(self, instance: Instance, settings: Settings, job: Job) -> None:
         self.result: Result | None = None
         self._log = _Tracer(instance)
-        self._events = self._taken(Run(instance, settings, Job(1), log=self._log))
+        self.run = Run(instance, dataclasses.replace(settings, compiled=False), job, log=self._log)
+        self._events = self._taken(self.run)
 
     def __next__(self) -> Event:
         return next(self._events)
@@ -102,4 +107,4 @@ class Trace(Iterator[Event]):
 
 def trace(puzzle: Any, **options: Any) -> Trace:
     """Every event of a search, in order. The options are those of `solve`, and so are the counts."""
-    return Trace(instance_of(puzzle), dataclasses.replace(Settings.checked(**options), compiled=False))
+    return Trace(instance_of(puzzle), Settings.checked(**options), Job(1))

@@ -160,6 +160,9 @@ class SlidingPuzzle(Instance):
         goal = goal_name(self.board.puzzle)
         return self.board.typed() + f" to {goal}" * (goal != "last")
 
+    def state_in_words(self, state: Array) -> str:
+        return trusted_board(self.board.puzzle, tuple(state.tolist())).typed()
+
     def move_name(self, state: Array, move: int) -> str:
         return DIRECTIONS[move & 7]
 

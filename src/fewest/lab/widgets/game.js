@@ -1,175 +1,186 @@
 const STEPS = { R: [0, 1], D: [1, 0], L: [0, -1], U: [-1, 0] };
 // An arrow key pushes a tile, so the blank goes the other way.
 const KEYS = { ArrowLeft: "R", ArrowUp: "D", ArrowRight: "L", ArrowDown: "U" };
-const SIDE = 340;
+const [SIDE, PICTURE_PIXELS] = [340, 900];
+
+function cellAfter({ rows, columns }, blank, move) {
+  const [y, x] = [Math.floor(blank / columns) + STEPS[move][0], (blank % columns) + STEPS[move][1]];
+  return y >= 0 && y < rows && x >= 0 && x < columns ? y * columns + x : null;
+}
+
+function tilesAfter(deal, moves) {
+  const tiles = [...deal.start];
+  for (const move of moves) {
+    const [blank, cell] = [tiles.indexOf(0), cellAfter(deal, tiles.indexOf(0), move)];
+    [tiles[blank], tiles[cell]] = [tiles[cell], 0];
+  }
+  return tiles;
+}
+
+// How a solution of this length stands to the best one. On a large board, that is only known to lie in a range.
+function verdict(length, { best, least }) {
+  if (length <= least) return "That is optimal.";
+  if (best <= least) return `That is ${length - best} more than the best, ${best}.`;
+  const known = Math.min(best, length);
+  return `The best is between ${least} and ${known}, so that is ${length - known} to ${length - least} more.`;
+}
+
+async function pictureUrl(file) {
+  const image = await createImageBitmap(file);
+  const scale = Math.min(PICTURE_PIXELS / Math.max(image.width, image.height), 1);
+  const canvas = make("canvas", { width: Math.ceil(image.width * scale), height: Math.ceil(image.height * scale) });
+  canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
+  return canvas.toDataURL("image/webp");
+}
 
 function render({ model, el }) {
-  let tiles = [], nodes = new Map(), began = null, elapsed = 0, wish = null, showsHint = false;
-  const deal = () => model.get("deal");
-  const moves = () => model.get("moves");
-  const isSolved = () => tiles.every((tile, cell) => tile === deal().goal[cell]);
+  const kernel = connect(model);
+  // `wish` is "hint" or "solve", until it is granted. `asked` and `hinted` each name the position that they are for.
+  let [nodes, wish, asked, hinted, fault] = [new Map(), null, null, null, ""];
+  const deal = () => kernel.get("deal");
+  const play = () => (kernel.get("play").deal === deal().number ? kernel.get("play") : { moves: "" });
+  const moves = () => play().moves;
+  const position = () => `${deal().number} ${moves()}`;
+  const tiles = () => tilesAfter(deal(), moves());
+  const isSolved = () => isSame(tiles(), deal().goal);
+  const elapsed = () => (play().began ? Date.now() - play().began : (play().elapsed ?? 0));
   // The plan is the moves made so far, and then a solution. It holds for as long as the player follows it.
-  const advice = () => (model.get("advice").deal === deal().number ? model.get("advice") : {});
+  const advice = () => (kernel.get("advice").deal === deal().number && !kernel.isAhead("dealing") ? kernel.get("advice") : {});
   const ahead = () => (advice().plan?.startsWith(moves()) ? advice().plan.slice(moves().length) : null);
   const isKnown = () => ahead() !== null && moves().length >= advice().from;
 
-  function cellAfter(blank, move) {
-    const { rows, columns } = deal();
-    const [y, x] = [Math.floor(blank / columns) + STEPS[move][0], (blank % columns) + STEPS[move][1]];
-    return y >= 0 && y < rows && x >= 0 && x < columns ? y * columns + x : null;
-  }
-
   function setMoves(made) {
-    showsHint = false;
-    began ??= Date.now() - elapsed;
-    put(model, "moves", made);
+    const clock = isSame(tilesAfter(deal(), made), deal().goal) ? { elapsed: elapsed() } : { began: Date.now() - elapsed() };
+    const next = { deal: deal().number, moves: made, ...clock };
+    fault = "";
+    kernel.tell("move", { play: next }, { play: next });
   }
 
   function byHand(made) {
     playback.pause();
     wish = null;
     setMoves(made);
-    if (tracking.checked && !isKnown()) model.send({ do: "solve" });
   }
 
   function push(tile) {
-    const [cell, blank, { columns }] = [tiles.indexOf(tile), tiles.indexOf(0), deal()];
+    const [cell, blank, { columns }] = [tiles().indexOf(tile), tiles().indexOf(0), deal()];
     const [down, right] = [Math.floor(cell / columns) - Math.floor(blank / columns), (cell % columns) - (blank % columns)];
     if (!down !== !right) byHand(moves() + (down ? (down > 0 ? "D" : "U") : right > 0 ? "R" : "L").repeat(Math.abs(down + right)));
   }
 
-  function ask(what) {
-    wish = what;
-    isKnown() ? grant() : model.send({ do: "solve" });
+  function newBoard(action, details) {
+    playback.pause();
+    [wish, fault] = [null, ""];
+    kernel.tell(action, details, { dealing: true });
   }
 
-  function grant() {
-    if (!isKnown()) return draw();
-    const wanted = wish;
-    [wish, showsHint] = [null, showsHint || wanted === "hint"];
-    wanted === "solve" ? playback.play() : draw();
+  function ask(what) {
+    [wish, asked, fault] = [what, null, ""];
+    update();
+  }
+
+  // After any change: ask for what is missing, grant what can be granted, and draw.
+  function update() {
+    layOut(deal(), kernel.get("picture"));
+    const isMissing = isSolved() ? moves() && !("best" in advice()) : (wish || tracking.checked) && !isKnown();
+    if (isMissing && asked !== position() && !kernel.isAhead("dealing")) {
+      asked = position();
+      return kernel.tell("solve");
+    }
+    if (wish && (isKnown() || (isSolved() && !kernel.isAhead("dealing")))) {
+      const wanted = wish;
+      [wish, hinted] = [null, wanted === "hint" ? position() : null];
+      if (wanted === "solve") playback.play();
+    }
+    draw();
   }
 
   function draw() {
-    const { start, goal, columns, rows } = deal();
-    const side = SIDE / Math.max(rows, columns);
-    tiles = [...start];
-    for (const move of moves()) {
-      const [blank, cell] = [tiles.indexOf(0), cellAfter(tiles.indexOf(0), move)];
-      [tiles[blank], tiles[cell]] = [tiles[cell], 0];
-    }
-    const hinted = showsHint && ahead() ? tiles[cellAfter(tiles.indexOf(0), ahead()[0])] : null;
+    const [{ goal, columns }, now] = [deal(), tiles()];
+    const hint = hinted === position() && ahead() ? now[cellAfter(deal(), now.indexOf(0), ahead()[0])] : null;
     for (const [tile, node] of nodes) {
-      const cell = tiles.indexOf(tile);
-      node.style.transform = `translate(${(cell % columns) * side}px, ${Math.floor(cell / columns) * side}px)`;
-      node.className = `tile${goal[cell] === tile ? " home" : ""}${tile === hinted ? " hint" : ""}`;
+      const cell = now.indexOf(tile);
+      node.style.transform = `translate(${(cell % columns) * 100}%, ${Math.floor(cell / columns) * 100}%)`;
+      node.className = `tile${goal[cell] === tile ? " home" : ""}${tile === hint ? " hint" : ""}`;
     }
-    if (isSolved()) [elapsed, began] = [began ? Date.now() - began : elapsed, null];
-    counter.textContent = `${moves().length} move${moves().length === 1 ? "" : "s"}`;
-    undo.disabled = !moves();
-    playback.el.hidden = ahead() === null;
-    standing.textContent = describe();
+    counter.textContent = counted(moves().length, "move");
+    enable(undo, moves());
+    playback.el.style.visibility = ahead() === null ? "hidden" : "";
+    standing.textContent = fault || describe();
+    standing.className = `standing${fault ? " fault" : isSolved() ? " won" : ""}`;
     tick();
   }
 
   function describe() {
-    const { best, proved } = advice();
-    const over = isKnown() || isSolved() ? moves().length + (isSolved() ? 0 : ahead().length) - best : NaN;
-    const verdict = !proved || Number.isNaN(over) ? "" : over ? ` That is ${over} more than the best, ${best}.` : " That is optimal.";
-    if (isSolved()) return `Solved.${verdict}`;
-    return isKnown() ? `${proved ? "" : "At most "}${ahead().length} to go, for ${moves().length + ahead().length} in all.${verdict}` : "";
+    if (isSolved()) return moves() && "best" in advice() ? `Solved. ${verdict(moves().length, advice())}` : "Solved.";
+    if (!isKnown()) return "";
+    const total = moves().length + ahead().length;
+    return `${advice().proved ? "" : "At most "}${ahead().length} to go, for ${total} in all. ${advice().proved ? verdict(total, advice()) : ""}`.trim();
   }
 
   function tick() {
-    const seconds = Math.floor((began ? Date.now() - began : elapsed) / 1000);
+    const seconds = Math.floor(elapsed() / 1000);
     clock.textContent = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
   }
 
-  function layOut() {
-    const { goal, columns, rows } = deal();
-    const side = SIDE / Math.max(rows, columns);
-    const picture = /^data:image\/\w+;base64,[\w+/=]+$/.test(model.get("picture")) ? model.get("picture") : "";
+  const onNewDeal = onChange(() => (playback.pause(), (typed.value = "")));
+  const layOut = onChange(({ number, goal, columns, rows }, url) => {
+    const picture = /^data:image\/\w+;base64,[\w+/=]+$/.test(url) ? url : "";
+    onNewDeal(number);
     nodes = new Map();
     goal.forEach((tile, home) => {
-      const style = { width: `${side}px`, height: `${side}px`, fontSize: `${side * 0.4}px` };
-      if (picture) {
-        style.backgroundImage = `url(${picture})`;
-        style.backgroundSize = `${columns * side}px ${rows * side}px`;
-        style.backgroundPosition = `${-(home % columns) * side}px ${-Math.floor(home / columns) * side}px`;
-      }
-      if (tile) nodes.set(tile, make("div", { "data-tile": tile, style, onclick: () => push(tile) }, tile));
+      // Each tile is a window on a whole board's worth of picture, so the picture keeps its proportions.
+      const whole = { width: `${columns * 100}%`, height: `${rows * 100}%`, left: `${(home % columns) * -100}%`, top: `${Math.floor(home / columns) * -100}%` };
+      const face = make("div", { class: "face" }, picture && make("div", { class: "photo", style: whole }), make("span", {}, tile));
+      const style = { width: `${100 / columns}%`, height: `${100 / rows}%`, fontSize: `${40 / columns}cqw` };
+      if (tile) nodes.set(tile, make("div", { "data-tile": tile, style, onclick: () => push(tile) }, face));
     });
-    Object.assign(board.style, { width: `${columns * side}px`, height: `${rows * side}px` });
+    Object.assign(board.style, { aspectRatio: `${columns} / ${rows}`, maxWidth: `${(columns * SIDE) / Math.max(rows, columns)}px` });
+    board.style.setProperty("--photo", picture ? `url(${picture})` : "none");
     board.classList.toggle("pictured", Boolean(picture));
     board.replaceChildren(...nodes.values());
     numbers.hidden = !picture;
+  });
+
+  const setPicture = (url) => ((fault = ""), kernel.tell("picture", { url }, { picture: url }));
+  async function choosePicture({ target }) {
+    await pictureUrl(target.files[0]).then(setPicture, () => (fault = "That file is not a picture that this browser can read."));
+    target.value = "";
     draw();
   }
 
-  async function choosePicture({ target }) {
-    try {
-      const [image, { rows, columns }] = [await createImageBitmap(target.files[0]), deal()];
-      const unit = 680 / Math.max(rows, columns);
-      const canvas = make("canvas", { width: columns * unit, height: rows * unit });
-      const scale = Math.max(canvas.width / image.width, canvas.height / image.height);
-      const [width, height] = [image.width * scale, image.height * scale];
-      canvas.getContext("2d").drawImage(image, (canvas.width - width) / 2, (canvas.height - height) / 2, width, height);
-      put(model, "picture", canvas.toDataURL("image/jpeg"));
-    } catch {
-      put(model, "status", "That file is not a picture that this browser can read.");
-    }
-    target.value = "";
-  }
-
-  function onKey(event) {
-    const move = KEYS[event.key];
-    if (move && cellAfter(tiles.indexOf(0), move) !== null) byHand(moves() + move);
-    else if (["z", "Backspace"].includes(event.key) && moves()) byHand(moves().slice(0, -1));
-    else if (!move) return;
-    event.preventDefault();
-    event.stopPropagation();
-  }
-
-  const board = make("div", { class: "board", tabindex: 0, role: "application", "aria-label": "Sliding puzzle", onkeydown: onKey });
-  const [counter, clock] = [make("span", { class: "large counter" }), make("span", { class: "large clock" })];
-  const standing = make("div", { class: "status standing" });
-  const undo = button("Undo", () => byHand(moves().slice(0, -1)));
-  const numbers = button("Numbers", () => put(model, "picture", ""));
-  const tracking = make("input", { type: "checkbox", onchange: () => tracking.checked && ask(null) });
-  const setTyped = () => model.send({ do: "type", text: typed.value });
-  const typed = make("input", {
-    type: "text", size: 26, placeholder: "8 2 0/4 6 1/3 7 5", "aria-label": "A board",
-    onkeydown: (event) => event.key === "Enter" && setTyped(),
-  });
+  const board = make("div", { class: "board", tabindex: 0, role: "application", "aria-label": "Sliding puzzle" });
+  const [counter, clock, standing] = [make("span", { class: "counter" }), make("span", { class: "clock" }), make("div")];
+  const takeBack = () => moves() && byHand(moves().slice(0, -1));
+  const [undo, numbers] = [button("Undo", takeBack, { title: "Z" }), button("Numbers", () => setPicture(""))];
+  const tracking = make("input", { type: "checkbox", onchange: () => ask(wish) });
+  const files = make("input", { type: "file", accept: "image/*", hidden: "", onchange: choosePicture });
+  const setTyped = () => newBoard("type", { text: typed.value });
+  const typed = make("input", { type: "text", placeholder: "8 2 0/4 6 1/3 7 5", "aria-label": "A board", onkeydown: (event) => event.key === "Enter" && setTyped() });
   const playback = player((by) => {
     const can = by > 0 ? Boolean(ahead()) : Boolean(moves());
     if (can) setMoves(by > 0 ? moves() + ahead()[0] : moves().slice(0, -1));
     return can;
   }, 4, 16);
 
+  const keys = { z: takeBack, Backspace: takeBack, h: () => ask("hint"), s: () => ask("solve"), " ": playback.toggle };
+  for (const [key, move] of Object.entries(KEYS)) keys[key] = () => cellAfter(deal(), tiles().indexOf(0), move) !== null && byHand(moves() + move);
+  const card = (title, ...children) => make("div", { class: "card column" }, make("span", { class: "title" }, title), ...children);
+  const levels = ["Easy", "Moderate", "Hard", "Random"].map((name) => button(name, () => newBoard("deal", { level: name.toLowerCase() })));
+  const helpers = joined(undo, button("Hint", keys.h, { title: "H" }), button("Solve", keys.s, { title: "S" }));
   frame(
-    el, "game",
-    make("div", { class: "column" }, board, make("span", { class: "quiet" }, "Click a tile, or use the arrow keys. Z undoes.")),
+    el, kernel, "game", { keys, home: () => board },
     make(
-      "div", { class: "column" },
-      row(counter, make("span", { class: "large" }, "·"), clock),
-      row(...["Random", "Easy", "Moderate", "Hard"].map((name) => button(name, () => model.send({ do: "deal", level: name.toLowerCase() })))),
-      row(typed, button("Set", setTyped)),
-      row(make("label", { class: "file" }, "Picture…", make("input", { type: "file", accept: "image/*", onchange: choosePicture })), numbers),
-      row(undo, button("Hint", () => ask("hint")), button("Solve", () => ask("solve")), make("label", {}, tracking, "Track distance")),
-      playback.el, standing, statusLine(model),
+      "div", { class: "halves" },
+      column(board, quiet("Click a tile, or use the arrow keys. H gives a hint, S solves, and Z undoes.")),
+      column(
+        make("div", { class: "card column" }, make("div", { class: "score" }, counter, clock), standing, statusLine(kernel)),
+        card("Help", row(helpers, make("label", {}, tracking, "Track distance")), playback.el),
+        card("New board", row(joined(...levels)), row(typed, button("Set", setTyped), button("Picture…", () => files.click()), numbers, files)),
+      ),
     ),
   );
-  model.on("change:deal", () => {
-    playback.pause();
-    [began, elapsed, wish, showsHint] = [null, 0, null, false];
-    typed.value = "";
-    layOut();
-    if (tracking.checked) ask(null);
-  });
-  model.on("change:moves", draw);
-  model.on("change:advice", grant);
-  watch(model, ["picture"], layOut);
+  kernel.watch(update);
   const ticker = setInterval(tick, 250);
   return () => (clearInterval(ticker), playback.pause());
 }

@@ -2,36 +2,35 @@
 
 import base64
 import io
-import math
 import os
 import random
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import numpy as np
 import traitlets
 
 from fewest import tiles
 from fewest.core.errors import InputError
 from fewest.core.jobs import Job
+from fewest.core.text import counted
 from fewest.lab.board_plots import plot_board
-from fewest.lab.widgets.base import Widget, source, synced
+from fewest.lab.widgets.base import Drawing, Widget, script, synced
 from fewest.tiles.board import BoardLike, ShapeLike, as_board
 from fewest.tiles.search.driver import Driver
 from fewest.tiles.search.options import Options
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-PICTURE_PIXELS = 680
-WEIGHTS = ((16, 1.0), (25, 1.5), (100, math.inf))  # By cells. Nobody playing would wait for a proof past 4x4.
+PICTURE_PIXELS = 900
+MOST_PROVED, SECONDS = 16, 2  # Nobody playing would wait for a proof on a board of more cells.
 
 
 class Game(Widget):
     """`board` is the board as it stands, and `moves` the blank's moves since the deal."""
 
-    _esm = source("common.js", "game.js")
-    picture_size = (3.2, 3.2)
+    _esm = script("game.js")
+    picture_size, pictured = (3.2, 3.4), ("deal", "moves")
     deal = synced(traitlets.Dict())
-    moves = synced(traitlets.Unicode())
+    play = synced(traitlets.Dict())  # the deal's number, the moves, and the page's clock
+    moves = traitlets.Unicode()
     advice = synced(traitlets.Dict())
     picture = synced(traitlets.Unicode())
 
@@ -43,18 +42,15 @@ class Game(Widget):
         seed: int | None,
         picture: str | os.PathLike[str] | None,
     ) -> None:
-        super().__init__()
+        super().__init__(picture="" if picture is None else _data_url(picture))
         self._random = random.Random(seed)
         self._start = tiles.Board.solved(shape) if board is None else as_board(board)
         self.on_deal(level) if board is None else self._set(self._start)
-        self.picture = "" if picture is None else _data_url(picture, self._start.shape)
 
     @property
     def board(self) -> tiles.Board:
-        return self._start.after(self.moves)
-
-    def draw(self, ax: "Axes") -> None:
-        plot_board(self.board, ax=ax)
+        with self._lock:
+            return self._start.after(self.moves)
 
     def on_deal(self, level: str) -> None:
         seed, start = self._random.getrandbits(32), self._start
@@ -64,38 +60,64 @@ class Game(Widget):
         board = tiles.Board.parse(text)
         self._set(tiles.Board(board, goal=self._start.goal) if board.shape == self._start.shape else board)
 
+    def on_move(self, play: dict[str, Any]) -> None:
+        if play["deal"] == self.deal["number"]:  # Otherwise they were made on a board that is gone.
+            self.moves, self.play = play["moves"], play
+            self.status = self.status if self.busy else ""
+
+    def on_picture(self, url: str) -> None:
+        self.picture = url
+
     def on_solve(self) -> None:
         start, moves, board, number = self._start, self.moves, self.board, self.deal["number"]
-        best = self.advice.get("best") if self.advice.get("deal") == number else None
-        weight = next(weight for cells, weight in WEIGHTS if start.puzzle.size <= cells)
+        known = {name: self.advice[name] for name in ("best", "least") if self.advice.get("deal") == number}
+        limits: dict[str, Any] = {"anytime": True, "time_limit": SECONDS} if start.puzzle.size > MOST_PROVED else {}
 
         def work(job: Job) -> dict[str, Any]:
-            driver = Driver(Options.checked(weight=weight), job)
-            onward = driver.solve(board)
-            length = best if best is not None else driver.solve(start).length if moves else onward.length
-            plan = {"plan": moves + (onward.moves or ""), "from": len(moves), "best": length, "proved": weight == 1}
-            return {"advice": {"deal": number} | plan}
+            solve = Driver(Options.checked(**limits), job).solve
+            onward = solve(board)
+            whole = solve(start) if moves and not known else onward
+            bounds, plan = known or {"best": whole.length, "least": whole.lower_bound}, moves + (onward.moves or "")
+            way = {"deal": number, "plan": plan, "from": len(moves), "proved": onward.status == "optimal"}
+            return {"advice": way | bounds | {"best": min(bounds["best"] or 0, len(plan))}}
 
         self._in_background("Solving…", work)
+
+    @traitlets.validate("moves")
+    def _check_moves(self, proposal: Any) -> Any:
+        self._start.after(proposal["value"])
+        return proposal["value"]
+
+    @traitlets.observe("moves")
+    def _show_moves(self, _: object) -> None:
+        self.play = self.play | {"moves": self.moves}
 
     def _set(self, board: tiles.Board) -> None:
         if not board.is_solvable:
             raise InputError(f"That board is unsolvable. {tiles.solve(board).note}")
-        self.on_cancel("")
-        rows, columns = board.shape
-        self._start, self.moves = board, ""  # first, as the old moves may not fit the new board
+        (rows, columns), number = board.shape, self.deal.get("number", 0) + 1
         layout = {"rows": rows, "columns": columns, "start": list(board.tiles), "goal": list(board.goal.tiles)}
-        self.deal = {"number": self.deal.get("number", 0) + 1} | layout
+        with self._lock, self.hold_sync():
+            self._abandon("")
+            self._start, self.moves, self.advice = board, "", {}
+            self.deal, self.play = {"number": number} | layout, {"deal": number, "moves": ""}
+
+    def _drawing(self) -> Drawing:
+        board, title = self.board, counted(len(self.moves), "move")
+        return lambda ax: plot_board(board, ax=ax).set_title(f"Solved in {title}" if board.is_solved else title)
 
 
-def _data_url(path: str | os.PathLike[str], shape: tuple[int, int]) -> str:
+def _data_url(path: str | os.PathLike[str]) -> str:
+    """The whole picture, with its transparency. The page crops it to each board's shape."""
     from PIL import Image, ImageOps
 
     try:
-        with Image.open(path) as image:
-            size = (PICTURE_PIXELS * shape[1] // max(shape), PICTURE_PIXELS * shape[0] // max(shape))
-            fitted = ImageOps.fit((ImageOps.exif_transpose(image) or image).convert("RGB"), size)
+        with Image.open(path) as file:
+            image = ImageOps.exif_transpose(file) or file
+            if image.mode.startswith("I"):  # 16 bits of grey, which `convert` would clip to white
+                image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+            (image := image.convert("RGBA")).thumbnail((PICTURE_PIXELS, PICTURE_PIXELS))
     except (OSError, Image.DecompressionBombError) as error:
         raise InputError(f"Cannot read the picture {path}: {getattr(error, 'strerror', None) or error}.") from None
-    fitted.save(data := io.BytesIO(), "JPEG", quality=88)
-    return f"data:image/jpeg;base64,{base64.b64encode(data.getvalue()).decode()}"
+    image.save(data := io.BytesIO(), "WEBP", quality=88)
+    return f"data:image/webp;base64,{base64.b64encode(data.getvalue()).decode()}"

@@ -1,38 +1,34 @@
-const [OPEN, WALL, COIN] = [0, 1, 2];
+const LANE = 0.14; // The route keeps to the right, so that there and back are two lines.
+
+function routeMarks(route) {
+  const steps = route.slice(1).map(([y, x], index) => {
+    const [down, right] = [y - route[index][0], x - route[index][1]];
+    return (along, aside = 0) => `${x + 0.5 + (along - 1) * right - (LANE + aside) * down},${y + 0.5 + (along - 1) * down + (LANE + aside) * right}`;
+  });
+  const arrows = steps.filter((_, index) => index % 3 === 1 || steps.length === 1).map((at) => `M${at(0.32, 0.19)}L${at(0.7)}L${at(0.32, -0.19)}z`);
+  return [
+    make("polyline", { class: "route", "stroke-width": 0.1, points: steps.flatMap((at) => [at(0.25), at(0.75)]).join(" ") }),
+    make("path", { class: "arrows", d: arrows.join("") }),
+  ];
+}
+
+const cross = ([y, x]) => make("path", { class: "unreachable", d: `M${x + 0.12} ${y + 0.12}l.76 .76m0 -.76l-.76 .76` });
 
 function render({ model, el }) {
-  const brush = palette([["Wall", "#777"], ["Coin", "#f0c040"], ["Start", "#009e73"], ["End", "#d55e00"]]);
-  const holder = make("div", { style: { cursor: "crosshair" }, onpointerdown: paint, onpointermove: paint });
-  let ink = OPEN;
-
-  function paint(event) {
-    if (!event.buttons) return;
-    const { grid, start, end } = structuredClone(model.get("plan"));
-    const box = holder.firstChild.getBoundingClientRect();
-    const y = Math.floor(((event.clientY - box.top) / box.height) * grid.length);
-    const x = Math.floor(((event.clientX - box.left) / box.width) * grid[0].length);
-    if (grid[y]?.[x] === undefined) return;
-    const plan = { grid, start, end };
-    if (brush.index >= 2) {
-      plan[brush.index === 2 ? "start" : "end"] = [y, x];
-      if (grid[y][x] === WALL) grid[y][x] = OPEN;
-    } else {
-      // A stroke that begins on what the brush paints rubs that out.
-      const wanted = [WALL, COIN][brush.index];
-      if (event.type === "pointerdown") ink = grid[y][x] === wanted ? OPEN : wanted;
-      if (![start, end].some((cell) => cell[0] === y && cell[1] === x)) grid[y][x] = ink;
-    }
-    if (JSON.stringify(plan) !== JSON.stringify(model.get("plan"))) put(model, "plan", plan);
-  }
-
-  frame(el, "maze-editor", make("div", { class: "column" }, brush.el, holder, statusLine(model)));
-  watch(model, ["plan", "route"], () => {
-    const { grid, start, end } = model.get("plan");
-    const svg = mazePicture(grid, start, end, 640);
-    svg.insertBefore(routeLine(model.get("route")), svg.querySelector("text"));
-    svg.style.pointerEvents = "none";
-    holder.replaceChildren(svg);
+  const kernel = connect(model);
+  const isStale = () => kernel.isAhead("plan");
+  const [editor, svg, holder] = [planEditor(kernel, "maze"), make("svg"), make("div", { class: "scroller" })];
+  const layOut = onChange((columns, rows) => {
+    holder.replaceChildren(mapBox(columns, rows, 30, svg));
+    editor.attach(holder.firstChild);
   });
+  const draw = onChange((plan, route, order, unreachable) => {
+    layOut(plan.grid[0].length, plan.grid.length);
+    svg.replaceChildren(...planGround(plan), ...(route.length > 1 ? routeMarks(route) : []), ...planMarks(plan, order), ...unreachable.map(cross));
+  });
+  const controls = { keys: { z: editor.undo }, home: () => holder.firstChild };
+  frame(el, kernel, "maze-editor", controls, editor.tools, holder, statusLine(kernel, isStale), editor.help, editor.keep);
+  kernel.watch(() => draw(kernel.get("plan"), ...["route", "order", "unreachable"].map((name) => (isStale() ? [] : kernel.get(name)))));
 }
 
 export default { render };

@@ -1,6 +1,6 @@
-"""Draw a maze by clicking, and see its route change."""
+"""Draw a maze, and see its route change."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import traitlets
 
@@ -9,41 +9,57 @@ from fewest.core.errors import TooLargeError
 from fewest.core.jobs import Job
 from fewest.core.text import counted
 from fewest.lab.maze_plots import plot_maze
-from fewest.lab.widgets.base import Widget, source, synced
+from fewest.lab.widgets import plans
+from fewest.lab.widgets.base import Drawing, Widget, script, synced
+from fewest.mazes.domain import MazeInstance
 from fewest.mazes.solver import maze_solver
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-SECONDS, MOST_CELLS = 3, 2500
+SECONDS = 3
 
 
 class MazeEditor(Widget):
     """`maze` is the maze as drawn."""
 
-    _esm = source("common.js", "maze_editor.js")
+    _esm = script("plan.js", "maze_editor.js")
+    pictured = ("plan", "route", "unreachable")
     plan = synced(traitlets.Dict())
     route = synced(traitlets.List())
+    order = synced(traitlets.List())  # of the coins
+    unreachable = synced(traitlets.List())
 
     def __init__(self, maze: mazes.Maze) -> None:
-        if maze.grid.size > MOST_CELLS:
-            raise TooLargeError(f"To be edited, a maze may have at most {MOST_CELLS:,} cells.")
+        if maze.grid.size > plans.MOST_CELLS:
+            raise TooLargeError(f"To be edited, a maze may have at most {plans.MOST_CELLS:,} cells.")
         super().__init__()
+        self._result: mazes.MazeResult | None = None
         self.observe(self._solve, "plan")
-        self.plan = {"grid": maze.grid.tolist(), "start": maze.start, "end": maze.end}
+        self.plan = plans.plan_of_maze(maze)
 
     @property
     def maze(self) -> mazes.Maze:
-        return mazes.Maze(self.plan["grid"], start=self.plan["start"], end=self.plan["end"])
+        return plans.maze_of(self.plan)
 
-    def draw(self, ax: "Axes") -> None:
-        plot_maze(mazes.solve(self.maze, time_limit=SECONDS, progress=False), ax=ax)
+    def on_draw(self, plan: dict[str, Any]) -> None:
+        plans.maze_of(plan)
+        self.plan = plan
+
+    def _drawing(self) -> Drawing:
+        subject = self._result or self.maze
+        return lambda ax: plot_maze(subject, ax=ax)
 
     def _solve(self, _: object) -> None:
         maze = self.maze
 
         def work(job: Job) -> dict[str, Any]:
             result = maze_solver(time_limit=SECONDS)(maze, job)
-            return {"route": result.path or [], "status": result.headline(counted(result.length or 0, "step"))}
+            return {
+                "_result": result,
+                "route": result.path or [],
+                "order": result.order or [],
+                "unreachable": MazeInstance(maze).out_of_reach() if result.unreachable else [],
+                "status": result.headline(counted(result.length or 0, "step")),
+            }
 
-        self._in_background("Solving…", work)
+        with self._lock, self.hold_sync():
+            self._result, self.route, self.order, self.unreachable = None, [], [], []
+            self._in_background("Solving…", work)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import traitlets
@@ -13,7 +13,7 @@ from fewest.core.jobs import Job
 from fewest.core.machine import show_bytes
 from fewest.lab import style
 from fewest.lab.board_plots import plot_board
-from fewest.lab.widgets.base import Widget, source, synced
+from fewest.lab.widgets.base import Drawing, Widget, script, synced
 from fewest.tiles.board import BoardLike, ShapeLike
 from fewest.tiles.heuristics.auto import even_sizes
 from fewest.tiles.heuristics.base import values_of
@@ -22,21 +22,19 @@ from fewest.tiles.patterns import partitions
 from fewest.tiles.search.driver import Driver
 from fewest.tiles.search.options import Options
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 GROUPS, NO_GROUP = 6, -1
 ESTIMATED_BOARDS, SOLVED_BOARDS, SECONDS_EACH = 3000, 15, 0.5
+OWN_COLOURS = (style.GREEN, style.BLUE, style.OLIVE, style.WINE, style.TEAL, style.BROWN)
 
 
 class PartitionEditor(Widget):
     """`heuristic` is the blank-aware pattern database as painted."""
 
-    _esm = source("common.js", "partition_editor.js")
-    picture_size = (3.2, 3.2)
+    _esm = script("plan.js", "partition_editor.js")
+    pictured = ("group_of_tile", "rows")
     layout_of_goal = synced(traitlets.Dict())
     group_of_tile = synced(traitlets.List())
-    rows = synced(traitlets.List())
+    rows = synced(traitlets.List())  # A built partition's row has its `groups`, so it is never taken for another's.
 
     def __init__(self, groups: Iterable[Iterable[int]] | None, shape: ShapeLike, goal: BoardLike) -> None:
         self._goal = tiles.Board.solved(shape, goal=goal)
@@ -69,24 +67,49 @@ class PartitionEditor(Widget):
             self.groups
         )
 
-    def draw(self, ax: "Axes") -> None:
-        plot_board(self._goal, groups=self.groups, ax=ax)
+    @property
+    def picture_size(self) -> tuple[float, float]:  # type: ignore[override]
+        return (9.0, max(3.2, 0.3 * len(self.rows))) if self.rows else (3.2, 3.2)
+
+    def on_paint(self, group_of_tile: list[int]) -> None:
+        self.group_of_tile, self.status = group_of_tile, self.status if self.busy else ""
 
     def on_build(self) -> None:
-        own = self.heuristic
+        if not self.groups:
+            raise InputError("Paint some tiles first.")
+        own, groups, built = self.heuristic, sorted(self.groups), [row for row in self.rows if row["own"]]
+        named = {
+            "label": " / ".join(" ".join(map(str, group)) for group in groups),
+            "own": True,
+            "groups": groups,
+            "painted": list(self.group_of_tile),
+            "colour": OWN_COLOURS[len(built) % len(OWN_COLOURS)],
+        }
 
         def work(job: Job) -> dict[str, Any]:
-            rows = [self._measure(own, job) | {"label": "yours", "own": True, "colour": style.GREEN}]
-            for heuristic, colour in zip(
-                self._standards, (style.VERMILION, style.ORANGE, style.PURPLE, style.SKY), strict=False
-            ):
+            rows = built + [self._measure(own, job) | named] * all(row["groups"] != groups for row in built)
+            colours = (style.VERMILION, style.ORANGE, style.PURPLE, style.SKY)
+            for heuristic, colour in zip(self._standards, colours, strict=False):
                 rows.append(self._measure(heuristic, job) | {"label": heuristic.name, "own": False, "colour": colour})
-            return {
-                "rows": rows,
-                "status": f"Nodes are expanded by depth-first IDA*, on {SOLVED_BOARDS} random boards.",
-            }
+            return {"rows": rows}
 
         self._in_background("Building…", work)
+
+    def _drawing(self) -> Drawing:
+        goal, groups, rows = self._goal, self.groups, self.rows
+
+        def draw(ax: Any) -> None:
+            ax.set_axis_off()
+            plot_board(goal, groups=groups, ax=ax.inset_axes((0, 0, 0.32, 1)) if rows else ax)
+            cells = [[row["label"], f"{row['mean']:.2f}", row["size"], row["nodes"]] for row in rows]
+            if rows:
+                headings, widths = ["heuristic", "mean", "tables", "median nodes"], [0.5, 0.13, 0.15, 0.22]
+                box = (0.35, 0.5 - (height := min(0.1 * (len(rows) + 1), 1)) / 2, 0.65, height)
+                ax.table(
+                    cells, cellLoc="left", colLoc="left", colLabels=headings, colWidths=widths, bbox=box, edges="B"
+                )
+
+        return draw
 
     def _measure(self, heuristic: tiles.Heuristic, job: Job) -> dict[str, Any]:
         if heuristic not in self._measured:

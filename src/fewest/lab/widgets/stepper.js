@@ -1,101 +1,127 @@
-const SHOWN = 10;
-const VERBS = { start: "Start", expand: "Expand", generate: "Generate", cut: "Cut", goal: "Goal" };
+const AT_THE_END = 2 ** 31;
 
-// Everything about a search after some steps, found by playing them again.
-function replay(panel, count, algorithm) {
-  let waiting = [], expanded = [], total = 0;
-  for (const step of panel.steps.slice(0, count)) {
-    if (step.event === "start") [waiting, expanded] = [[step], []];
-    if (step.event === "generate") {
-      // A cheaper path to a state takes the place of the dearer one. IDA* remembers no states.
-      waiting = [...waiting.filter((other) => algorithm === "ida-star" || other.state !== step.state), step];
-    }
-    if (step.event === "expand" || step.event === "goal") waiting = waiting.filter((other) => other.node !== step.node);
-    if (step.event === "expand") (expanded.push(step), total++);
-  }
-  if (algorithm === "ida-star") waiting.reverse();
-  if (algorithm === "a-star") waiting.sort((a, b) => a.g + a.h - b.g - b.h || a.h - b.h);
-  return { waiting, expanded, total, step: panel.steps[Math.min(count, panel.steps.length) - 1] };
-}
-
-function boardPicture(tiles, columns, size) {
-  const style = { gridTemplateColumns: `repeat(${columns}, auto)`, ...(size && { fontSize: size }) };
-  return make("div", { class: "cells", style }, ...tiles.map((tile) => make("span", { class: tile ? "" : "blank" }, tile || "")));
-}
-
-function searchPicture(scene, panel, { waiting, expanded, step }) {
-  if (!scene.grid) return boardPicture(panel.states[step.state], scene.columns, "19px");
-  const cellOf = (state) => panel.states[state].cell;
-  const marks = new Map();
-  for (const [steps, kind] of [[expanded, "expanded"], [waiting, "waiting"], [[step], "current"]]) {
-    for (const { state } of steps) marks.set(cellOf(state)[0] * scene.grid[0].length + cellOf(state)[1], kind);
-  }
-  const path = [];
-  for (let node = step.node; node !== null; node = panel.nodes[node].parent) path.push(cellOf(panel.nodes[node].state));
-  const svg = mazePicture(scene.grid, scene.start, scene.end, 400, marks);
-  svg.append(routeLine(path));
-  return svg;
-}
-
-function panelView(scene, panel, count) {
-  const now = replay(panel, count, scene.algorithm);
-  const { step, waiting } = now;
-  const sum = ({ g, h }) => (scene.algorithm === "bfs" ? `g = ${g}` : `${g} + ${h} = ${g + h}`);
-  const entry = (item) => {
-    const state = panel.states[item.state];
-    const picture = scene.grid ? `(${state.cell})${state.left ? ` ${state.left}●` : ""}` : boardPicture(state, scene.columns);
-    return make("div", {}, make("div", {}, picture), sum(item));
-  };
-  const isOver = count >= panel.steps.length;
-  const facts = make(
-    "div", { class: "column", style: { gap: "2px" } },
-    make("div", { class: `event ${step.event}` }, VERBS[step.event] + (step.reason ? `: ${step.reason}` : "")),
-    make("div", {}, scene.algorithm === "bfs" ? sum(step) : `g = ${step.g}, h = ${step.h}, f = ${step.g + step.h}`),
-    make("div", {}, step.bound === null ? "" : `bound = ${step.bound}`),
-    make("div", { class: "total" }, `${now.total} expanded`),
-    make("div", { class: "quiet" }, isOver ? panel.ending : ""),
-  );
-  const name = { bfs: "Queue", "a-star": "Frontier", "ida-star": "Stack" }[scene.algorithm];
-  return make(
-    "div", { class: "column panel" },
-    make("b", {}, panel.label),
-    make("div", { class: "row", style: { gap: "8px 18px", alignItems: "flex-start" } }, searchPicture(scene, panel, now), facts),
-    make("div", { class: "quiet" }, `${name}: ${waiting.length} waiting, next first${scene.algorithm === "bfs" ? "" : ", with g + h = f"}`),
-    make("div", { class: "queue" }, ...waiting.slice(0, SHOWN).map(entry)),
-  );
+function download(name, bytes) {
+  const href = URL.createObjectURL(new Blob([bytes]));
+  make("a", { href, download: name }).click();
+  setTimeout(URL.revokeObjectURL, 60_000, href);
 }
 
 function render({ model, el }) {
-  const scene = () => model.get("scene");
-  const panels = make("div", { class: "row wide", style: { gap: "12px 28px", alignItems: "flex-start" } });
-  const position = make("input", { type: "range", min: 1, value: 1, "aria-label": "Step", style: { width: "240px" }, oninput: draw });
-  const caption = make("span", { class: "position" });
-  const names = { bfs: "Breadth-first", "a-star": "A*", "ida-star": "IDA*" };
-  const choice = make(
-    "select", { "aria-label": "Algorithm", onchange: () => model.send({ do: "choose", algorithm: choice.value }) },
-    ...Object.entries(names).map(([value, name]) => make("option", { value }, name)),
-  );
-  const playback = player((by) => {
-    const before = position.value;
-    position.value = Number(before) + by;
-    draw();
-    return position.value !== before;
-  }, 3, 100);
+  const kernel = connect(model);
+  const isAlone = kernel.get("alone"); // an exported page, with no kernel
+  let { step = null, tree: asTree = false } = kernel.get("position");
+  let [scene, loading, panels, missing, exported, seeking] = [null, null, [], new Set(), null, null];
+  const isStale = () => kernel.isAhead("plan") || kernel.isAhead("choice");
+  const isReady = () => scene && !isStale() && scene.number === kernel.get("scene").number;
+  const lastStep = () => Math.max(...scene.panels.map((run) => run.steps)) - 1;
+  const now = () => Math.min(step ?? 0, lastStep());
 
-  function draw() {
-    caption.textContent = `step ${position.value} of ${position.max}`;
-    panels.replaceChildren(...scene().panels.map((panel) => panelView(scene(), panel, Number(position.value))));
+  function remember() {
+    clearTimeout(seeking);
+    if (!isAlone) seeking = setTimeout(() => kernel.tell("seek", { position: { step, tree: asTree } }), 200);
   }
 
-  const key = (label, colour) => make("span", { class: "quiet" }, make("span", { class: "swatch", style: { background: colour } }), label);
-  const legend = scene().grid ? [key("expanded", "#56b4e966"), key("waiting", "#009e7399"), key("this node", "#d55e00bb")] : [];
-  frame(el, "stepper", make("div", { class: "column wide" }, row(choice, playback.el), row(position, caption, ...legend, statusLine(model))), panels);
-  watch(model, ["scene"], () => {
-    playback.pause();
-    [choice.value, position.max, position.value] = [scene().algorithm, Math.max(...scene().panels.map((panel) => panel.steps.length)), 1];
+  function goTo(wanted) {
+    if (!isReady()) return false;
+    const before = now();
+    step = wanted >= lastStep() ? AT_THE_END : Math.max(wanted, 0);
+    remember();
+    draw();
+    return now() !== before;
+  }
+
+  // The page has the looks of the first states. It asks for others when it comes to them.
+  function lookOf(state, size) {
+    const look = scene.looks[state];
+    if (look === undefined) missing.add(state);
+    if (!Array.isArray(look)) return make("span", { class: "words" }, look ?? "…");
+    const [width, height, ...shapes] = look;
+    const svg = make("svg", { class: "look", viewBox: `0 0 ${width} ${height}`, width: size * Math.min(width / height, 1.3), height: size });
+    return withShapes(svg, shapes.map((shape) => scene.shapes[shape]).join(""));
+  }
+
+  function draw() {
+    if (editor) panels.forEach(({ map }) => map.drawPlan(kernel.get("plan")));
+    for (const node of [...exports, ...jumps]) enable(node, isReady());
+    if (!isReady()) return panels.forEach((panel) => panel.fade());
+    const shown = { spots: scene.map?.spots, asTree: asTree || !scene.map, hasPictures: Object.keys(scene.shapes).length > 0 };
+    missing = new Set();
+    panels.forEach((panel, index) => panel.draw(scene.panels[index], momentOf(scene.panels[index], now()), shown));
+    Object.assign(slider, { max: lastStep(), value: now() });
+    caption.textContent = `step ${grouped(now() + 1)} of ${grouped(lastStep() + 1)}`;
+    views.hidden = !scene.map;
+    [...views.children].forEach((node, index) => node.setAttribute("aria-pressed", Boolean(index) === asTree));
+    showLegend(shown.asTree, scene.panels.some((run) => run.side[1]));
+    if (missing.size && !scene.isAsking) {
+      scene.isAsking = true;
+      kernel.tell("look", { scene: scene.number, states: [...missing] });
+    }
+  }
+
+  const showLegend = onChange((hasCuts, hasSides) => {
+    const keys = [["expanded", EXPANDED_COLOURS[0]], ["open", OPEN_COLOURS[0]], ["this node", CURRENT_COLOUR]];
+    if (hasSides) keys.push(["expanded, from the goal", EXPANDED_COLOURS[1]], ["open, from the goal", OPEN_COLOURS[1]]);
+    if (hasCuts) keys.push(["cut or replaced", FORGOTTEN_COLOUR]);
+    legend.replaceChildren(...keys.map(([label, colour]) => quiet(swatch(colour), label)), quiet("A node's number is its f."));
+  });
+
+  function menuFor(panel) {
+    const choose = () => {
+      playback.pause();
+      kernel.tell("choose", { algorithm: menu.value, panel }, { choice: true });
+    };
+    const menu = make("select", { "aria-label": "Method", onchange: choose }, ...kernel.get("methods").map((name) => make("option", {}, name)));
+    return menu;
+  }
+
+  async function load() {
+    const { number, packed } = kernel.get("scene");
+    if (number === undefined || number === loading) return;
+    loading = number;
+    const unpacked = await unpack(packed);
+    if (number !== loading) return;
+    scene = { number, ...unpacked };
+    if (!panels.length) {
+      panels = scene.panels.map((_, index) => searchPanel(scene.map && mapView(scene.map, editor), lookOf, isAlone ? null : menuFor(index)));
+      holder.replaceChildren(...panels.map((panel) => panel.el));
+    }
+    refresh();
+  }
+
+  // An edit shows the whole new search.
+  const onEdit = () => (playback.pause(), (step = AT_THE_END), remember());
+  const editor = kernel.get("plan").grid ? planEditor(kernel, "puzzle", onEdit) : null;
+  const playback = player((by, isFirst) => isReady() && goTo(isFirst && now() === lastStep() ? 0 : now() + by), 4, 30_000);
+  const jump = (where) => () => isReady() && (playback.pause(), goTo(where()));
+  const keys = {
+    ArrowLeft: playback.back, ArrowRight: playback.forward, " ": playback.toggle, Home: jump(() => 0), End: jump(lastStep),
+    n: jump(() => nextExpansion(scene.panels, now())), b: jump(() => nextBound(scene.panels, now())), z: () => editor?.undo(),
+  };
+  const jumps = [["Restart", "Home"], ["Next node", "n"], ["Next bound", "b"], ["To the end", "End"]].map(([label, key]) => button(label, keys[key], { title: key }));
+  const exports = isAlone ? [] : [["Save GIF", ".gif"], ["Save HTML", ".html"]].map(([label, ending]) => button(label, () => (exported = kernel.tell("export", { ending }))));
+  const views = joined(...["Map", "Tree"].map((label, index) => button(label, () => ((asTree = index > 0), remember(), draw()))));
+  const slider = make("input", { type: "range", value: 0, max: 0, class: "timeline", "aria-label": "Step", oninput: jump(() => Number(slider.value)) });
+  const [caption, legend, holder] = [make("span", { class: "position" }), make("div", { class: "row legend" }), make("div", { class: "panels" })];
+  views.hidden = true;
+
+  frame(
+    el, kernel, "stepper", { keys },
+    row(playback.el, joined(...jumps), views), row(slider, caption), row(editor?.tools ?? "", isAlone ? "" : statusLine(kernel, isStale)), holder, legend,
+    row(quiet("Keys: ← and → step, Space plays, N goes to the next node, B to the next bound, Home and End."), isAlone ? "" : joined(...exports)),
+    ...(editor ? [editor.help, editor.keep] : []),
+  );
+  model.on("msg:custom", (message, buffers) => {
+    if (message.file && message.for === exported) download(message.file, buffers[0]);
+    if (!message.looks || message.scene !== scene?.number) return;
+    Object.assign(scene.looks, message.looks);
+    Object.assign(scene.shapes, message.shapes);
+    scene.isAsking = false;
     draw();
   });
-  return playback.pause;
+  const redraw = onChange(draw);
+  const refresh = () => redraw(scene?.number, Boolean(isReady()), kernel.get("plan"));
+  kernel.watch(() => (load(), refresh()));
+  return () => (playback.pause(), clearTimeout(seeking));
 }
 
 export default { render };

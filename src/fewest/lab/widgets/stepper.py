@@ -1,94 +1,176 @@
-"""A search, step by step. Python records the steps of `fewest.textbook`, and the page plays them."""
+"""A search, step by step. The kernel records it whole, and the page plays the recording."""
 
 import functools
+import html
 import itertools
+import json
+import os
+import string
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import traitlets
 
-from fewest import mazes, textbook, tiles
-from fewest.core import jobs
-from fewest.core.errors import InputError, TooLargeError, one_of
-from fewest.lab import style
-from fewest.lab.board_plots import plot_board
-from fewest.lab.maze_plots import plot_maze
-from fewest.lab.widgets.base import Widget, source, synced
-from fewest.search import instance_of
-from fewest.search.own_search import as_function
-from fewest.tiles.board import as_board
+from fewest.core import files, jobs
+from fewest.core.errors import FewestError, InputError, whole_number
+from fewest.core.jobs import Cancelled, Job
+from fewest.core.result import Result
+from fewest.domains.catalogue import as_puzzle
+from fewest.lab.pictures import plot_puzzle
+from fewest.lab.watching import frames, runs
+from fewest.lab.watching.scene import Scene, headings
+from fewest.lab.widgets import plans
+from fewest.lab.widgets.base import Drawing, Widget, script, source, synced
+from fewest.search import instance_of, registry
+from fewest.search.sources import name_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-ALGORITHMS = {"bfs": "Breadth-first", "a-star": "A*", "ida-star": "IDA*"}
-MOST_STEPS, MOST_CELLS = 3000, 2500
+USUAL_FRAMES, MOST_SHAPES_IN_A_PAGE = 60, 8_000_000
+_scene_numbers = itertools.count(1)
 
 
 class Stepper(Widget):
-    _esm = source("common.js", "stepper.js")
-    picture_size = (7.5, 2.8)
-    scene = synced(traitlets.Dict())
+    """`results` are those of its searches, `puzzle` is the puzzle as edited, and `save` writes a GIF or a page."""
 
-    def __init__(self, subject: Any, algorithm: str, heuristics: Sequence[Any]) -> None:
-        super().__init__()
-        if not 1 <= len(heuristics) <= 2:
-            raise InputError("Give one heuristic, or two to see side by side.")
-        self._subject = subject if isinstance(subject, mazes.Maze) else as_board(subject)
-        if isinstance(self._subject, mazes.Maze):
-            if subject.grid.size > MOST_CELLS:
-                raise TooLargeError(f"To be watched, a maze may have at most {MOST_CELLS:,} cells.")
-            self._layout = {"grid": subject.grid.tolist(), "start": subject.start, "end": subject.end}
-        else:
-            self._layout = {"columns": self._subject.shape[1]}
-        instance = instance_of(self._subject)
-        self._problem, recipes = instance.problem(), [instance.recipe(source, "a-star") for source in heuristics]
-        made = jobs.run(lambda job: [recipe.make(job, False) for recipe in recipes], threads=1, progress=True)
-        self._estimates = [
-            (r.name, functools.cache(as_function(instance, h))) for r, h in zip(recipes, made, strict=True)
+    _esm = script("plan.js", "replay.js", "search_views.js", "search_panel.js", "stepper.js")
+    pictured = ("scene", "position")
+    plan = synced(traitlets.Dict())  # of a maze or a grid
+    methods = synced(traitlets.List())  # for the menus
+    scene = synced(traitlets.Dict())  # Empty until the searches have been recorded.
+    position = synced(traitlets.Dict())  # the step and the view, once the user has chosen them
+
+    def __init__(self, subject: Any, algorithm: Any, heuristics: Sequence[Any], **options: Any) -> None:
+        puzzle = as_puzzle(subject)
+        watched = runs.to_watch(puzzle, heuristics, {"method": algorithm} | options)
+        instance = instance_of(puzzle)
+        titles = [one.titles(instance) for one in watched]  # which checks them
+        is_twice = len(titles) == 2 and titles[0] == titles[1] and " with " not in titles[0][0]
+        self._own = {name_of(method): method for one in watched if callable(method := one.options["method"])}
+        general = [
+            name for name, method in registry.METHODS.items() if not method.both_ends or instance.reversed_domain()
         ]
-        self.on_choose(algorithm)
+        self._puzzle = puzzle
+        self._scene: Scene | None = None
+        self._given = self._watched = watched[: 1 if is_twice else 2]
+        super().__init__(plan=plans.plan_of(instance), methods=list(dict.fromkeys([*self._own, *general])))
+        self._record()
 
-    def on_choose(self, algorithm: str) -> None:
-        name = ALGORITHMS[one_of("algorithm", algorithm, ALGORITHMS)]
-        if algorithm == "bfs":
-            panels = [_record(name, textbook.breadth_first(self._problem))]
-        else:
-            search = textbook.a_star if algorithm == "a-star" else textbook.ida_star
-            panels = [_record(f"{name} with {label}", search(self._problem, h)) for label, h in self._estimates]
-        self.scene = self._layout | {"algorithm": algorithm, "panels": panels}
+    @property
+    def puzzle(self) -> Any:
+        return self._puzzle
 
-    def draw(self, ax: "Axes") -> None:
-        ax.set_axis_off()
-        left, right = ax.inset_axes((0, 0.12, 0.36, 0.85)), style.axes(ax.inset_axes((0.48, 0.14, 0.52, 0.74)))
-        plot_maze(self._subject, ax=left) if isinstance(self._subject, mazes.Maze) else plot_board(
-            self._subject, ax=left
-        )
-        for panel, colour in zip(
-            self.scene["panels"], style.colours(label for label, _ in self._estimates), strict=False
-        ):
-            fs = [step["g"] + step["h"] for step in panel["steps"] if step["event"] in ("expand", "goal")]
-            right.plot(fs, drawstyle="steps-post", color=colour, label=style.literal(panel["label"]))
-        right.set(xlabel="nodes expanded", ylabel="f = g + h")
-        style.whole_ticks(right.xaxis, right.yaxis)
-        style.legend(right, loc="lower left", bbox_to_anchor=(0, 1), ncols=2, fontsize=8)
+    @property
+    def results(self) -> list[Result | None]:
+        """What `search.solve` returns for each search; None for one that was cancelled. This waits for them."""
+        return [recording.result for recording in self._recorded().recordings]
 
+    @property
+    def picture_size(self) -> tuple[float, float]:  # type: ignore[override]
+        return frames.size_of(self._scene, self._is_tree(self._scene)) if self._scene else (5, 3)
 
-def _record(label: str, search: Any) -> dict[str, Any]:
-    states, nodes, steps = dict[Any, int](), dict[textbook.Node[Any], int](), []
-    for step in itertools.islice(search, MOST_STEPS):
-        numbers = {
-            "node": nodes.setdefault(step.node, len(nodes)),
-            "state": states.setdefault(step.node.state, len(states)),
+    def save(self, path: str | os.PathLike[str], *, most_frames: int = USUAL_FRAMES) -> Path:
+        """Write a .gif of at most so many frames, or one .html file that steps with no kernel and no network."""
+        path, most_frames = Path(path), whole_number("most_frames", most_frames, 1)
+        if path.suffix.lower() not in (".gif", ".html", ".htm"):
+            raise InputError(f"A search is saved as .gif or .html, so {path.name} needs one of those endings.")
+        export = functools.partial(self._export, self._recorded(), path.suffix.lower(), most_frames)
+        try:
+            with files.replacing(path) as file:
+                file.write(jobs.run(export, threads=1, progress=True))
+        except OSError as error:
+            raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+        return path
+
+    def on_choose(self, algorithm: str, panel: int | None = None) -> None:
+        method, instance = self._own.get(algorithm, algorithm), instance_of(self._puzzle)
+        chosen = [
+            given.by(method) if panel in (None, place) else now
+            for place, (given, now) in enumerate(zip(self._given, self._watched, strict=True))
+        ]
+        for one in chosen:
+            one.settings(instance)
+        self._watched = chosen
+        self._record()
+
+    def on_draw(self, plan: dict[str, Any]) -> None:
+        self._puzzle, self.plan = plans.puzzle_of(plan), plan
+        self._record()
+
+    def on_seek(self, position: dict[str, Any]) -> None:
+        self.position = position
+
+    def on_look(self, scene: int, states: list[int]) -> None:
+        if self._scene and scene == self.scene["number"]:
+            self.send({"scene": scene} | self._scene.looks(states))
+
+    def on_export(self, ending: str) -> None:
+        def work(scene: Scene, ticket: str, job: Job) -> dict[str, Any]:
+            self.send({"file": f"search{ending}", "for": ticket}, [self._export(scene, ending, USUAL_FRAMES, job)])
+            return {}
+
+        if self._scene:
+            self._in_background("Saving…", functools.partial(work, self._scene, self.heard))
+
+    def on_cancel(self, status: str = "") -> None:
+        """The steps so far are kept."""
+        if self._job:
+            self._job.cancelled.set()
+
+    def _record(self) -> None:
+        puzzle, watched, number = self._puzzle, self._watched, next(_scene_numbers)
+
+        def work(job: Job) -> dict[str, Any]:
+            instance, states = instance_of(puzzle), dict[Any, int]()
+            recordings = [runs.record(instance, one, job, states) for one in watched]
+            if job.hurried.is_set():
+                raise Cancelled
+            scene = Scene(instance, recordings)
+            shown = {"number": number, "panels": list(map(headings, recordings)), "packed": scene.packed(job)}
+            return {"_scene": scene, "scene": shown}
+
+        with self._lock, self.hold_sync():
+            self._scene, self.scene = None, {}
+            self._in_background("Searching…", work)
+
+    def _recorded(self) -> Scene:
+        try:
+            self.wait()
+        except KeyboardInterrupt:
+            self.on_cancel()
+            raise
+        if not self._scene:
+            raise FewestError(self.error or "The stepper was closed before its search ended.")
+        return self._scene
+
+    def _is_tree(self, scene: Scene) -> bool:
+        return bool(self.position.get("tree") or not scene.is_map)
+
+    def _drawing(self) -> Drawing:
+        if not self._scene:
+            return functools.partial(_draw_unsearched, self._puzzle)
+        # Until the user has moved, the whole search says more than its first step.
+        step = self.position.get("step")
+        step = max(map(len, self._scene.recordings)) if step is None else step
+        return functools.partial(frames.draw, self._scene, step, self._is_tree(self._scene))
+
+    def _export(self, scene: Scene, ending: str, most_frames: int, job: Job) -> bytes:
+        if ending == ".gif":
+            return frames.gif(scene, self._is_tree(scene), most_frames, job)
+        state = {
+            "scene": {"number": 0, "packed": scene.packed(job, MOST_SHAPES_IN_A_PAGE)},
+            "position": {"tree": self._is_tree(scene)},
         }
-        steps.append(
-            numbers | {"event": step.event, "g": step.node.g, "h": step.h, "bound": step.bound, "reason": step.reason}
-        )
-    ending = "There is no solution." if len(steps) < MOST_STEPS else f"Only the first {MOST_STEPS:,} steps are shown."
-    return {
-        "label": label,
-        "steps": steps,
-        "states": [s.tiles if isinstance(s, tiles.Board) else {"cell": s[0], "left": len(s[1])} for s in states],
-        "nodes": [{"state": states[node.state], "parent": node.parent and nodes[node.parent]} for node in nodes],
-        "ending": f"Solved in {steps[-1]['g']} moves." if steps[-1]["event"] == "goal" else ending,
-    }
+        parts = {
+            "title": html.escape(" and ".join(recording.label for recording in scene.recordings)),
+            "style": self._css,
+            "script": self._esm,
+            "state": json.dumps(state),
+        }
+        return string.Template(source("page.html")).substitute(parts).encode()
+
+
+def _draw_unsearched(puzzle: Any, ax: "Axes") -> None:
+    plot_puzzle(puzzle, ax=ax).set_title("The search has not ended yet.", size=10)

@@ -79,10 +79,20 @@ def _arguments(work: Workspace, weight: float = USUAL_WEIGHT) -> tuple[Any, ...]
     return work.domain, work.heuristic(), graph, work.open_list(), work.log, work.number(weight)
 
 
+OUTLINE = """
+start     | open the start
+          | while an open node has g + weight * h below the best solution:
+goal      |     if the least is a goal: it is the best solution so far
+expand    |     otherwise close it, and for each of its children:
+duplicate |         if its state was reached as cheaply: drop it
+generate  |         otherwise open it; or shelve it, if closed in this round
+          | lower the weight, open the shelved nodes, and begin a new round
+"""
 ARA_STAR = Method(
     "ara-star",
     "Weighted A* with a falling weight. A solution early, better ones later, and the optimum in the end.",
     ara_star,
     _arguments,
     options=("weight",),
+    outline=OUTLINE,
 )

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from fewest.core.jit import helper
-from fewest.search.algorithms.both_ends import BothEnds, expand_and_meet
+from fewest.search.algorithms.both_ends import BothEnds, expand_and_meet, outline
 from fewest.search.method import Method
 from fewest.search.protocol import Domain, Heuristic
 from fewest.search.storage.graph import BACKWARD, FORWARD, Graph
@@ -70,4 +70,5 @@ BAE_STAR = Method(
     _arguments,
     both_ends=True,
     needs_consistency=True,
+    outline=outline("on the smaller side, take the least f + g - opposite h"),
 )

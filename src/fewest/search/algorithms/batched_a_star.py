@@ -12,7 +12,7 @@ from typing import Any
 from fewest.core.errors import InputError
 from fewest.core.jit import helper
 from fewest.search.algorithms.best_first import priority
-from fewest.search.algorithms.expanding import expand
+from fewest.search.algorithms.expanding import CHILDREN, expand
 from fewest.search.method import Method
 from fewest.search.protocol import NONE, Cost, Domain, Heuristic
 from fewest.search.storage.batch import Batch
@@ -83,5 +83,15 @@ def _arguments(
     return work.domain, heuristic, together, graph, work.open_list(), work.log, work.number(weight), batch
 
 
+OUTLINE = f"""
+start     | open the start
+          | for each of a batch of open nodes that could beat the best:
+goal      |     if it is a goal: it is the best solution so far
+expand    |     otherwise close it, and for each of its children:
+{CHILDREN}
+          | estimate all the new nodes together, and take the next batch
+"""
 # What `a-star` becomes with the option `batch`, or with a heuristic that takes batches.
-BATCHED_A_STAR = Method("a-star", "", batched_a_star, _arguments, options=("weight", "reopen", "bpmx", "batch"))
+BATCHED_A_STAR = Method(
+    "a-star", "", batched_a_star, _arguments, options=("weight", "reopen", "bpmx", "batch"), outline=OUTLINE
+)

@@ -118,6 +118,16 @@ def _arguments(work: Workspace, width: int = USUAL_WIDTH) -> tuple[Any, ...]:
     return work.domain, heuristic, batch, graph, candidates, work.open_list(room), room, work.log, width
 
 
+OUTLINE = """
+start     | the first layer is the start
+          | while the layer is not empty:
+goal      |     if it holds a goal: stop
+expand    |     for each of its nodes: list the children
+          |     for each child, in order of f:
+cut       |         if the next layer is full: cut it
+duplicate |         if its state was reached as cheaply: drop it
+generate  |         otherwise put it in the next layer
+"""
 BEAM = Method(
     "beam",
     "Breadth-first, keeping only the best of each layer. Quick; it may find nothing.",
@@ -125,4 +135,5 @@ BEAM = Method(
     _arguments,
     options=("width",),
     complete=False,
+    outline=OUTLINE,
 )

@@ -107,13 +107,36 @@ def _arguments(work: Workspace, weight: float = 1, reopen: bool | None = None, b
     return work.domain, work.heuristic(), graph, work.open_list(), work.log, work.number(weight), reopen, switch(bpmx)
 
 
-UNIFORM_COST = Method("uniform-cost", "Least g first: Dijkstra's algorithm.", best_first, _arguments, informed=False)
+def _order(g: Cost, h: Cost, weight: Cost) -> tuple[Cost, Cost]:
+    return priority(g, h, weight), h
+
+
+OUTLINE = """
+start     | open the start
+          | while some node is open:
+goal      |     if the first open node is a goal: stop
+expand    |     close it, and for each of its children:
+duplicate |         if its state was reached as cheaply: drop it
+cut       |         if its state is closed, and may not reopen: drop it
+generate  |         otherwise open it, in order of priority
+"""
+UNIFORM_COST = Method(
+    "uniform-cost",
+    "Least g first: Dijkstra's algorithm.",
+    best_first,
+    _arguments,
+    informed=False,
+    outline=OUTLINE,
+    order=_order,
+)
 GREEDY = Method(
     "greedy",
     "Least h first. Quick, and seldom optimal.",
     best_first,
     lambda work, reopen=None: _arguments(work, math.inf, reopen),
     options=("reopen",),
+    outline=OUTLINE,
+    order=lambda g, h, weight: (h,),
 )
 A_STAR = Method(
     "a-star",
@@ -121,4 +144,6 @@ A_STAR = Method(
     best_first,
     _arguments,
     options=("weight", "reopen", "bpmx", "batch"),
+    outline=OUTLINE,
+    order=_order,
 )

@@ -7,11 +7,23 @@ solution. The first one is seldom the best, so each algorithm has a lower bound 
 
 from fewest.core.compilable import Compilable
 from fewest.core.jit import helper
-from fewest.search.algorithms.expanding import expand
+from fewest.search.algorithms.expanding import CHILDREN, expand
 from fewest.search.protocol import NONE, Domain, Heuristic
 from fewest.search.storage.graph import BACKWARD, FORWARD, Graph
 from fewest.search.storage.log import Log
 from fewest.search.workspace import Workspace
+
+
+def outline(choice: str) -> str:
+    """With this line for the choice of a node."""
+    return f"""
+start     | open the start going forward, and the goal going back
+          | while the bound is below the best solution:
+          |     {choice}
+expand    |     close it, and for each of its children:
+{CHILDREN}
+goal      |         if the other side has its state too: note a solution
+"""
 
 
 class BothEnds(Compilable):

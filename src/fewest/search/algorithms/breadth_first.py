@@ -46,10 +46,19 @@ def _arguments(work: Workspace) -> tuple[Any, ...]:
     return work.domain, work.graph(lists=0), work.log
 
 
+OUTLINE = """
+start     | put the start in the queue
+          | while the queue is not empty:
+goal      |     if the oldest node is a goal: stop
+expand    |     take it out, and for each of its children:
+duplicate |         if its state was seen before: drop it
+generate  |         otherwise put it at the back of the queue
+"""
 BREADTH_FIRST = Method(
     "breadth-first",
     "Oldest node first. Optimal if all moves cost the same.",
     breadth_first,
     _arguments,
     informed=False,
+    outline=OUTLINE,
 )

@@ -5,6 +5,12 @@ from fewest.search.protocol import Domain, Heuristic
 from fewest.search.storage.graph import CLOSED, Graph
 from fewest.search.storage.log import Log
 
+# How their outlines end.
+CHILDREN = """\
+duplicate |         if its state was reached as cheaply: drop it
+generate  |         otherwise open it
+"""
+
 
 @helper
 def expand(domain: Domain, heuristic: Heuristic, graph: Graph, log: Log, parent: int) -> range:

@@ -7,7 +7,7 @@ bound, and any of them may be expanded. A second heuristic, the *guide*, picks w
 from collections.abc import Iterator
 from typing import Any
 
-from fewest.search.algorithms.expanding import expand
+from fewest.search.algorithms.expanding import CHILDREN, expand
 from fewest.search.method import Method
 from fewest.search.protocol import NONE, Cost, Domain, Heuristic
 from fewest.search.storage.graph import FORWARD, ROOT, Graph
@@ -61,10 +61,19 @@ def _arguments(work: Workspace, weight: float = USUAL_WEIGHT, guide: Any = None)
     return work.domain, work.heuristic(), *guided, graph, *lists, work.log, work.number(min(weight, 1e300))
 
 
+OUTLINE = f"""
+start     | open the start
+          | while some node is open:
+          |     of those with f <= weight * the least f, take the least h
+goal      |     if it is a goal: stop
+expand    |     close it, and for each of its children:
+{CHILDREN}
+"""
 FOCAL = Method(
     "focal",
     "Least h, or least guide, among the nodes that keep the solution within a weight of the optimum.",
     focal_search,
     _arguments,
     options=("weight", "guide"),
+    outline=OUTLINE,
 )

@@ -71,10 +71,20 @@ def _arguments(work: Workspace, bpmx: bool = False, pruning: bool = True) -> tup
     return work.tree_domain(pruning), work.heuristic(slots=work.capacity), path, work.log, switch(bpmx)
 
 
+OUTLINE = """
+         | bound = h(start)
+start    | repeat: visit the start, and raise the bound to the least f cut
+         | to visit a node:
+goal     |     if it is a goal: stop
+expand   |     for each of its children:
+cut      |         if f > bound, or it is on the path already: cut it
+generate |         otherwise visit it
+"""
 IDA_STAR = Method(
     "ida-star",
     "Depth-first under a rising bound on g + h. Optimal, in almost no memory.",
     ida_star,
     _arguments,
     options=("bpmx", "pruning"),
+    outline=OUTLINE,
 )

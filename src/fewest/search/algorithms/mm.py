@@ -9,7 +9,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from fewest.search.algorithms.both_ends import BothEnds
+from fewest.search.algorithms.both_ends import BothEnds, outline
 from fewest.search.method import Method
 from fewest.search.protocol import NONE
 from fewest.search.storage.graph import BACKWARD, FORWARD, Graph
@@ -46,4 +46,12 @@ def _arguments(work: Workspace) -> tuple[Any, ...]:
     return BothEnds(work), graph, *((work.open_list(), work.open_list()) for _ in range(3)), work.log
 
 
-MM = Method("mm", "From both ends, never past the middle. Optimal.", mm, _arguments, both_ends=True)
+MM = Method(
+    "mm",
+    "From both ends, never past the middle. Optimal.",
+    mm,
+    _arguments,
+    both_ends=True,
+    outline=outline("take the open node of least max(f, 2g), on either side"),
+    order=lambda g, h, weight: (max(g + h, 2 * g), g),
+)

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from fewest.core.jit import helper
-from fewest.search.algorithms.both_ends import BothEnds
+from fewest.search.algorithms.both_ends import BothEnds, outline
 from fewest.search.method import Method
 from fewest.search.protocol import NONE, Cost
 from fewest.search.storage.graph import BACKWARD, FORWARD, Graph
@@ -75,4 +75,5 @@ NBS = Method(
     nbs,
     _arguments,
     both_ends=True,
+    outline=outline("take each in turn of the pair with the least lower bound"),
 )

@@ -46,6 +46,7 @@ def rbfs(domain: Domain, heuristic: Heuristic, path: Path, branches: Any, room: 
         if value > node.limit or value == path.infinity:  # Go back.
             if depth == 0:
                 return
+            log.back_up(path.state(depth), node.g, value)
             depth, has_arrived = depth - 1, False
             branches[path.frame(depth).chosen].value = value
             continue
@@ -88,10 +89,21 @@ def _arguments(work: Workspace, pruning: bool = True) -> tuple[Any, ...]:
     return work.tree_domain(pruning), work.heuristic(slots=work.capacity), path, branches, room, work.log
 
 
+OUTLINE = """
+start    | visit the start, with no limit
+         | to visit a node:
+goal     |     if it is a goal: stop
+expand   |     for each of its children:
+generate |         its value is its f, or the node's value if that is more
+         |     while the best child's value is within the limit:
+         |         visit it, limited also by the next best value
+back     |     forget the children; the least of their values is the node's
+"""
 RBFS = Method(
     "rbfs",
     "Recursive best-first search. Optimal, in almost no memory.",
     rbfs,
     _arguments,
     options=("pruning",),
+    outline=OUTLINE,
 )

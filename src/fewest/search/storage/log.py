@@ -60,6 +60,9 @@ class Log(Compilable):
         """A node is left out although the optimum may pass through it. No lower bound can then be above its f."""
         self.tally[0].dropped = min(self.tally[0].dropped, f)
 
+    def back_up(self, state: Array, g: Cost, value: Cost) -> None:
+        """All below this node is forgotten, but for the least f there."""
+
     def turn(self, side: int) -> None:
         """What follows happens on this side of a bidirectional search."""
 

@@ -1,0 +1,128 @@
+"""A whole search, written down so that any moment of it can be read off without playing it again.
+
+A *node* is the number of the step that made it. A step that puts a node on the open list also holds the step at which
+it leaves, so the open list at step t is the steps s with s <= t < until[s].
+"""
+
+import bisect
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from fewest.core.jit import Array
+from fewest.core.result import Result
+from fewest.search.protocol import NONE, Cost
+
+KINDS = ("start", "expand", "generate", "cut", "duplicate", "back", "goal")
+START, EXPAND, GENERATE, CUT, DUPLICATE, BACK, GOAL = range(len(KINDS))
+NEVER = 2**31 - 1
+
+
+@dataclass(eq=False, repr=False)
+class Recording:
+    label: str = ""
+    method: str = ""
+    listing: list[str] = field(default_factory=list)  # the algorithm's lines
+    order: str = ""  # of the open list, in words
+    informed: bool = True
+    result: Result | None = None  # None if it was cancelled, or failed
+    ending: str = ""
+    states: dict[Hashable, int] = field(default_factory=dict)  # each with its number
+    rounds: list[int] = field(default_factory=list)  # the steps at which it began with nothing in memory
+    bounds: list[tuple[int, Cost]] = field(default_factory=list)  # each from a step on
+    meetings: dict[int, int] = field(default_factory=dict)  # the other side's node, for a bidirectional goal step
+    routes: dict[int, list[int]] = field(default_factory=dict)  # the states of a goal step's solution
+
+    # For each step:
+    kind: list[int] = field(default_factory=list)
+    state: list[int] = field(default_factory=list)
+    g: list[Cost] = field(default_factory=list)
+    h: list[Cost] = field(default_factory=list)
+    link: list[int] = field(default_factory=list)  # the parent of the node that it makes; or else its own node
+    side: list[int] = field(default_factory=list)  # 1 for the goal's side of a bidirectional search
+    line: list[int] = field(default_factory=list)
+    until: list[int] = field(default_factory=list)
+    priority: list[Cost] = field(default_factory=list)  # Empty unless that is known, and is not f.
+    rank: list[int] = field(default_factory=list)  # The open list is sorted by this.
+
+    def __len__(self) -> int:
+        return len(self.kind)
+
+    def number(self, state: Hashable) -> int:
+        return self.states.setdefault(state, len(self.states))
+
+    def add(self, kind: int, state: int, g: Cost, h: Cost, link: int, line: int, side: int = 0) -> int:
+        self.kind.append(kind)
+        self.state.append(state)
+        self.g.append(g)
+        self.h.append(h)
+        self.link.append(link)
+        self.side.append(side)
+        self.line.append(line)
+        self.until.append(NEVER if kind in (START, GENERATE, BACK) else 0)
+        return len(self.kind) - 1
+
+    def close(self, step: int) -> None:
+        """What this step opened is not on the open list at the next step that is added."""
+        if step != NONE:
+            self.until[step] = min(self.until[step], len(self.kind))
+
+    def begin_round(self) -> None:
+        for step in range(self.rounds[-1] if self.rounds else 0, len(self)):
+            self.close(step)
+        self.rounds.append(len(self))
+
+    def note_bound(self, bound: Cost) -> None:
+        if bound is not None and (not self.bounds or bound != self.bounds[-1][1]):
+            self.bounds.append((len(self), bound))
+
+    def sort_by(self, key: Callable[[int], Any]) -> None:
+        self.rank = [0] * len(self)
+        for rank, step in enumerate(sorted((step for step, until in enumerate(self.until) if until), key=key)):
+            self.rank[step] = rank
+
+    def sort_as_taken(self) -> None:
+        """For a search whose order is not a simple key: its future tells. Those that it never takes come last, by f."""
+        steps = reversed(range(len(self)))
+        taken = {self.link[s]: s for s in steps if self.kind[s] in (EXPAND, GOAL) and self.until[self.link[s]] == s}
+        self.order = "Open, in the order in which it will take them"
+        self.sort_by(lambda step: (taken.get(step, NEVER), self.f(step) * self.informed, step))
+
+    # ---- Reading
+
+    def f(self, step: int) -> Cost:
+        return self.g[step] + (self.h[step] or 0)
+
+    def node(self, step: int) -> int:
+        return self.link[step] if self.kind[step] in (EXPAND, BACK, GOAL) else step
+
+    def chain(self, node: int) -> list[int]:
+        """The nodes from a root to this one."""
+        nodes = []
+        while node != NONE:
+            nodes.append(node)
+            node = self.link[node]
+        return nodes[::-1]
+
+    def route(self, step: int) -> list[int]:
+        """The states on the way to this step's node."""
+        return self.routes.get(step) or [self.state[node] for node in self.chain(self.node(step))]
+
+    def round_at(self, step: int) -> int:
+        return self.rounds[bisect.bisect_right(self.rounds, step) - 1]
+
+    def open_at(self, step: int) -> list[int]:
+        """In order."""
+        return sorted(np.flatnonzero(np.array(self.until[: step + 1]) > step).tolist(), key=self.rank.__getitem__)
+
+    def expanded_at(self, step: int) -> Array:
+        """The steps that have expanded a node in this round."""
+        first = self.round_at(step)
+        return first + np.flatnonzero(np.array(self.kind[first : step + 1]) == EXPAND)
+
+    def counts_at(self, step: int) -> tuple[int, int]:
+        """Expanded and generated, as the solver counts them."""
+        kinds = self.kind[: step + 1]
+        return kinds.count(EXPAND), sum(map(kinds.count, (GENERATE, CUT, DUPLICATE)))

@@ -1,0 +1,127 @@
+"""Which searches to watch, and how each ended."""
+
+import dataclasses
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from fewest import search
+from fewest.core import user_code
+from fewest.core.errors import FewestError, InputError
+from fewest.core.jobs import Cancelled, Job
+from fewest.core.text import counted
+from fewest.lab import variants
+from fewest.lab.watching import engine, own
+from fewest.lab.watching.recording import START, Recording
+from fewest.search import Instance, registry, verdict
+from fewest.search.edges import edges_from
+from fewest.search.estimates import in_python
+from fewest.search.protocol import NONE
+from fewest.search.settings import OPTIONS, Settings
+from fewest.search.sources import name_of
+from fewest.search.storage.plain import widened
+
+MOST_EXPANDED, MOST_GENERATED = 250_000, 2_500_000
+NO_PART_IN_A_TRACE = ("threads", "progress")
+
+
+@dataclasses.dataclass(frozen=True)
+class Watched:
+    """One search: its options for `solve`, and the label that the user gave it."""
+
+    options: dict[str, Any]
+    label: str = ""
+
+    def settings(self, instance: Instance) -> Settings:
+        """Raises InputError if they cannot serve the instance."""
+        options = variants.merged({"heuristic": self.options.get("heuristic")}, self.options_of_method())
+        if all(options.get(limit) is None for limit in ("node_limit", "time_limit")):
+            children = len(list(edges_from(in_python(instance.domain), widened(instance.start))))
+            options["node_limit"] = min(MOST_EXPANDED, MOST_GENERATED // max(children, 1))
+        (settings := Settings.checked(**options)).check_fit(instance)
+        return settings
+
+    def options_of_method(self) -> dict[str, Any]:
+        return {name: value for name, value in self.options.items() if name not in ("heuristic", *NO_PART_IN_A_TRACE)}
+
+    def by(self, method: Any) -> "Watched":
+        """The same with another method, and without the options that it does not take."""
+        name = method if callable(method) else registry.ALIASES.get(method, registry.check_name(method))
+        takes = registry.METHODS[name].options if name in registry.METHODS else ()
+        kept = {key: value for key, value in self.options.items() if key in takes or key not in (*OPTIONS, "anytime")}
+        return self if method == self.options["method"] else Watched(kept | {"method": method})
+
+    def titles(self, instance: Instance) -> tuple[str, str]:
+        """The label, and the method's name."""
+        settings = self.settings(instance)
+        if callable(settings.method):
+            method, is_informed = name_of(settings.method), user_code.takes(settings.method, 2)
+            heuristic = instance.recipe(settings.heuristic).name if is_informed else "none"
+        else:
+            chosen, recipe = settings.plan(instance)
+            method, is_informed, heuristic = chosen.name, chosen.informed, recipe.name
+        guided = f" with {'no heuristic' if heuristic == 'none' else heuristic}" * is_informed
+        options = "".join(f", {name} {_in_words(value)}" for name, value in settings.options.items())
+        return self.label or method + guided + options, method
+
+
+def to_watch(puzzle: Any, choices: Sequence[Any], shared: dict[str, Any]) -> list[Watched]:
+    """Each choice is a heuristic, a method, a search, a dict of options, or a dict of labels as `compare` takes."""
+    found: list[Watched] = []
+    for choice in choices or [{}]:
+        if isinstance(choice, Mapping) and set(choice) <= {*OPTIONS, *Settings.__dataclass_fields__}:
+            found.append(Watched(shared | dict(choice)))
+        elif isinstance(choice, Mapping) and all(isinstance(value, int | float) for value in choice.values()):
+            found.append(Watched(shared | {"heuristic": choice}))  # a graph's table of estimates
+        elif isinstance(choice, Mapping):
+            found += [Watched(shared | own, label) for label, own in variants.labelled(choice, puzzle).items()]
+        else:
+            listed = choice if isinstance(choice, list | tuple) else [choice]
+            found += [Watched(shared | own) for one in listed for own in variants.labelled([one], puzzle).values()]
+    if not 1 <= len(found) <= 2:
+        raise InputError("Give one heuristic or method, or two to see side by side.")
+    for method in (watched.options["method"] for watched in found):
+        if isinstance(method, str) and method in search.methods(puzzle) and method not in registry.METHODS:
+            general = ", ".join(registry.METHODS)
+            raise InputError(f"{method} is a tuned kernel, which has no steps to show. Watch one of: {general}.")
+    return found
+
+
+def record(instance: Instance, watched: Watched, job: Job, states: dict[Any, int]) -> Recording:
+    """A search that is cancelled, or that fails, is recorded as far as it came. It adds its states to `states`."""
+    settings, recording = watched.settings(instance), Recording(*watched.titles(instance), states=states)
+    try:
+        job.check()
+        if reason := instance.why_unsolvable():
+            recording.result = verdict.conclude(instance, None, [], None, 0, "unsolvable", note=reason)
+        else:
+            (own if callable(settings.method) else engine).record(instance, settings, job, recording)
+        recording.ending = _ending(recording.result)
+    except Cancelled:
+        recording.ending = "Cancelled before the end, so its counts are too low."
+    except FewestError as error:
+        recording.ending = str(error)
+    if not recording.kind:
+        recording.begin_round()
+        recording.add(START, recording.number(instance.decode(instance.start)), 0, 0, NONE, NONE)
+        recording.informed = False
+        recording.sort_as_taken()
+    return recording
+
+
+def _ending(result: Any) -> str:
+    if result.status == "unsolvable":
+        return f"There is no solution. {result.note}"
+    if result.status == "incomplete":
+        return "It found no solution, although there may be one."
+    if result.length is None:
+        limit = {"node-limit": "node_limit", "timeout": "time_limit"}.get(result.status, "memory_limit")
+        return f"Stopped before the goal, so its counts are too low. A higher {limit} takes it further."
+    moves = len(result.moves)
+    cost = f", at a cost of {float(result.length):.6g}" * (not math.isclose(result.length, moves))
+    verdict_in_words = "optimal" if result.status == "optimal" else "not proved optimal"
+    return f"Solved in {counted(moves, 'move')}{cost}: {verdict_in_words}."
+
+
+def _in_words(value: Any) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value) if isinstance(value, int) else name_of(value)

@@ -1,0 +1,69 @@
+// The page's side of the protocol in base.py.
+const PATIENCE = 700; // milliseconds
+
+function connect(model) {
+  const [listeners, guesses] = [[], new Map()];
+  let [ticket, heard, timer, trouble] = [null, model.get("heard"), null, ""];
+  const notify = () => listeners.forEach((update) => update());
+
+  function complain(text) {
+    trouble = text;
+    notify();
+  }
+
+  function startTimer() {
+    timer ??= setTimeout(() => complain(trouble || "Waiting for the kernel, which is busy or has stopped…"), PATIENCE);
+  }
+
+  model.on("change", () => {
+    if (heard !== (heard = model.get("heard"))) {
+      clearTimeout(timer);
+      [timer, trouble] = [null, ""];
+      if (heard === ticket) [ticket] = [null, guesses.clear()];
+      if (ticket) startTimer();
+    }
+    notify();
+  });
+  const GONE = "The kernel was restarted or shut down. Run this cell again.";
+  model.on("comm_live_update", () => complain(GONE));
+
+  return {
+    // The page's own value, until the kernel has caught up with it.
+    get: (name) => (guesses.has(name) ? guesses.get(name) : model.get(name)),
+    // Whether the kernel's answers may still be about an older value of this trait.
+    isAhead: (name) => guesses.has(name),
+    isSettled: () => ticket === null,
+    trouble: () => trouble,
+    watch: (update) => (listeners.push(update), update()),
+    // `guess` holds the traits that the message will change.
+    tell(action, details = {}, guess = {}) {
+      const own = (ticket = Math.random().toString(36).slice(2));
+      for (const [name, value] of Object.entries({ error: "", ...guess })) guesses.set(name, value);
+      startTimer();
+      try {
+        model.send({ do: action, ticket, ...details });
+      } catch {
+        trouble = GONE;
+      }
+      notify();
+      return own;
+    },
+  };
+}
+
+// What the kernel is doing. `isStale` says whether its status is about a state that the page has left.
+function statusLine(kernel, isStale = () => false) {
+  const text = make("span", { class: "status", role: "status" });
+  const cancel = button("Cancel", () => kernel.tell("cancel"));
+  const el = row(cancel, text);
+  kernel.watch(() => {
+    const fault = kernel.trouble() || kernel.get("error");
+    text.textContent = fault || (isStale() ? "Working…" : kernel.get("status"));
+    text.classList.toggle("fault", Boolean(fault));
+    const isIdle = !kernel.get("busy") || Boolean(kernel.trouble());
+    if (isIdle && document.activeElement === cancel) el.closest(".fewest").focus({ preventScroll: true });
+    cancel.hidden = isIdle;
+  });
+  el.classList.add("status-line");
+  return el;
+}

@@ -1,0 +1,177 @@
+"""What the stepper records, against the solver and against the searches' own rules."""
+
+import base64
+import gzip
+import heapq
+import json
+
+import pytest
+from PIL import Image
+
+import puzzles
+from fewest import InputError, domains, lab, mario, mazes, search, textbook, tiles
+from fewest.lab.watching import frames
+from fewest.lab.watching.recording import BACK, EXPAND, GOAL
+from fewest.search.registry import METHODS
+
+BOARD = tiles.Board("2 4 3/7 1 6/0 5 8")
+VARIANTS = [{"method": method} for method in METHODS] + [
+    {"method": "a-star", "weight": 2},
+    {"method": "a-star", "batch": 3},
+    {"method": "beam", "width": 2},
+]
+
+
+def recorded(puzzle, *choices, **options):
+    scene = lab.watch(puzzle, *choices, **options)._recorded()
+    return scene, scene.recordings[0]
+
+
+def a_star(problem, h):
+    frontier, best = [(h(problem.start), 0, 0, problem.start, [])], {problem.start: 0}
+    while frontier:
+        _, _, g, state, actions = heapq.heappop(frontier)
+        if problem.is_goal(state):
+            return actions
+        for action, child, cost in problem.successors(state):
+            if g + cost < best.get(child, 1e9):
+                best[child] = g + cost
+                heapq.heappush(frontier, (g + cost + h(child), (len(best), g), g + cost, child, [*actions, action]))
+    return None
+
+
+@pytest.mark.parametrize("options", VARIANTS, ids=str)
+def test_counts_are_the_compiled_solvers(options):
+    options = options | {"heuristic": "manhattan"} if METHODS[options["method"]].informed else options
+    solved, (_, recording) = search.solve(BOARD, **options), recorded(BOARD, **options)
+    assert recording.counts_at(len(recording) - 1) == (solved.expanded, solved.generated)
+    assert (recording.result.moves, recording.result.status) == (solved.moves, solved.status)
+
+
+@pytest.mark.parametrize("kind", puzzles.KINDS, ids=lambda kind: kind.__name__)
+def test_every_method_on_every_kind_of_puzzle(kind):
+    for case in puzzles.cases(kind, 3):
+        for options in VARIANTS:
+            method = METHODS[options["method"]]
+            if method.both_ends and kind in puzzles.NOT_REVERSIBLE:
+                continue
+            given = options | {"node_limit": 150, "heuristic": case.heuristic if method.informed else "none"}
+            solved, (scene, recording) = (
+                search.solve(case.puzzle, compiled=False, **given),
+                recorded(case.puzzle, **given),
+            )
+            assert recording.counts_at(len(recording) - 1) == (solved.expanded, solved.generated)
+            assert all(recording.listing[line] and line >= 0 for line in recording.line) or not solved.expanded
+            for step, what in enumerate(recording.kind):
+                if what == EXPAND and recording.order != "In memory, deepest first":
+                    on_its_side = [s for s in recording.open_at(step - 1) if recording.side[s] == recording.side[step]]
+                    assert on_its_side[0] == recording.link[step]
+                if what in (EXPAND, BACK):
+                    node = recording.link[step]
+                    assert (recording.state[node], recording.g[node]) == (recording.state[step], recording.g[step])
+            if solved.length is not None:
+                last_goal = max(step for step, what in enumerate(recording.kind) if what == GOAL)
+                path = scene.instance.follow(solved.moves)[1]
+                assert [scene.states[state] for state in recording.route(last_goal)] == list(
+                    map(scene.instance.decode, path)
+                )
+
+
+def test_the_open_list_on_romania():
+    scene, recording = recorded(domains.romania())
+    step = [step for step, kind in enumerate(recording.kind) if kind == EXPAND][-1] - 1
+    listed = [(scene.states[recording.state[s]], recording.f(s)) for s in recording.open_at(step)]
+    assert listed[:4] == [("Pitesti", 417), ("Timisoara", 447), ("Zerind", 449), ("Bucharest", 450)]
+
+
+def test_rbfs_shows_the_values_that_it_backs_up():
+    scene, recording = recorded(domains.romania(), "rbfs")
+    backed = [
+        (scene.states[recording.state[s]], recording.f(s)) for s, kind in enumerate(recording.kind) if kind == BACK
+    ]
+    assert backed == [("Rimnicu Vilcea", 417), ("Fagaras", 450)]
+
+
+@pytest.mark.parametrize("own", [a_star, textbook.a_star, textbook.ida_star, textbook.breadth_first])
+def test_a_students_search(own):
+    solved, (scene, recording) = search.solve(domains.romania(), method=own), recorded(domains.romania(), own)
+    assert recording.counts_at(len(recording) - 1) == (solved.expanded, solved.generated)
+    assert tuple(scene.states[state] for state in recording.route(len(recording) - 1)) == solved.states
+    line = recording.listing[recording.line[recording.kind.index(EXPAND)]]
+    assert ("problem.successors" if own is a_star else '"expand"') in line
+    assert (len(recording.rounds) > 1) == (own is textbook.ida_star)
+
+
+def test_a_failing_search_is_shown_up_to_its_fault():
+    def careless(problem):
+        return problem.successors(problem.start)[9]
+
+    _, recording = recorded(domains.romania(), careless)
+    assert "IndexError" in recording.ending and recording.counts_at(len(recording) - 1) == (1, 3)
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "options", "ending"),
+    [
+        ("2 1 3/4 5 6/7 8 0", {}, "There is no solution"),
+        ([[0, 1, 0]], {}, "The end (0, 2) cannot be reached"),
+        ([[0, 0, 2], [0, 1, 0]], {}, "Solved in 3 moves: optimal"),
+        ("S.#\n..E", {"algorithm": "bfs"}, "Solved in 3 moves"),
+        ([[1, 2], [0, 3]], {}, "Solved in 1 move:"),
+        (BOARD, {"node_limit": 2}, "counts are too low"),
+        (mario.named_level("meadow"), {}, "Solved"),
+    ],
+)
+def test_how_it_ends(puzzle, options, ending):
+    stepper = lab.watch(puzzle, **options)
+    stepper.wait()
+    assert ending in stepper.scene["panels"][0]["ending"]
+    assert stepper._png()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "cause"),
+    [
+        (["1 2 3/4 5 6/7 7 0"], {}, "7"),
+        ([BOARD, "manhatan"], {}, "manhattan"),
+        ([BOARD, "none", "none", "none"], {}, "or two"),
+        ([BOARD], {"method": "batched"}, "no steps to show"),
+        ([BOARD], {"method": "ida-star", "width": 3}, "takes no option width"),
+        ([mazes.random_maze(5, 5, seed=1), "mm"], {}, "reversible"),
+    ],
+)
+def test_bad_input_fails_at_once(arguments, options, cause):
+    with pytest.raises(InputError, match=cause):
+        lab.watch(*arguments, **options)
+
+
+def test_the_menu_keeps_what_still_applies():
+    stepper = lab.watch(BOARD, "misplaced", weight=2)
+    for method, label in (
+        ("ida-star", " with misplaced"),
+        ("uniform-cost", ""),
+        ("a-star", " with misplaced, weight 2"),
+    ):
+        stepper.on_choose(method)
+        stepper.wait()
+        assert stepper.scene["panels"][0]["label"] == method + label
+
+
+def test_a_trees_leaves_stand_apart():
+    _, recording = recorded(BOARD, "misplaced")
+    places, leaves = frames.tree_layout(recording, len(recording) - 1)
+    parents = {recording.link[node] for node in places}
+    assert sorted(x for node, (x, _) in places.items() if node not in parents) == [n + 0.5 for n in range(leaves)]
+    assert all(depth == recording.g[node] for node, (_, depth) in places.items())
+
+
+def test_saving(tmp_path):
+    stepper = lab.watch(domains.pancake([3, 1, 0, 2]), "breadth-first")
+    assert Image.open(stepper.save(tmp_path / "a.gif", most_frames=4)).n_frames == 4
+    page = stepper.save(tmp_path / "a.html").read_text()
+    packed = page.split('"packed": "')[1].split('"')[0]
+    data = json.loads(gzip.decompress(base64.b64decode(packed)))
+    assert set(map(int, data["looks"])) == set(data["panels"][0]["state"])
+    for path, cause in ((tmp_path / "a.pdf", ".gif or .html"), (tmp_path / "no" / "a.gif", "Cannot write")):
+        with pytest.raises(InputError, match=cause):
+            stepper.save(path)
