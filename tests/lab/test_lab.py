@@ -1,14 +1,12 @@
-import json
-import re
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 import pandas as pd
 import pytest
+from PIL import Image
 
 from fewest import InputError, lab, mario, mazes, tiles
 from fewest.lab import benchmarks, reproduction
-from fewest.lab.course.exercises import EXERCISES
 
 ROOT = Path(__file__).parents[2]
 HOSTILE = "<img src=x>$\\frac$"
@@ -83,30 +81,20 @@ def test_everything_has_a_short_repr_and_keeps_text_as_text():
         assert "<table" in thing._repr_html_() and "<img" not in thing._repr_html_()
 
 
-def test_an_animation(tmp_path):
-    lab.animate(mario.solve(mario.Level(["--o--", "XXXXX"], start=(0, 0)))).save(tmp_path / "run.gif")
-    assert (tmp_path / "run.gif").read_bytes().startswith(b"GIF")
+def test_any_solution_can_be_animated(tmp_path):
+    level, maze = mario.Level(["--o--", "XXXXX"], start=(0, 0)), mazes.Maze("S.\n#E")
+    for result in (mario.solve(level), tiles.solve("1 2 3/0 4 5"), mazes.solve(maze)):
+        lab.animate(result).save(tmp_path / "run.gif")
+        assert Image.open(tmp_path / "run.gif").n_frames == result.length + 1
+    for wrong, cause in ((tiles.solve("2 1/3 0"), "needs a solution"), (level, "not this Level")):
+        with pytest.raises(InputError, match=cause):
+            lab.animate(wrong)
 
 
-@pytest.mark.parametrize("name", EXERCISES)
-def test_an_exercise_refuses_wrong_answers(name):
-    assert not any(lab.exercise(name, answer) for answer in (..., None, 0, "1 2 3/4 5 6/7 8 0", lambda *_: 0))
-
-
-def test_the_notebooks_are_executed_and_cover_every_exercise():
-    asked, solved = [], []
-    for path in ROOT.glob("notebooks/*.ipynb"):
-        cells = [cell for cell in json.loads(path.read_text(encoding="utf-8"))["cells"] if cell["cell_type"] == "code"]
-        assert all(cell["execution_count"] for cell in cells)
-        assert not [output for cell in cells for output in cell["outputs"] if output["output_type"] == "error"]
-        names = re.findall(r'lab.exercise\("(.*?)"', "".join("".join(cell["source"]) for cell in cells))
-        (solved if path.stem == "solutions" else asked).extend(names)
-    assert sorted(asked) == sorted(solved) == sorted(EXERCISES)
-
-
-def test_copying_the_course_overwrites_nothing(tmp_path, command):
-    command("course", tmp_path)
-    (tmp_path / "notebooks" / "01-start.ipynb").write_text("my work")
-    assert "Wrote 0 files" in command("course", tmp_path)[1]
-    assert (tmp_path / "notebooks" / "01-start.ipynb").read_text() == "my work"
-    assert len(lab.recorded("heuristics", tmp_path / "results")) == 8
+def test_tables_print_for_people_and_keep_their_digits():
+    runs = pd.DataFrame({"board": [1, 2, 3], "heuristic": "h", "status": "optimal", "length": 9, "seconds": 0.012345})
+    table = lab.summary(runs.assign(expanded=[1136856, 1136856, 1136857]))[["mean_expanded", "mean_seconds"]]
+    assert table.loc["h", "mean_expanded"] == pytest.approx(1136856.3333, abs=1e-3)
+    assert all(
+        "1,136,856" in text and "0.0123" in text and "333" not in text for text in (repr(table), table._repr_html_())
+    )

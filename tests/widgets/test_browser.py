@@ -259,6 +259,8 @@ def test_dragging_on_a_grid(jupyter):
     expect(stepper.locator(".ending").first).to_have_text("Solved in 14 moves, at a cost of 22: optimal.")
     expect(stepper.locator(".panel").last.locator(".list")).to_contain_text(["from the start", "from the goal"])
     assert search.solve(kept(stepper), compiled=False).length == 22
+    keys(stepper, "Home", "ArrowRight")  # After a drag they step, and do not draw.
+    expect(stepper.locator(".position")).to_contain_text("step 2 of")
     with jupyter.delayed():
         press(stepper, "Wall")
         drag(surface, (5, 7), (4, 3))

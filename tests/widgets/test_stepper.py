@@ -102,11 +102,65 @@ def test_a_students_search(own):
     assert (len(recording.rounds) > 1) == (own is textbook.ida_star)
 
 
+def test_a_students_depth_first_searches_keep_their_own_paths():
+    def deepening(p):
+        def visit(state, depth):
+            if p.is_goal(state):
+                return []
+            for action, child, _ in p.successors(state) if depth else ():
+                if (rest := visit(child, depth - 1)) is not None:
+                    return [action, *rest]
+            return None
+
+        return next(found for depth in range(99) if (found := visit(p.start, depth)) is not None)
+
+    def with_a_stack(problem):
+        stack, seen = [(problem.start, [])], set()
+        while not problem.is_goal((node := stack.pop())[0]):
+            if node[0] not in seen:
+                seen.add(node[0])
+                stack += [(child, [*node[1], action]) for action, child, _ in problem.successors(node[0])]
+        return node[1]
+
+    for puzzle, own, rounds in ((domains.romania(), deepening, 3), (domains.grid(["....."] * 4), with_a_stack, 1)):
+        _, recording = recorded(puzzle, own)
+        goal = recording.link[-1]
+        assert [recording.state[node] for node in recording.chain(goal)] == recording.route(len(recording) - 1)
+        assert (recording.g[goal], len(recording.rounds)) == (recording.result.length, rounds)
+
+
+def test_a_search_that_keeps_its_states_in_a_dict():
+    def dijkstra(problem):
+        frontier, ways = {problem.start: 0}, {problem.start: (0, [])}
+        while not problem.is_goal(state := min(frontier, key=frontier.get)):
+            g = frontier.pop(state)
+            for action, child, cost in problem.successors(state):
+                if g + cost < ways.get(child, [1e9])[0]:
+                    frontier[child], ways[child] = g + cost, (g + cost, [*ways[state][1], action])
+        return ways[state][1]
+
+    _, recording = recorded(domains.romania(), dijkstra)
+    assert recording.g[recording.link[-1]] == 418
+
+
+def test_a_search_that_spins_is_stopped():
+    def spin(problem):
+        queue = problem.successors(problem.start)
+        while queue:
+            pass
+
+    assert search.solve(domains.romania(), method=spin, time_limit=0.01).status == "timeout"
+    stepper = lab.watch(domains.romania(), spin)
+    stepper.on_cancel()
+    assert stepper.results == [None]
+
+
 def test_a_failing_search_is_shown_up_to_its_fault():
     def careless(problem):
         return problem.successors(problem.start)[9]
 
     _, recording = recorded(domains.romania(), careless)
+    assert "[9]" in recording.listing[recording.line[-1]]
     assert "IndexError" in recording.ending and recording.counts_at(len(recording) - 1) == (1, 3)
 
 
@@ -117,6 +171,7 @@ def test_a_failing_search_is_shown_up_to_its_fault():
         ([[0, 1, 0]], {}, "The end (0, 2) cannot be reached"),
         ([[0, 0, 2], [0, 1, 0]], {}, "Solved in 3 moves: optimal"),
         ("S.#\n..E", {"algorithm": "bfs"}, "Solved in 3 moves"),
+        (["S..", "##.", "G.9"], {}, "at a cost of 14"),
         ([[1, 2], [0, 3]], {}, "Solved in 1 move:"),
         (BOARD, {"node_limit": 2}, "counts are too low"),
         (mario.named_level("meadow"), {}, "Solved"),

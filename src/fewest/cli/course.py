@@ -8,12 +8,19 @@ import typer
 from fewest.core.text import counted
 
 
-def course(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("fewest-course")) -> None:
-    """Copy the course's notebooks, with the results that they read. No file is overwritten."""
+def course(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("fewest-course"),
+    lecturer: Annotated[
+        bool, typer.Option("--lecturer", help="With solutions, slides, and the assignments' sources.")
+    ] = False,
+) -> None:
+    """Copy the course: a student's copy, without solutions, or a lecturer's. No file is overwritten."""
     from fewest import lab
 
-    written, kept = lab.copy_course(folder)
+    written, kept = lab.copy_course(folder, lecturer=lecturer)
     print(
-        f"Wrote {counted(len(written), 'file')}" + f", and left {len(kept)} that were already there" * bool(kept) + "."
+        f"Wrote {counted(len(written), 'file')}"
+        + f", and kept {counted(len(kept), 'file')} that you already had" * bool(kept)
+        + "."
     )
     print(f"To begin, run `jupyter lab` in {folder} and open notebooks/01-start.ipynb.")

@@ -60,7 +60,7 @@ def list_references(json: Json = False) -> None:
     references = _local()
     for reference in references:
         fields, length = reference.to_dict(), len(reference.moves)
-        text = f"{length:3} moves  {fields['board']}  (goal {fields['goal']})"
+        text = f"{counted(length, 'move'):>9}  {fields['board']}  (goal {fields['goal']})"
         print(json_module.dumps(fields | {"length": length}) if json else text)
     typer.echo(f"{counted(len(references), 'board')} in {references.path}; cutoff {references.cutoff:g} s", err=json)
 

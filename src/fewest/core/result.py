@@ -4,6 +4,8 @@ import html
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+from fewest.core.text import counted
+
 Status = Literal["optimal", "bounded", "unsolvable", "timeout", "out-of-memory", "node-limit", "incomplete"]
 GAVE_UP = ("timeout", "out-of-memory", "node-limit", "incomplete")
 
@@ -67,7 +69,7 @@ class Result:
         """A line on what the search took."""
         reopened = f", {self.reopened:,} reopened," if self.reopened else ""
         guided = f" with {heuristic} (estimate {float(estimate or 0):.10g})" if heuristic != "none" else ""
-        counts = f"{self.expanded:,} nodes expanded{reopened} and {self.generated:,} generated"
+        counts = f"{counted(self.expanded, 'node')} expanded{reopened} and {self.generated:,} generated"
         return f"{counts} in {self.seconds:.3g} s, by {self.method}{guided}"
 
     def _repr_html_(self) -> str:

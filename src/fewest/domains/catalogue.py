@@ -10,6 +10,7 @@ from typing import Any
 from fewest.core.errors import InputError
 from fewest.domains.cube import read as read_cube
 from fewest.domains.graph import read as read_graph
+from fewest.domains.grid import grid
 from fewest.domains.grid import read as read_grid
 from fewest.domains.hanoi import read as read_hanoi
 from fewest.domains.pancake import read as read_pancake
@@ -76,7 +77,7 @@ def as_puzzles(values: Any) -> list[Any]:
 
 
 def as_puzzle(value: Any) -> Any:
-    """A bare value is a board. If it is none, but a drawing or a table of 0, 1 and 2, it is a maze."""
+    """A bare value is a board. Failing that, a drawing or a table of 0, 1 and 2 is a maze; with costs, a grid."""
     from fewest import mazes, tiles
 
     if _is_puzzle(value):
@@ -85,6 +86,8 @@ def as_puzzle(value: Any) -> Any:
         return tiles.Board(value)
     except InputError:
         text = str(value.tolist() if hasattr(value, "tolist") else value)
+        if "S" in text and re.search(r"[3-9]", text):
+            return grid(value)
         if re.search(r"[#%S]", text) or set(re.findall(r"\d", text)) - {"2"} in ({"0"}, {"0", "1"}):
             return mazes.Maze(value)
         raise

@@ -146,8 +146,11 @@ class Roads(Instance):
         places = self._places
         points, edges = [(x, y) for x, y in places.tolist()], self.domain
         lines: list[picture.Shape] = []
+        shares = np.linspace(0, 1, 21)[:, None, None]
+        roads = (places[edges.sources] * shares + places[edges.targets] * (1 - shares)).reshape(-1, 2)
+        right, bottom = (places.max(axis=0) + np.array([1.4, 1.1])).tolist()
         labels: list[picture.Shape] = [
-            Label(x, y - 0.66, str(name), size=0.48) for name, (x, y) in zip(self.names, points, strict=True)
+            _name_tag(str(name), at, roads, right) for name, at in zip(self.names, places, strict=True)
         ]
         for source, target, cost in zip(edges.sources, edges.targets, edges.costs, strict=True):
             along = places[target] - places[source]
@@ -163,8 +166,7 @@ class Roads(Instance):
                 labels = [tag, Label(x, y, text, "#666666", 0.37), *labels]
         dots = [Disc(*point, 0.14, picture.GREY) for point in points]
         way = picture.route([points[state[0]] for state in path], points[self.goal[0]], 0.55, picture.SKY)
-        right, bottom = places.max(axis=0).tolist()
-        return Picture(right + 1.4, bottom + 0.6, [*lines, *dots, *way, *labels])
+        return Picture(right, bottom, [*lines, *dots, *way, *labels])
 
     @functools.cached_property
     def _places(self) -> Array:
@@ -174,6 +176,15 @@ class Roads(Instance):
         places = (places - places.min(axis=0)) * [1, -1]
         side = 20 if self.positions is not None else 4 + len(self.names) / 2
         return np.asarray((places - places.min(axis=0)) * side / max(np.ptp(places, axis=0).max(), 1e-300) + [1.4, 1.1])
+
+
+def _name_tag(name: str, place: Array, roads: Array, width: float) -> Label:
+    """Above its vertex, or else on the side where it covers the fewest of these points on the roads."""
+    half = np.array([0.14 * len(name) + 0.1, 0.4])
+    centres = [place + offset for offset in ([0, -0.66], [-half[0] - 0.45, 0], [half[0] + 0.45, 0])]
+    fitting = [centres[0], *(centre for centre in centres[1:] if half[0] <= centre[0] <= width - half[0])]
+    x, y = min(fitting, key=lambda centre: (abs(roads - centre) < half).all(axis=1).sum()).tolist()
+    return Label(x, y, name, size=0.48)
 
 
 def graph(edges: Any, start: Any, goal: Any, *, directed: bool = False, positions: Any = None) -> Roads:

@@ -21,6 +21,7 @@ from fewest.core.errors import InputError, TooLargeError, one_of
 from fewest.core.jit import Array, allocating, frozen
 from fewest.core.jobs import Job
 from fewest.core.picture import Box, Label, Picture
+from fewest.core.text import counted
 from fewest.domains import move_pruning, reading
 from fewest.domains.move_pruning import CUT, Permutation, inverse
 from fewest.domains.piece_places import MOST_KINDS, MOST_PLACES, PiecePlaces, entries_for
@@ -261,7 +262,7 @@ def _checked_costs(costs: Any, names: list[Any]) -> tuple[float, ...]:
         costs = [costs.get(name, 1) for name in names]
     listed = [1] * len(names) if costs is None else reading.as_list(costs, "The costs")
     if len(listed) != len(names):
-        raise InputError(f"There are {len(names)} moves, but {len(listed)} costs.")
+        raise InputError(f"The puzzle has {counted(len(names), 'move')}, but {counted(len(listed), 'cost')}.")
     for name, cost in zip(names, listed, strict=True):
         if not isinstance(cost, numbers.Real) or not 0 <= float(cost) < math.inf:
             raise InputError(f"The move {name!r} costs {cost!r}. A cost is a finite number, and may not be negative.")

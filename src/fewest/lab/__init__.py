@@ -3,13 +3,14 @@
 pandas, matplotlib and the widgets are imported on first use.
 """
 
+from fewest.lab.animation import animate
 from fewest.lab.benchmarks import benchmark
 from fewest.lab.board_plots import plot_board, plot_estimates, plot_histograms
 from fewest.lab.checking import check_heuristic
 from fewest.lab.comparison import compare
-from fewest.lab.course import copy_course, exercise
+from fewest.lab.course import copy_course, exercise, figure
 from fewest.lab.interactive import edit_maze, edit_partition, play, watch
-from fewest.lab.mario_plots import animate, plot_game, plot_level
+from fewest.lab.mario_plots import plot_game, plot_level
 from fewest.lab.maze_plots import plot_maze, plot_wavefront
 from fewest.lab.paired_plots import plot_pairs, plot_ratios, plot_weights
 from fewest.lab.paper import latex_table, save_figure
@@ -39,6 +40,7 @@ __all__ = [
     "edit_maze",
     "edit_partition",
     "exercise",
+    "figure",
     "latex_table",
     "play",
     "plot_board",

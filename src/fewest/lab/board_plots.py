@@ -87,7 +87,8 @@ def plot_estimates(
     ax, lengths = style.axes(ax, height=4.6), np.unique(distances)
     for (name, values), colour in zip(named, style.colours(name for name, _ in named), strict=True):
         low, mean, high = ([f(values[distances == length]) for length in lengths] for f in (np.min, np.mean, np.max))
-        ax.fill_between(lengths, low, high, color=colour, alpha=0.13, linewidth=0)
+        ax.fill_between(lengths, low, high, color=colour, alpha=0.1, linewidth=0)
+        ax.plot(lengths, high, color=colour, linewidth=0.6)
         ax.plot(lengths, mean, color=colour, linewidth=2, label=style.literal(name))
     ax.plot(lengths, lengths, ":", color="black", label="a perfect estimate")
     ax.set(xlabel="true distance", ylabel="estimate: mean and range")

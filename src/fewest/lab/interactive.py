@@ -1,6 +1,7 @@
 """The ways into the widgets, which are imported only on use."""
 
 import os
+import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +25,8 @@ def play(
     """The sliding puzzle, to play: this board, or else a deal of this shape and level. `picture` is an image file."""
     from fewest.lab import widgets
 
+    if isinstance(board, str) and re.fullmatch(r"\d+x\d+", board):
+        return widgets.Game(None, board, level, seed, picture)
     return widgets.Game(board, shape, level, seed, picture)
 
 

@@ -1,26 +1,26 @@
 """Pictures of Mario's levels and games, in plain shapes of our own."""
 
-import base64
-import io
+import itertools
 import math
-import os
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from fewest import mario
 from fewest.core.errors import InputError, TooLargeError
+from fewest.core.text import counted
 from fewest.lab import style
 from fewest.mario.level import BRICK, COIN, SCREEN, SOLID, WALKER, Cell
 from fewest.mario.rules import State
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 SKY, ROCK, GOLD = "#eef5fb", "#6f6f6f", "#f0c040"
-MOST_COLUMNS, MOST_PIPE_ARROWS, MOST_FRAMES = 2000, 8, 600
+MOST_COLUMNS, MOST_PIPE_ARROWS = 2000, 12
+PIPE_ARROW = {"arrowstyle": "->", "color": style.TEAL, "linestyle": "--", "connectionstyle": "arc3,rad=0.15"}
 
 
 def plot_level(
@@ -35,6 +35,10 @@ def plot_level(
     ax = style.axes(ax, width=11, height=min(1.5 + 10 * level.height / (end - first), 4.6), grid="")
     size = _scenery(level, first, end, ax)
     _things(level, range(first, end), _cells(level, WALKER, first, end), frozenset(), frozenset(), size, ax)
+    walked = set(itertools.pairwise(subject.path or ())) if isinstance(subject, mario.LevelResult) else set()
+    for (x, y), target in level.pipes.items() if len(level.pipes) <= MOST_PIPE_ARROWS else ():
+        if first <= min(x, target[0]) and max(x, target[0]) < end and ((x, y - 1), target) not in walked:
+            ax.annotate("", target, (x, y), arrowprops=PIPE_ARROW)
     ax.plot(*level.start, "s", color=style.BLUE, markersize=0.8 * size, label="start")
     if isinstance(subject, mario.LevelResult):
         path = np.array(subject.path or [level.start], float)
@@ -45,48 +49,25 @@ def plot_level(
             linewidth=np.clip(size / 5, 1, 2.2),
             label="path",
         )
-        ax.set_title(subject.headline(f"{subject.length} ticks"), size=11)
+        for number, warp in enumerate(warps if len(warps) <= MOST_PIPE_ARROWS else [], 1):
+            if first <= path[warp - 1 : warp + 1, 0].min() and path[warp - 1 : warp + 1, 0].max() < end:
+                _warp_taken(path[warp - 1], path[warp], number, ax)
+        ax.set_title(subject.headline(counted(subject.length or 0, "tick")), size=11)
     style.legend_below(ax, columns=9, marker_size=7)
     return ax
 
 
-@dataclass(frozen=True, repr=False)
-class Animation:
-    """A GIF, which shows itself in a notebook."""
-
-    gif: bytes
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        Path(path).write_bytes(self.gif)
-
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
-        source = f"data:image/gif;base64,{base64.b64encode(self.gif).decode()}"
-        return {"text/html": f'<img alt="Mario\'s run" src="{source}">', "text/plain": repr(self)}
-
-    def __repr__(self) -> str:
-        return "<Animation>"
-
-
-def animate(result: mario.LevelResult, *, ticks_per_second: float = 10) -> Animation:
-    """A run, as Mario's screen shows it."""
-    from matplotlib.backends.backend_agg import FigureCanvasAgg
+def screens(result: mario.LevelResult) -> Iterator["Figure"]:
+    """What Mario's screen shows at each tick, on one figure that is drawn again each time."""
     from matplotlib.figure import Figure
-    from PIL import Image
 
-    if not result.moves or len(result.moves) > MOST_FRAMES:
-        raise InputError(f"An animation needs a solved level, of at most {MOST_FRAMES} ticks.")
-    level, states = result.level, result.states()
-    canvas = FigureCanvasAgg(Figure(figsize=(4.4, min(0.75 + 4.2 * level.height / SCREEN, 6)), dpi=90))
-    ax, frames = canvas.figure.add_axes((0.02, 0.1, 0.96, 0.78)), []
-    for tick, state in enumerate(states):
+    figure = Figure(figsize=(4.4, min(0.75 + 4.2 * result.level.height / SCREEN, 6)), dpi=90)
+    ax = figure.add_axes((0.02, 0.1, 0.96, 0.78))
+    for tick, state in enumerate(result.states()):
         ax.clear()
-        _screen(level, state, ax)
-        ax.set_title(f"tick {tick}" + f", coins {state.coins}" * bool(level.count(COIN)), size=10)
-        canvas.draw()  # type: ignore[no-untyped-call]
-        frames.append(Image.fromarray(np.array(canvas.buffer_rgba())[..., :3]))  # type: ignore[no-untyped-call]
-    durations = [1000 / ticks_per_second] * (len(frames) - 1) + [1500]
-    frames[0].save(gif := io.BytesIO(), "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
-    return Animation(gif.getvalue())
+        _screen(result.level, state, ax)
+        ax.set_title(f"tick {tick}" + f", coins {state.coins}" * bool(result.level.count(COIN)), size=10)
+        yield figure
 
 
 def plot_game(result: mario.GameResult, *, ax: "Axes | None" = None) -> "Axes":
@@ -137,6 +118,14 @@ def plot_game(result: mario.GameResult, *, ax: "Axes | None" = None) -> "Axes":
     return ax
 
 
+def _warp_taken(source: Any, target: Any, number: int, ax: "Axes") -> None:
+    arrow = {"arrowstyle": "-|>", "color": style.ORANGE, "linewidth": 1.6, "connectionstyle": "arc3,rad=0.22"}
+    ax.annotate("", target, source, arrowprops=arrow)
+    tag = {"boxstyle": "circle,pad=0.15", "facecolor": style.ORANGE, "linewidth": 0}
+    ax.text(source[0], source[1], str(number), ha="center", va="center", size=10, bbox=tag, zorder=6)
+    ax.plot([], [], color=style.ORANGE, label="warp, in order" * (number == 1))
+
+
 def _screen(level: mario.Level, state: State, ax: "Axes") -> None:
     columns = range(state.camera, min(state.camera + SCREEN, level.width))
     size = _scenery(level, columns.start, columns.stop, ax, span=SCREEN)
@@ -181,12 +170,6 @@ def _scenery(level: mario.Level, first: int, end: int, ax: "Axes", span: int = 0
     _marks(ax, barred, "<", style.PURPLE, size, "loop command")
     if any(first <= x < end for x, _ in level.pipes):
         ax.plot([], [], "s", color=style.GREEN, label="pipe")
-    for mouth, target in (
-        level.pipes.items() if len(level.pipes) <= MOST_PIPE_ARROWS and not span and not level.doors else ()
-    ):
-        arrow = {"arrowstyle": "->", "color": style.GREEN, "linestyle": "--", "connectionstyle": "arc3,rad=0.15"}
-        if first <= min(mouth[0], target[0]) and max(mouth[0], target[0]) < end:
-            ax.annotate("", target, mouth, arrowprops=arrow)
     return size
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fewest import mazes
+from fewest.core.text import counted
 from fewest.lab import style
 from fewest.mazes.maze import CellLike, MazeLike
 from fewest.mazes.symbols import WALL
@@ -42,7 +43,7 @@ def plot_maze(subject: "MazeLike | mazes.MazeResult", *, ax: "Axes | None" = Non
         _mark(ax, end, "E", style.VERMILION, cell_points)
     _mark(ax, maze.start, "S", style.GREEN, cell_points)
     if result:
-        ax.set_title(result.headline(f"{result.length} steps"), size=11, wrap=True)
+        ax.set_title(result.headline(counted(result.length or 0, "step")), size=11, wrap=True)
         if result.unreachable:
             ax.plot(*result.unreachable[::-1], "x", color="black", markersize=max(cell_points, 8), zorder=7)
     return ax

@@ -3,12 +3,15 @@
 import io
 import numbers
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fewest.core.jobs import Job
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
     from pandas import DataFrame
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -56,11 +59,28 @@ def write_csv(table: "DataFrame", path: Path) -> None:
 
 def as_png(draw: Callable[["Axes"], object], size: tuple[float, float] = (8.5, 4.8)) -> bytes:
     from matplotlib.figure import Figure  # Without pyplot, no window system is needed.
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-    figure = Figure(figsize=size, layout="constrained")
+    figure = Figure(figsize=size, dpi=110, layout=ConstrainedLayoutEngine(h_pad=0.1))
     draw(figure.subplots())
-    figure.savefig(picture := io.BytesIO(), format="png", dpi=110, metadata={"Software": None})
+    return png_of(figure)
+
+
+def png_of(figure: "Figure") -> bytes:
+    figure.savefig(picture := io.BytesIO(), format="png", metadata={"Software": None})
     return picture.getvalue()
+
+
+def as_gif(pngs: Iterable[bytes], milliseconds: list[float], job: Job) -> bytes:
+    from PIL import Image
+
+    frames = []
+    with job.stage("Drawing the frames", total=len(milliseconds)) as stage:
+        for stage.done, png in enumerate(pngs):
+            job.check()
+            frames.append(Image.open(io.BytesIO(png)).convert("RGB"))
+    frames[0].save(data := io.BytesIO(), "GIF", save_all=True, append_images=frames[1:], duration=milliseconds, loop=0)
+    return data.getvalue()
 
 
 def write_figure(draw: Callable[["Axes"], object], path: Path) -> None:

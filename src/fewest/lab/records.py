@@ -37,8 +37,10 @@ def recorded(
             reproduction.reproduce(full=True, out=folder, only=[name.removeprefix(RUNS)], **settings)
         else:
             benchmarks.benchmark(out=folder, only=[name.removeprefix(BENCHMARK)])
+    from fewest.lab.tables import Table
+
     table = reproduction.read_table(Path(folder, f"{name}.csv"))
-    return runs.table(table.to_dict("records")) if name.startswith(RUNS) else table
+    return runs.table(table.to_dict("records")) if name.startswith(RUNS) else Table(table)
 
 
 def draw(name: str, table: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":

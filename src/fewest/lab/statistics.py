@@ -32,6 +32,8 @@ def summary(runs: "DataFrame", *, baseline: str | None = None, confidence: float
     """
     import pandas as pd
 
+    from fewest.lab.tables import Table
+
     check_runs(runs)
     if not (isinstance(confidence, float) and 0 < confidence < 1):
         raise InputError(f"The confidence is a number between 0 and 1, such as 0.95, not {confidence!r}.")
@@ -51,7 +53,7 @@ def summary(runs: "DataFrame", *, baseline: str | None = None, confidence: float
         rows[label] = row | {"method": _methods(group), "note": _note(runs, group, puzzles - compared)}
     for label in (label for label, row in rows.items() if "NOT OPTIMAL" in row["note"]):
         log.warning("%s calls a solution optimal that another variant beats. Its heuristic is not admissible.", label)
-    table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("heuristic")
+    table = Table(pd.DataFrame.from_dict(rows, orient="index")).rename_axis("heuristic")
     table.attrs = {"baseline": base, "confidence": confidence}
     return table
 

@@ -20,13 +20,13 @@ PUBLISHED = "#b5b5b5"
 
 _FIXED = {
     "none": GREY,
-    "misplaced": BROWN,
+    "misplaced": BLUE,
     "manhattan": VERMILION,
-    "linear-conflict": ORANGE,
+    "linear-conflict": GREEN,
     "walking-distance": OLIVE,
     "max(walking-distance,linear-conflict)": PURPLE,
     "pdb-5-5-5": TEAL,
-    "max(pdb-5-5-5,walking-distance)": GREEN,
+    "max(pdb-5-5-5,walking-distance)": ORANGE,
     "pdb-6-6-3": SKY,
     "max(pdb-6-6-3,walking-distance)": SKY,
     "pdb-7-8": BLUE,

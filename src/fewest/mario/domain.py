@@ -17,6 +17,7 @@ from fewest.core.jit import Array, frozen
 from fewest.core.jobs import Job
 from fewest.core.picture import Picture, Raster
 from fewest.core.result import Result
+from fewest.core.text import counted
 from fewest.mario import packed, rules
 from fewest.mario.level import COIN, LOOP_BACK, SOLID, Level
 from fewest.mario.packed import ALIVE, WON, mario_of
@@ -78,7 +79,9 @@ class LevelInstance(Instance):
         self._tables = packed.tables_for(self._played)
         super().__init__(Ticks(self._tables), self.encode(start))
         self.ceiling = level.timer or float("inf")
-        self.no_way = f"Mario cannot reach the flag{f' in {level.timer} ticks' * bool(level.timer)}."
+        self.no_way = (
+            "Mario cannot reach the flag" + f" in {counted(level.timer or 0, 'tick')}" * bool(level.timer) + "."
+        )
 
     def check_length(self, ticks: int) -> None:
         if ticks > MAX_TICKS + 2 * self.level.width:
@@ -109,7 +112,7 @@ class LevelInstance(Instance):
         return Picture(self.level.width, self.level.height, [Raster(colours), *way])
 
     def at_least(self, lower_bound: Cost) -> str:
-        return f"The level needs at least {lower_bound} ticks."
+        return f"The level needs at least {counted(lower_bound, 'tick')}."
 
     def problem(self) -> Problem[rules.State]:
         return rules.problem(self.level)

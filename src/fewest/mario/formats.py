@@ -8,6 +8,7 @@ from typing import Any
 
 from fewest.core import text as plain
 from fewest.core.errors import InputError, one_of
+from fewest.core.text import counted
 from fewest.mario.level import EMPTY, FORMAT, SOLID, TILES, Game, Level, row_runs
 
 FORMATS = ("auto", "vglc", "fewest")
@@ -171,7 +172,7 @@ def _rows(lines: list[Line]) -> list[str]:
         with plain.located(f"line {number}"):
             width = sum(count for _, count in row_runs(line))
             if rows and width != (first := sum(count for _, count in row_runs(rows[0]))):
-                raise InputError(f"this row has {width:,} tiles, but line {lines[0][0]} has {first:,}.")
+                raise InputError(f"this row has {counted(width, 'tile')}, but line {lines[0][0]} has {first:,}.")
         rows.append(line)
     return rows
 

@@ -222,7 +222,8 @@ class Game:
         return _written(self)
 
     def __repr__(self) -> str:
-        return f"<Game of {counted(sum(copies for _, copies in self.stages), 'level')}, {self.lives} lives>"
+        lives = f"{self.lives} {'life' if self.lives == 1 else 'lives'}"
+        return f"<Game of {counted(sum(copies for _, copies in self.stages), 'level')}, {lives}>"
 
 
 def within_range(what: str, value: object, least: int) -> int:
@@ -284,6 +285,6 @@ def _runs_of(rows: Sequence[str]) -> tuple[Runs, ...]:
             widths.append(within_range("The length of a row", sum(count for _, count in runs[-1]), 2))
             if widths[-1] != widths[0]:
                 raise InputError(
-                    f"it has {widths[-1]:,} tiles, but row 0 has {widths[0]:,}. Make all rows equally long."
+                    f"it has {counted(widths[-1], 'tile')}, but row 0 has {widths[0]:,}. Make all rows equally long."
                 )
     return tuple(runs)

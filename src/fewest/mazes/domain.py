@@ -189,7 +189,7 @@ class MazeInstance(Instance):
         return Picture(columns, rows, [floor, *way, *coins])
 
     def at_least(self, lower_bound: Cost) -> str:
-        return f"The maze needs at least {lower_bound} steps."
+        return f"The maze needs at least {counted(lower_bound, 'step')}."
 
     def result(self, moves: list[int] | None, path: list[Array], **fields: Any) -> Result:
         cells = None if moves is None else list(map(self._cell, path))

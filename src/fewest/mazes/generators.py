@@ -4,6 +4,7 @@ import numpy as np
 
 from fewest.core.errors import InputError, TooLargeError, one_of, whole_number
 from fewest.core.jit import Array
+from fewest.core.text import counted
 from fewest.mazes.breadth_first import distances_from
 from fewest.mazes.formats import MAX_CELLS
 from fewest.mazes.maze import CellLike, Maze
@@ -37,7 +38,7 @@ def random_maze(
         grid = _corridors(shape, LOOP_SHARE * (kind == "loops"), rng)
     free = np.flatnonzero(grid == OPEN)[1:-1]
     if whole_number("The number of coins", coins) > free.size:
-        raise InputError(f"This maze has room for {free.size} coins, not {coins}.")
+        raise InputError(f"This maze has room for {counted(free.size, 'coin')}, not {coins}.")
     grid.flat[rng.choice(free, coins, replace=False)] = COIN
     return Maze(grid, end=end)
 

@@ -78,7 +78,7 @@ class MazeResult(Result):
             coins = " ".join(f"{row},{column}" for row, column in self.order)
             lines.append(textwrap.shorten(f"Coins: {coins}", MOST_CHARACTERS))
         if self.method:
-            search = f" with {self.heuristic}, {self.expanded:,} nodes expanded" if self.heuristic else ""
+            search = f" with {self.heuristic}, {counted(self.expanded, 'node')} expanded" if self.heuristic else ""
             lines.append(f"{self.seconds:.3g} s by {self.method}{search}")
         return lines
 

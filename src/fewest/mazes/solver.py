@@ -20,6 +20,7 @@ from fewest.core.jit import COMPILER_IS_OFF
 from fewest.core.jobs import Job, Watch
 from fewest.core.machine import thread_count
 from fewest.core.result import status_of
+from fewest.core.text import counted
 from fewest.mazes import heuristics
 from fewest.mazes.breadth_first import UNREACHABLE, Grid, OutOfTime, compile_searches
 from fewest.mazes.domain import MazeInstance
@@ -210,4 +211,4 @@ class _Solver:
 
 
 def _proved(lower_bound: int | None) -> str:
-    return f"The maze needs at least {lower_bound} steps."
+    return f"The maze needs at least {counted(lower_bound or 0, 'step')}."

@@ -1,10 +1,13 @@
 """A user's own search function, run with the engine's limits and counts, and its answer checked."""
 
 import inspect
+import re
+import traceback
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from fewest.core import user_code
+from fewest.core.enforcing import enforced
 from fewest.core.errors import FewestError, InputError
 from fewest.core.jit import Array
 from fewest.core.jobs import Job, Watch
@@ -25,8 +28,12 @@ class _LimitReached(BaseException):
 
 
 def is_search(function: Any) -> bool:
-    """Whether a function is a search, not a heuristic: its first parameter is called `problem`."""
-    return inspect.isfunction(function) and next(iter(inspect.signature(function).parameters), None) == "problem"
+    """Whether a function is a search, not a heuristic: its first parameter is called `problem`, or is used as one."""
+    first = next(iter(inspect.signature(function).parameters), "") if inspect.isfunction(function) else ""
+    try:
+        return first == "problem" or bool(first and re.search(rf"\b{first}\.successors\b", inspect.getsource(function)))
+    except OSError:
+        return False
 
 
 def as_function(instance: Instance, heuristic: Heuristic) -> Callable[[Any], Any]:
@@ -56,16 +63,23 @@ def solve(instance: Instance, function: Callable[..., Any], settings: Settings, 
     ending: Status = "incomplete"
     actions, claims_proof = None, False
     try:
-        with job.stage("Searching") as stage:
+        with job.stage("Searching") as stage, enforced(watch, _LimitReached):
             stage.detail = watch.pace
             answer = function(Problem(problem.start, problem.is_goal, successors), *[h] * is_informed)
             actions, claims_proof = _read(answer, name)
     except _LimitReached:
+        job.check()
         ending = watch.limit_reached()
     except FewestError:
         raise
     except Exception as error:
-        raise InputError(f"The search {name} raised {error!r}.") from error
+        file = getattr(getattr(inspect.unwrap(function), "__code__", None), "co_filename", None)
+        lines = [
+            frame.line for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file and frame.line
+        ]
+        raise InputError(
+            f"The search {name} raised {error!r}" + (f" in the line: {lines[-1]}" if lines else ".")
+        ) from error
     seconds = watch.seconds()
 
     moves, path = (None, []) if actions is None else _replayed(instance, actions, name)

@@ -13,6 +13,7 @@ from fewest.core.jit import COMPILER_IS_OFF
 from fewest.core.jobs import Job, Pace, Watch
 from fewest.core.machine import free_memory, require_memory
 from fewest.core.result import Status
+from fewest.core.text import counted
 from fewest.search.instance import Instance
 from fewest.search.settings import Settings
 from fewest.search.storage.log import Log
@@ -127,7 +128,7 @@ class Run:
         except InputError as explained:
             return explained
         return InputError(
-            f"{name} failed after {self.tally.expanded:,} expansions: {error!r}. "
+            f"{name} failed after {counted(int(self.tally.expanded), 'expansion')}: {error!r}. "
             "With compiled=False the search is slow, but names the method and the state."
         )
 

@@ -8,6 +8,7 @@ from fewest.core.errors import InputError
 from fewest.core.jit import Array
 from fewest.core.machine import show_bytes
 from fewest.core.result import Improvement, Iteration, Result, Status, status_of
+from fewest.core.text import counted
 from fewest.search.edges import as_number, edges_from
 from fewest.search.estimates import in_python
 from fewest.search.instance import Instance
@@ -42,7 +43,7 @@ def result_of(run: Run) -> Result:
     elif status == "incomplete":
         note = "The search left out some states, and found no way through the rest."
     elif status == "node-limit":
-        note = f"The limit of {tally.expanded:,} expansions was reached."
+        note = f"The limit of {counted(int(tally.expanded), 'expansion')} was reached."
 
     counts = {name: int(getattr(tally, name)) for name in ("expanded", "generated", "reopened")}
     return conclude(

@@ -19,6 +19,7 @@ from fewest.core.jit import COMPILER_IS_OFF, Array, allocating, frozen
 from fewest.core.jobs import Job
 from fewest.core.picture import Box, Label, Picture
 from fewest.core.result import Result
+from fewest.core.text import counted
 from fewest.heuristics.duality import Inverse
 from fewest.heuristics.partitions import Candidates
 from fewest.search import protocol
@@ -240,7 +241,7 @@ class BoardInstance(SlidingPuzzle):
         return self.decode(state)
 
     def at_least(self, lower_bound: Cost) -> str:
-        return f"The board needs at least {lower_bound} moves."
+        return f"The board needs at least {counted(lower_bound, 'move')}."
 
     def problem(self) -> Problem[Board]:
         return problem(self.board)

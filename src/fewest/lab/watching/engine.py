@@ -85,6 +85,7 @@ class _GraphRecorder(_Recorder):
 
     def sort(self) -> None:
         order, options, recording = self.run.method.order, self.run.settings.options, self.recording
+        recording.bounds *= len(recording.bounds) > 1  # One that never rises says nothing, as in greedy search.
         if not order or options.get("bpmx"):  # BPMX changes a node's priority while it waits.
             return recording.sort_as_taken()
         weight, recording.order = options.get("weight", 1), "Open, in order of priority"

@@ -1,7 +1,6 @@
 """One moment of a search as a still picture, and many as a GIF."""
 
 import functools
-import io
 import textwrap
 from typing import TYPE_CHECKING, Any
 
@@ -66,20 +65,13 @@ def draw(scene: Scene, step: int, as_tree: bool, ax: "Axes") -> None:
 
 def gif(scene: Scene, as_tree: bool, most_frames: int, job: Job) -> bytes:
     """A frame just before each expansion, or before some of them, and one at the end."""
-    from PIL import Image
-
     longest = max(scene.recordings, key=len)
     steps = [*(np.flatnonzero(np.array(longest.kind) == EXPAND) - 1).tolist(), len(longest) - 1]
     chosen = np.linspace(len(steps) - 1, 0, min(len(steps), most_frames)).round().astype(int)[::-1]
-    frames = []
-    with job.stage("Drawing the frames", total=len(chosen)) as stage:
-        for stage.done, index in enumerate(chosen):
-            job.check()
-            png = output.as_png(functools.partial(draw, scene, steps[index], as_tree), size_of(scene, as_tree))
-            frames.append(Image.open(io.BytesIO(png)).convert("RGB"))
-    durations = [FRAME_MILLISECONDS * (1 if len(frames) > 20 else 4)] * (len(frames) - 1) + [LAST_MILLISECONDS]
-    frames[0].save(data := io.BytesIO(), "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
-    return data.getvalue()
+    drawings = (functools.partial(draw, scene, steps[index], as_tree) for index in chosen)
+    each = FRAME_MILLISECONDS * (1 if len(chosen) > 20 else 4)
+    durations: list[float] = [*[each] * (len(chosen) - 1), LAST_MILLISECONDS]
+    return output.as_gif((output.as_png(drawing, size_of(scene, as_tree)) for drawing in drawings), durations, job)
 
 
 def _caption(recording: Recording, step: int) -> str:

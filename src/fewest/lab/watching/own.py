@@ -1,67 +1,82 @@
-"""Recording a search that a student wrote.
-
-One that yields textbook steps says what it does. Any other is watched from outside: a call of `successors` is an
-expansion, a child is open until it is expanded, and g is the cost of the cheapest way that the search has been shown.
-"""
+"""Recording a search that a student wrote. One that yields textbook steps says what it does; any other is observed."""
 
 import functools
 import inspect
-import textwrap
+import traceback
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from types import CodeType, FrameType
 from typing import Any
 
+from fewest.core import user_code
+from fewest.core.errors import InputError
 from fewest.core.jobs import Job
-from fewest.lab.watching.recording import CUT, DUPLICATE, EXPAND, GENERATE, GOAL, KINDS, START, Recording
+from fewest.core.text import counted
+from fewest.lab.watching.listing import Listing
+from fewest.lab.watching.observed import Observed
+from fewest.lab.watching.recording import CUT, EXPAND, GENERATE, GOAL, KINDS, START, Recording
 from fewest.search import Instance, own_search
 from fewest.search.protocol import NONE
 from fewest.search.settings import Settings
-from fewest.textbook import Node, Problem, Step
+from fewest.textbook import Problem, Step
+
+CIRCLING = 100  # expansions for each state
 
 
 def record(instance: Instance, settings: Settings, job: Job, recording: Recording) -> None:
     """If it is cancelled or fails, the recording holds the steps until then."""
     function = settings.method
     assert callable(function)
-    recorder = _Recorder(recording)
+    spy, solution, cost, fault_line = _Spy(recording), None, 0, NONE
+    if code := getattr(function, "__code__", None):
+        spy.listing.place_of(code, code.co_firstlineno)
 
     @functools.wraps(function)
     def watched(problem: Problem[Any], *heuristic: Any) -> Any:
-        answer = function(recorder.spy_on(problem, *heuristic), *heuristic)
-        return recorder.listen_to(answer) if isinstance(answer, Iterator) else answer
+        answer = function(spy.on(problem, *heuristic), *heuristic)
+        return spy.listen_to(answer) if isinstance(answer, Iterator) else answer
 
-    watched.__name__ = getattr(function, "__name__", type(function).__name__)
+    watched.__name__ = user_code.name_of(function)
     try:
-        result = recording.result = own_search.solve(instance, watched, settings, job)
-        if result.length is not None:
-            recorder.finish([instance.decode(state) for state in instance.follow(result.moves)[1]], result.length)  # type: ignore[attr-defined]
+        result: Any = own_search.solve(instance, watched, settings, job)
+        recording.result, cost = result, result.length
+        solution = None if cost is None else list(map(instance.decode, instance.follow(result.moves)[1]))
+    except InputError as error:
+        frames = traceback.walk_tb((error.__cause__ or error).__traceback__)
+        for frame, line in [place for place in frames if code and place[0].f_code.co_filename == code.co_filename][-1:]:
+            fault_line = spy.listing.place_of(frame.f_code, line)
+        raise
     finally:
+        if spy.observed and not recording.kind and not job.hurried.is_set():
+            spy.observed.write(recording, solution, cost)
+        if fault_line != NONE and recording.line:
+            recording.line[-1] = fault_line
         recording.sort_as_taken()
+    if solution is None and result.status == "incomplete" and spy.observed and spy.observed.goal:
+        recording.advice = "It had reached a goal, and returned None. Is a `return` missing?"
+    elif solution is None and result.expanded > CIRCLING * (different := len(set(recording.state))):
+        recording.advice = f"It has seen only {counted(different, 'state')}, so it may be going round in circles."
 
 
-class _Recorder:
+class _Spy:
     def __init__(self, recording: Recording) -> None:
-        self._recording, self._yields_steps, self._goal_line = recording, False, NONE
-        self._nodes: dict[Any, int] = {}  # by textbook node, or else by state
-        self._newest: dict[int, int] = {}  # by state number
-        self._listed: list[tuple[str, range, int]] = []  # a file, some of its lines, and their place in the listing
-        self._tried: set[CodeType] = set()
+        self._recording, self.listing = recording, Listing(recording.listing)
+        self.observed: Observed | None = None  # until the search yields a step
+        self._nodes: dict[Any, int] = {}  # by textbook node
+        self._newest: dict[int, int] = {}  # by state
 
-    def spy_on(self, problem: Problem[Any], h: Callable[[Any], Any] | None = None) -> Problem[Any]:
-        self._start, self._h = problem.start, functools.cache(h or (lambda state: 0))
-        self._recording.informed = h is not None
-        self._begin(NONE)
+    def on(self, problem: Problem[Any], h: Callable[[Any], Any] | None = None) -> Problem[Any]:
+        self.observed, self._recording.informed = Observed(problem.start, h or (lambda state: 0)), h is not None
+
+        def calling_line() -> int:
+            frame: Any = inspect.currentframe()
+            return self.listing.running(frame.f_back.f_back)
 
         def successors(state: Any) -> Any:
             edges = problem.successors(state)
-            if not self._yields_steps:
-                self._expand(state, edges, self._line_of(_caller()))
-            return edges
+            return self.observed.expand(state, edges, calling_line()) if self.observed else edges
 
         def is_goal(state: Any) -> bool:
-            if answer := problem.is_goal(state):
-                self._goal_line = NONE if self._yields_steps else self._line_of(_caller())
+            if (answer := problem.is_goal(state)) and self.observed:
+                self.observed.reach_goal(state, calling_line())
             return answer
 
         return Problem(problem.start, is_goal, successors)
@@ -72,84 +87,25 @@ class _Recorder:
                 inner: Any = answer
                 while getattr(inner, "gi_yieldfrom", None):
                     inner = inner.gi_yieldfrom
-                self._yields_steps = True
-                self._step(item, self._line_of(getattr(inner, "gi_frame", None)))
+                self.observed = None
+                self._step(item, self.listing.running(getattr(inner, "gi_frame", None)))
             yield item
-
-    def finish(self, states: list[Any], cost: Any) -> None:
-        recording, route = self._recording, list(map(self._recording.number, states))
-        if recording.kind[-1] != GOAL:
-            recording.close(node := self._newest.get(route[-1], 0))
-            recording.add(GOAL, route[-1], cost, 0, node, self._goal_line)
-        recording.routes[len(recording) - 1] = route
-
-    def _begin(self, line: int) -> None:
-        recording, state = self._recording, self._recording.number(self._start)
-        recording.begin_round()
-        self._nodes.clear()
-        self._newest = {state: recording.add(START, state, 0, self._h(self._start), NONE, line)}
-
-    def _expand(self, parent_state: Any, edges: Any, line: int) -> None:
-        recording, number = self._recording, self._recording.number(parent_state)
-        if parent_state == self._start and recording.kind[-1] != START:
-            self._begin(line)
-        if number not in self._newest:  # It came from somewhere else, as in a search from both ends.
-            self._newest[number] = recording.add(START, number, 0, self._h(parent_state), NONE, line)
-        recording.close(parent := self._newest[number])
-        recording.add(EXPAND, number, recording.g[parent], recording.h[parent], parent, line)
-        for _, state, cost in edges:
-            number, g = recording.number(state), recording.g[parent] + cost
-            if (old := self._newest.get(number, NONE)) != NONE and recording.g[old] <= g:
-                recording.add(DUPLICATE, number, g, None, parent, line)
-            else:
-                recording.close(old)
-                self._newest[number] = recording.add(GENERATE, number, g, self._h(state), parent, line)
 
     def _step(self, step: Step[Any], line: int) -> None:
         recording, node, kind = self._recording, step.node, KINDS.index(step.event)
-        number = recording.number(node.state)
-        if kind == START and len(recording) > 1:
-            recording.note_bound(step.bound)
-            self._begin(line)
-        if kind == START or node.parent is None:
-            self._nodes[node] = root = recording.rounds[-1]
-            recording.line[root] = line if kind == START else recording.line[root]
+        state = recording.number(node.state)
         recording.note_bound(step.bound)
+        if kind == START or not recording.kind:
+            recording.begin_round()
+            root = node.path()[0]
+            self._nodes = {root: recording.add(START, recording.number(root.state), 0, step.h, NONE, line)}
+            self._newest = {}
         if kind in (EXPAND, GOAL):
-            recording.close(own := self._nodes.get(node, self._newest.get(number, 0)))
-            recording.add(kind, number, node.g, step.h, own, line)
+            recording.close(own := self._nodes.get(node, self._newest.get(state, recording.rounds[-1])))
+            recording.add(kind, state, node.g, step.h, own, line)
         elif kind != START:
             if kind == GENERATE and step.bound is None:
-                recording.close(self._newest.get(number, NONE))
-            made = recording.add(kind, number, node.g, step.h, self._nodes.get(node.parent, 0), line)
+                recording.close(self._newest.get(state, NONE))
+            made = recording.add(kind, state, node.g, step.h, self._nodes.get(node.parent, recording.rounds[-1]), line)
             if kind != CUT:
-                self._nodes[node] = self._newest[number] = made
-
-    def _line_of(self, frame: FrameType | None) -> int:
-        """Its place in the listing, to which each function is added when it first takes a step."""
-        if frame is None:
-            return NONE
-        code, listing = frame.f_code, self._recording.listing
-        for name, lines, place in self._listed:
-            if name == code.co_filename and frame.f_lineno in lines:
-                return place + lines.index(frame.f_lineno)
-        if code in self._tried:
-            return NONE
-        self._tried.add(code)
-        with suppress(OSError):  # Code that was typed at a prompt has no source.
-            source, first = inspect.getsourcelines(code)
-            self._listed.append((code.co_filename, range(first, first + len(source)), len(listing)))
-            listing += textwrap.dedent("".join(source)).splitlines()
-        return self._line_of(frame)
-
-
-def _caller() -> FrameType | None:
-    """Of the spy, past `Node.children`, and past comprehensions, which are part of a line."""
-    frame = inspect.currentframe()
-    while frame and (
-        frame.f_code.co_filename == __file__
-        or frame.f_code is Node.children.__code__
-        or frame.f_code.co_name.endswith(("comp>", "<genexpr>"))
-    ):
-        frame = frame.f_back
-    return frame
+                self._nodes[node] = self._newest[state] = made

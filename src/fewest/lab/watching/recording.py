@@ -29,6 +29,7 @@ class Recording:
     informed: bool = True
     result: Result | None = None  # None if it was cancelled, or failed
     ending: str = ""
+    advice: str = ""  # on why it found nothing
     states: dict[Hashable, int] = field(default_factory=dict)  # each with its number
     rounds: list[int] = field(default_factory=list)  # the steps at which it began with nothing in memory
     bounds: list[tuple[int, Cost]] = field(default_factory=list)  # each from a step on
@@ -87,7 +88,7 @@ class Recording:
         """For a search whose order is not a simple key: its future tells. Those that it never takes come last, by f."""
         steps = reversed(range(len(self)))
         taken = {self.link[s]: s for s in steps if self.kind[s] in (EXPAND, GOAL) and self.until[self.link[s]] == s}
-        self.order = "Open, in the order in which it will take them"
+        self.order = "Open, starting with those that it takes next"
         self.sort_by(lambda step: (taken.get(step, NEVER), self.f(step) * self.informed, step))
 
     # ---- Reading

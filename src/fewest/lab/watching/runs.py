@@ -80,6 +80,10 @@ def to_watch(puzzle: Any, choices: Sequence[Any], shared: dict[str, Any]) -> lis
             found += [Watched(shared | own) for one in listed for own in variants.labelled([one], puzzle).values()]
     if not 1 <= len(found) <= 2:
         raise InputError("Give one heuristic or method, or two to see side by side.")
+    if {"dfs", "depth-first"} & {
+        option for watched in found for option in watched.options.values() if isinstance(option, str)
+    }:
+        raise InputError("For depth-first search, watch the function textbook.depth_first, or the method ida-star.")
     for method in (watched.options["method"] for watched in found):
         if isinstance(method, str) and method in search.methods(puzzle) and method not in registry.METHODS:
             general = ", ".join(registry.METHODS)
@@ -96,7 +100,7 @@ def record(instance: Instance, watched: Watched, job: Job, states: dict[Any, int
             recording.result = verdict.conclude(instance, None, [], None, 0, "unsolvable", note=reason)
         else:
             (own if callable(settings.method) else engine).record(instance, settings, job, recording)
-        recording.ending = _ending(recording.result)
+        recording.ending = f"{_ending(recording.result)} {recording.advice}".strip()
     except Cancelled:
         recording.ending = "Cancelled before the end, so its counts are too low."
     except FewestError as error:
@@ -116,7 +120,7 @@ def _ending(result: Any) -> str:
         return "It found no solution, although there may be one."
     if result.length is None:
         limit = {"node-limit": "node_limit", "timeout": "time_limit"}.get(result.status, "memory_limit")
-        return f"Stopped before the goal, so its counts are too low. A higher {limit} takes it further."
+        return f"Stopped before the goal at its {limit}, so its counts are too low."
     moves = len(result.moves)
     cost = f", at a cost of {float(result.length):.6g}" * (not math.isclose(result.length, moves))
     verdict_in_words = "optimal" if result.status == "optimal" else "not proved optimal"

@@ -91,7 +91,8 @@ def _columns(recording: Recording) -> dict[str, Any]:
     costs = {name: list(map(_for_json, getattr(recording, name))) for name in ("g", "h", "priority")} | {
         "bounds": bounds
     }
-    is_whole = bool(recording.result and not recording.result.gave_up)
+    result = recording.result
+    is_whole = bool(result and (not result.gave_up or result.status == "incomplete"))
     return {name: getattr(recording, name) for name in names} | costs | headings(recording) | {"whole": is_whole}
 
 

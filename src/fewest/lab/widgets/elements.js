@@ -42,7 +42,7 @@ function frame(el, kernel, kind, { keys, home }, ...children) {
   const root = make("div", { class: `fewest ${kind}`, tabindex: -1, "data-lm-suppress-shortcuts": "true" }, hideSavedPicture, ...children);
   root.addEventListener("click", (event) => {
     const isByMouse = event.detail > 0;
-    if (isByMouse && !isTyping(event.target) && !event.target.closest("[tabindex='0'], option")) (home?.() ?? root).focus({ preventScroll: true });
+    if (isByMouse && !isTyping(event.target) && !event.target.matches("option")) (home?.() ?? root).focus({ preventScroll: true });
   });
   root.addEventListener("keydown", (event) => {
     const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
@@ -112,5 +112,5 @@ function keeper(noun, property) {
   const text = make("textarea", { readonly: "", rows: 3, wrap: "off", "aria-label": "Python", onfocus: () => text.select() });
   const hint = quiet(`Copy this into a cell. While the kernel runs, the widget's .${property} is the same.`);
   const el = make("details", {}, make("summary", {}, `Keep this ${noun}`), column(hint, text));
-  return { el, show: (code) => Object.assign(text, { value: code, rows: Math.min(code.split("\n").length + 1, 9) }) };
+  return { el, show: (code) => Object.assign(text, { value: code, rows: Math.min(code.split("\n").length + 2, 9), wrap: code.includes("\n") ? "off" : "soft" }) };
 }

@@ -136,7 +136,7 @@ function planEditor(kernel, property, onEdit = () => {}) {
 
   const showCode = onChange((shown) => keep.show(planCode(shown)));
   kernel.watch(() => (history.refresh(), showCode(plan())));
-  const help = `Drag to paint, or to move S and ${kind.end[0]}. With keys: arrows, Space paints, Shift goes on painting, 1 to ${brushes.length} choose a brush, Z undoes.`;
+  const help = `Drag to paint, or to move S and ${kind.end[0]}. With keys, once you Tab to the map: arrows, Space paints, Shift goes on painting, 1 to ${brushes.length} choose a brush, Z undoes.`;
   return { attach, undo: history.undo, tools: row(brush.el, history.el), help: quiet(help), keep: keep.el };
 }
 

@@ -19,7 +19,7 @@ function mapView({ width, height, cells, below, above }, editor) {
   const [ground, trail, marks] = [make("svg"), make("svg"), make("svg")];
   const [pixels, rim] = width * height <= 10_000 ? [7, 1] : [1, 0]; // The terrain shows in the rim round each mark.
   const canvas = make("canvas", { width: pixels * width, height: pixels * height });
-  const box = mapBox(width, height, cells ? 30 : 26, ground, ...(cells ? [canvas] : []), trail, marks);
+  const box = mapBox(width, height, cells ? 44 : 26, ground, ...(cells ? [canvas] : []), trail, marks);
   editor ? editor.attach(box) : [withShapes(ground, below), withShapes(marks, above)];
   const drawPlan = onChange((plan) => (ground.replaceChildren(...planGround(plan)), marks.replaceChildren(...planMarks(plan))));
 
@@ -35,12 +35,13 @@ function mapView({ width, height, cells, below, above }, editor) {
       context.fillStyle = colour;
       if (cells) context.fillRect(pixels * (x - 0.5) + rim, pixels * (y - 0.5) + rim, pixels - 2 * rim, pixels - 2 * rim);
       else shapes.push(make("circle", { cx: x, cy: y, r: 0.45, fill: colour, opacity: 0.8 }));
+      if (!cells && run.h[step] !== null) shapes.push(make("text", { x, y: y + 0.92, "font-size": 0.46, fill: ROUTE_COLOUR, class: "mark" }, cost(fOf(run, step))));
       if (cells && width <= MOST_NUMBERED_COLUMNS && height <= MOST_NUMBERED_COLUMNS && run.h[step] !== null) {
         shapes.push(make("text", { x, y: y + 0.14, "font-size": 0.38, fill: OPEN_COLOURS.includes(colour) || colour === CURRENT_COLOUR ? "white" : "#222" }, cost(Math.round(fOf(run, step) * 10) / 10)));
       }
     }
     const points = moment.route.map((state) => spots[state]).filter(Boolean).join(" ");
-    trail.replaceChildren(make("polyline", { class: "route", points, "stroke-width": Math.max(0.13, width / 220) }), ...shapes);
+    trail.replaceChildren(make("polyline", { class: "route", points, "stroke-width": Math.max(0.1, width / 220) }), ...shapes);
     box.classList.remove("stale");
   }
 
@@ -82,7 +83,7 @@ function treeView() {
     stroke(shown, "#8887", room > 4 ? 1 : 0.3);
     stroke([...chainOf(run, current), ...chainOf(run, run.meetings[moment.step] ?? NONE)], "#2d8fd5", 2.5);
     Object.assign(context, { textAlign: "center", textBaseline: "middle", font: "10px sans-serif" });
-    for (const node of [...shown, current]) {
+    for (const node of room >= 48 ? [] : [...shown, current]) {
       const radius = room >= 17 ? Math.min(room / 2 - 0.5, 11) : node === current ? 4 : Math.max(Math.min(room / 2.4, 5), 1.1);
       context.beginPath();
       context.arc(xOf(node), yOf(node), radius, 0, 2 * Math.PI);
@@ -95,7 +96,7 @@ function treeView() {
       style.maxWidth = `${(95 * across) / TREE_WIDTH}%`;
       const look = lookOf(run.state[node], 44);
       if (look.tagName === "svg") Object.assign(look.style, { height: `${(100 * Math.min(room - 22, 44)) / TREE_WIDTH}cqw`, width: "auto" });
-      return make("div", { class: "node", style }, look, run.h[node] === null ? "" : cost(fOf(run, node)));
+      return make("div", { class: "node", style }, look, run.h[node] === null ? "" : `f = ${cost(fOf(run, node))}`);
     };
     labels.replaceChildren(...(room >= 48 ? tree.nodes.map(label) : []));
   }

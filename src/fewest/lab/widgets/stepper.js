@@ -36,13 +36,13 @@ function render({ model, el }) {
     if (look === undefined) missing.add(state);
     if (!Array.isArray(look)) return make("span", { class: "words" }, look ?? "…");
     const [width, height, ...shapes] = look;
-    const svg = make("svg", { class: "look", viewBox: `0 0 ${width} ${height}`, width: size * Math.min(width / height, 1.3), height: size });
+    const svg = make("svg", { class: "look", viewBox: `0 0 ${width} ${height}`, width: size * Math.min(width / height, 2.4), height: size });
     return withShapes(svg, shapes.map((shape) => scene.shapes[shape]).join(""));
   }
 
   function draw() {
     if (editor) panels.forEach(({ map }) => map.drawPlan(kernel.get("plan")));
-    for (const node of [...exports, ...jumps]) enable(node, isReady());
+    for (const node of jumps) enable(node, isReady());
     if (!isReady()) return panels.forEach((panel) => panel.fade());
     const shown = { spots: scene.map?.spots, asTree: asTree || !scene.map, hasPictures: Object.keys(scene.shapes).length > 0 };
     missing = new Set();
@@ -98,7 +98,7 @@ function render({ model, el }) {
     n: jump(() => nextExpansion(scene.panels, now())), b: jump(() => nextBound(scene.panels, now())), z: () => editor?.undo(),
   };
   const jumps = [["Restart", "Home"], ["Next node", "n"], ["Next bound", "b"], ["To the end", "End"]].map(([label, key]) => button(label, keys[key], { title: key }));
-  const exports = isAlone ? [] : [["Save GIF", ".gif"], ["Save HTML", ".html"]].map(([label, ending]) => button(label, () => (exported = kernel.tell("export", { ending }))));
+  const exports = isAlone ? [] : [["Save GIF", ".gif"], ["Save HTML", ".html"]].map(([label, ending]) => button(label, () => (exported = kernel.tell("export", { ending }, { busy: true }))));
   const views = joined(...["Map", "Tree"].map((label, index) => button(label, () => ((asTree = index > 0), remember(), draw()))));
   const slider = make("input", { type: "range", value: 0, max: 0, class: "timeline", "aria-label": "Step", oninput: jump(() => Number(slider.value)) });
   const [caption, legend, holder] = [make("span", { class: "position" }), make("div", { class: "row legend" }), make("div", { class: "panels" })];
@@ -119,7 +119,10 @@ function render({ model, el }) {
     draw();
   });
   const redraw = onChange(draw);
-  const refresh = () => redraw(scene?.number, Boolean(isReady()), kernel.get("plan"));
+  function refresh() {
+    redraw(scene?.number, Boolean(isReady()), kernel.get("plan"));
+    for (const node of exports) enable(node, isReady() && !kernel.get("busy"));
+  }
   kernel.watch(() => (load(), refresh()));
   return () => (playback.pause(), clearTimeout(seeking));
 }

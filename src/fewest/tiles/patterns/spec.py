@@ -4,6 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
+from fewest.core.text import counted
 from fewest.tiles.patterns.ranking import MAX_CELLS, MAX_MEMBERS, rows_of, words_per_row
 from fewest.tiles.puzzle import Shape
 
@@ -39,7 +40,7 @@ class TableSpec(NamedTuple):
 
     @property
     def title(self) -> str:
-        return f"the {'blank-aware' if self.blank_aware else 'classic'} table of {len(self.homes)} tiles"
+        return f"the {'blank-aware' if self.blank_aware else 'classic'} table of {counted(len(self.homes), 'tile')}"
 
     @property
     def cells(self) -> int:

@@ -168,7 +168,7 @@ def checked(entries: list[Reference], **options: Any) -> Iterator[tuple[Referenc
 def _fault_of(entry: Reference, result: TileResult) -> Fault | None:
     name, length = entry.board.typed(), len(entry.moves)
     if result.status == "optimal" and result.length != length:
-        return Fault(name, f"it has {length} moves, but {result.length} are enough")
+        return Fault(name, f"it has {length} moves, but needs only {result.length}")
     is_proved = (result.lower_bound or 0) >= length
     return None if is_proved else Fault(name, "not proved within the time limit", is_certain=False)
 

@@ -13,6 +13,7 @@ import numpy as np
 from fewest.core import batches
 from fewest.core.jobs import Cancelled, Job, Watch
 from fewest.core.result import Improvement, Status, status_of
+from fewest.core.text import counted
 from fewest.search.solving import solve_instance
 from fewest.tiles.board import Board, why_unsolvable
 from fewest.tiles.domain import BoardInstance
@@ -196,14 +197,14 @@ class Driver:
 
 
 def _note(bounds: Bounds, moves: str | None, choice: Choice) -> str:
-    at_least = f"The board needs at least {bounds.lower} moves."
+    at_least = f"The board needs at least {counted(bounds.lower, 'move')}."
     if moves is None and bounds.known:
         weight = math.ceil(100 * len(bounds.known) / bounds.lower) / 100
         return f"{at_least} A solution of {len(bounds.known)} was found, which --weight {weight} accepts."
     if moves is None:
         return f"{at_least} For a solution that may be longer, try --anytime, or --weight 1.5."
     if not choice.heuristic.admissible:
-        return f"The heuristic is not declared admissible, so only {bounds.lower} are proved necessary."
+        return f"The heuristic is not declared admissible, so the proved bound is only {counted(bounds.lower, 'move')}."
     return at_least if len(moves) > bounds.lower else ""
 
 
@@ -253,5 +254,5 @@ def _without_search(board: Board, moves: str, lower_bound: int, method: str, beg
         seconds=time.perf_counter() - began,
         heuristic="manhattan",
         method=method,
-        note="" if len(moves) == lower_bound else f"The board needs at least {lower_bound} moves.",
+        note="" if len(moves) == lower_bound else f"The board needs at least {counted(lower_bound, 'move')}.",
     )

@@ -1,0 +1,75 @@
+"""Every lesson, as it is shipped and with its solutions filled in."""
+
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from fewest import lab
+from fewest.lab.course.copying import with_solutions
+
+NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
+LESSONS = sorted(NOTEBOOKS.glob("lessons/*.ipynb"))
+MOST_CPU_SECONDS, MOST_BYTES = 120, 2 * 10**9
+# The processor's time, unlike the clock's, does not grow when other tests share the machine.
+USAGE = """
+import sys, time, psutil
+memory = psutil.Process().memory_info()
+unit = 1 if sys.platform == "darwin" else 1024
+print(time.process_time(), getattr(memory, "peak_wset", 0) or unit * __import__("resource").getrusage(0).ru_maxrss)
+"""
+
+
+def run(notebook):
+    """Its code cells, after a run that is within the limits. The first run may have to fill the caches."""
+    notebook.cells.append(nbformat.v4.new_code_cell(USAGE))
+    for _ in range(2):
+        NotebookClient(notebook, timeout=1200, coalesce_streams=True, store_widget_state=False).execute()
+        seconds, peak = map(float, notebook.cells[-1].outputs[0].text.split())
+        if is_within := seconds < MOST_CPU_SECONDS and peak < MOST_BYTES:
+            break
+    assert is_within, (seconds, peak)
+    return [cell for cell in notebook.cells[:-1] if cell.cell_type == "code"]
+
+
+def printed(cells):
+    return [output.text for cell in cells for output in cell.get("outputs", ()) if output.get("name") == "stdout"]
+
+
+def verdicts(cells):
+    return {cell.outputs[-1].data["text/plain"] for cell in cells if "lab.exercise(" in cell.source}
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
+def test_as_shipped_it_prints_the_numbers_that_its_prose_quotes(lesson):
+    cells = run(nbformat.read(lesson, 4))
+    assert printed(cells) == printed(nbformat.read(lesson, 4).cells)
+    assert verdicts(cells) == {lab.exercise("slides", ...).text}
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
+def test_its_solutions_are_right(lesson):
+    assert verdicts(run(with_solutions(lesson))) == {"Right."}
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
+def test_its_parts(lesson):
+    cells = nbformat.read(lesson, 4).cells
+    prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    assert 1200 <= len(re.findall(r"\w[\w',.]*", prose)) <= 2100
+    assert len(re.findall(r"^\*\*\d\.\*\*", prose, re.M)) >= 5
+    assert any("image/png" in output.get("data", ()) for cell in cells for output in cell.get("outputs", ()))
+    assert all("slideshow" in cell.metadata for cell in cells)
+
+
+def test_notebooks_are_saved_with_their_outputs_and_their_links_lead_somewhere():
+    assert len(LESSONS) == 12
+    for path in [NOTEBOOKS / "01-start.ipynb", *LESSONS, *NOTEBOOKS.glob("studies/*.ipynb")]:
+        cells = nbformat.read(path, 4).cells
+        code = [cell for cell in cells if cell.cell_type == "code"]
+        assert all(cell.execution_count for cell in code), path
+        assert not [output for cell in code for output in cell.outputs if output.output_type == "error"], path
+        links = re.findall(r"\]\((?!http)([^)#]+)", "".join(c.source for c in cells if c.cell_type == "markdown"))
+        assert all((path.parent / link).exists() for link in links), path
