@@ -63,6 +63,7 @@ DEEPER = "found, bound = visit([problem.start], 0, bound)"
         (3, "a_star", "a-star", [(CHEAPER, "child not in best")], "first path", 3),
         (3, "a_star", "a-star", [("g > best[state]", "False")], "out of date", 4),
         (3, "a_star", "a-star", [("g + cost + h(child)", "h(child)")], "greedy", 3),
+        (3, "a_star", "a-star", [("+ h(child)", "+ h(state)")], "parent's h", 4),
         (2, "depth_first", "depth-first", [("child not in seen", "True")], "walks in circles", 2),
         (2, "breadth_first", "breadth-first", [("popleft", "pop")], "newest", 5),
         (1, "inversions", "inversions", [(" if tile != 0", "")], "blank is counted", None),
@@ -113,6 +114,22 @@ def test_no_cause_is_named_for_an_unusual_mistake():
     verdict = lab.exercise("a-star", odd)
     assert "is not an action" in verdict.text and not verdict.cause
     assert odd(*verdict.arguments)[0] == "to G"
+
+
+@pytest.mark.parametrize(
+    ("lesson", "function", "exercise", "edit"),
+    [
+        (3, "a_star_with_ties", "ties", ("(g + cost + left, left,", "(left, g + cost + left,")),
+        (10, "focal_search", "focal search", ("+ h(state)", "+ guide(state)")),
+        (10, "focal_search", "focal search", (" + h(state)", "")),
+        (10, "worst_factor", "the worst factor", ("max(1, *", "max(0, *")),
+        (7, "steps_from", "steps from a cell", ('!= "#"', '== "."')),
+        (4, "linear_conflict", "linear conflict", ("goal_line.index(tile)", "tile")),
+    ],
+)
+def test_a_near_miss_is_refused(lesson, function, exercise, edit):
+    assert lab.exercise(exercise, solution(lesson, function))
+    assert not lab.exercise(exercise, solution(lesson, function, edit))
 
 
 def test_trying_every_order_is_not_held_karp():

@@ -172,6 +172,7 @@ def test_a_failing_search_is_shown_up_to_its_fault():
         ([[0, 0, 2], [0, 1, 0]], {}, "Solved in 3 moves: optimal"),
         ("S.#\n..E", {"algorithm": "bfs"}, "Solved in 3 moves"),
         (["S..", "##.", "G.9"], {}, "at a cost of 14"),
+        ([[1, 0, 0]], {"start": (0, 2), "end": (0, 1)}, "Solved in 1 move:"),
         ([[1, 2], [0, 3]], {}, "Solved in 1 move:"),
         (BOARD, {"node_limit": 2}, "counts are too low"),
         (mario.named_level("meadow"), {}, "Solved"),

@@ -147,11 +147,14 @@ class Roads(Instance):
         points, edges = [(x, y) for x, y in places.tolist()], self.domain
         lines: list[picture.Shape] = []
         shares = np.linspace(0, 1, 21)[:, None, None]
-        roads = (places[edges.sources] * shares + places[edges.targets] * (1 - shares)).reshape(-1, 2)
+        taken = (places[edges.sources] * shares + places[edges.targets] * (1 - shares)).reshape(-1, 2)
         right, bottom = (places.max(axis=0) + np.array([1.4, 1.1])).tolist()
-        labels: list[picture.Shape] = [
-            _name_tag(str(name), at, roads, right) for name, at in zip(self.names, places, strict=True)
-        ]
+        labels: list[picture.Shape] = []
+        for name, place in zip(self.names, places, strict=True):
+            labels.append(named := _name_tag(str(name), place, taken, right))
+            taken = np.vstack(
+                [taken, [(named.x + letter, named.y) for letter in 0.07 * np.arange(-2, 3) * len(named.text)] * 9]
+            )
         for source, target, cost in zip(edges.sources, edges.targets, edges.costs, strict=True):
             along = places[target] - places[source]
             lines.append(Line([points[source], points[target]], picture.PALE, 0.1))
@@ -178,12 +181,12 @@ class Roads(Instance):
         return np.asarray((places - places.min(axis=0)) * side / max(np.ptp(places, axis=0).max(), 1e-300) + [1.4, 1.1])
 
 
-def _name_tag(name: str, place: Array, roads: Array, width: float) -> Label:
-    """Above its vertex, or else on the side where it covers the fewest of these points on the roads."""
+def _name_tag(name: str, place: Array, taken: Array, width: float) -> Label:
+    """Above its vertex, or else on the side where it covers the fewest points of roads and other names."""
     half = np.array([0.14 * len(name) + 0.1, 0.4])
-    centres = [place + offset for offset in ([0, -0.66], [-half[0] - 0.45, 0], [half[0] + 0.45, 0])]
+    centres = [place + offset for offset in ([0, -0.66], [-half[0] - 0.3, -0.1], [half[0] + 0.3, -0.1])]
     fitting = [centres[0], *(centre for centre in centres[1:] if half[0] <= centre[0] <= width - half[0])]
-    x, y = min(fitting, key=lambda centre: (abs(roads - centre) < half).all(axis=1).sum()).tolist()
+    x, y = min(fitting, key=lambda centre: (abs(taken - centre) < half).all(axis=1).sum()).tolist()
     return Label(x, y, name, size=0.48)
 
 

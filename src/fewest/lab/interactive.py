@@ -40,14 +40,16 @@ def watch(
     method      For those that name none: one of `search.methods()`, or a search of your own. `algorithm` is the same.
     heuristic   For those that name none. Boards and mazes take 'manhattan', and other puzzles their usual one.
 
-    Further options are those of `search.solve`, and so are the counts. Without a `node_limit` or a `time_limit`, a
-    search stops after 250,000 expansions, or sooner if nodes have more than ten children.
+    Further options are those of `search.solve`, and so are the counts. A maze also takes `start` and `end`.
+    Without a `node_limit` or a `time_limit`, a search stops after 250,000 expansions, or sooner if nodes have more than
+    ten children.
 
     Returns the widget. Its `results` are the searches' results, and its `save` writes a GIF or an HTML page.
     """
     from fewest.lab import widgets
 
-    puzzle = as_puzzle(subject)
+    ends = {name: options.pop(name) for name in ("start", "end") if name in options}
+    puzzle = mazes.Maze(subject, **ends) if ends else as_puzzle(subject)
     usual = "manhattan" if isinstance(puzzle, Board | mazes.Maze) else "auto"
     return widgets.Stepper(
         puzzle, method or algorithm, heuristics, heuristic=usual if heuristic is None else heuristic, **options

@@ -17,12 +17,12 @@ from typing import Any
 
 from fewest.core.errors import FewestError
 from fewest.core.picture import Picture
-from fewest.lab.course.guard import Fault, Guarded
+from fewest.lab.course.guard import NEVER_ENDS, Fault, Guarded
 from fewest.lab.course.verdict import Verdict
 
 Function = Callable[..., Any]
 Shown = tuple[str, Picture | None]
-ENOUGH_FAILURES, LEAST_AGREEMENT = 8, 0.7
+ENOUGH_FAILURES, LEAST_AGREEMENT = 24, 0.85
 NOT_TRIED = Verdict(False, "Not tried yet. Put your answer in place of the three dots.")
 
 
@@ -134,7 +134,8 @@ def _verdict_on_function(function: Any, program: Program) -> Verdict:
     tried, failures = list[tuple[Any, str | None]](), 0
     for case in program.cases():
         tried.append((case, fault := program.fault(function, case)))
-        if (failures := failures + bool(fault)) == ENOUGH_FAILURES:
+        failures += 4 if fault == NEVER_ENDS else bool(fault)  # Those are slow to find.
+        if failures >= ENOUGH_FAILURES:
             break
     if not failures:
         fault = program.then(function)
@@ -159,8 +160,8 @@ def _cause(program: Program, tried: list[tuple[Any, str | None]]) -> str:
         return sum(telling) / len(telling)
 
     scored = [(agreement(mistake), cause) for cause, mistake in program.mistakes]
-    share, cause = max(scored, key=lambda pair: pair[0], default=(0, ""))
-    return cause if share >= LEAST_AGREEMENT else ""
+    best = max([LEAST_AGREEMENT, *(share for share, _ in scored)])
+    return " Or: ".join(dict.fromkeys(cause for share, cause in scored if share == best))
 
 
 def _has_gap(answer: Any) -> bool:

@@ -1,6 +1,7 @@
 """Handing out the course: a student's copy, or a lecturer's."""
 
 import functools
+import logging
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -81,5 +82,12 @@ def _solved(lesson: Path) -> bytes:
 def _slides(lesson: Path) -> bytes:
     from nbconvert import SlidesExporter
 
-    exporter = SlidesExporter(reveal_scroll=True, exclude_input_prompt=True, exclude_output_prompt=True)
+    exporter = SlidesExporter(
+        reveal_scroll=True,
+        reveal_width="1400",
+        reveal_height="860",
+        exclude_input_prompt=True,
+        exclude_output_prompt=True,
+    )
+    exporter.log = logging.Logger(__name__, logging.ERROR)  # It would warn of each plot without an alternative text.
     return str(exporter.from_filename(str(lesson))[0]).encode()

@@ -28,7 +28,7 @@ def best_first(
     expands_stale: bool = False,
     remembers: bool = True,
 ) -> Function:
-    """`priority` may take any of g, h, step (the last cost), moves, arrival and weight, by name."""
+    """`priority` may take any of g, h, parent_h, step (the last cost), arrival and weight, by name."""
 
     def search(problem: Problem[Any], h: Function = no_estimate, weight: float = 1) -> list[Any] | None:
         frontier: list[Any] = [(0, 0, 0, problem.start, [])]
@@ -47,21 +47,20 @@ def best_first(
                 if remembers and child in best and (is_barred or g + cost >= best[child]):
                     continue
                 best[child], arrival = g + cost, next(arrivals)
-                key = priority(
-                    g=g + cost, h=h(child), step=cost, moves=len(actions) + 1, arrival=arrival, weight=weight
-                )
+                key = priority(g=g + cost, h=h(child), step=cost, parent_h=h(state), arrival=arrival, weight=weight)
                 heapq.heappush(frontier, (key, arrival, g + cost, child, [*actions, action]))
         return None
 
     return search
 
 
-def about_duplicates(priority: Callable[..., Any]) -> list[tuple[str, Function]]:
-    """The mistakes that every search for a cheapest path can make."""
-    return [
-        (TESTS_EARLY, best_first(priority, tests_early=True)),
-        (KEEPS_FIRST, best_first(priority, keeps_first=True)),
-        (NO_REOPENING, best_first(priority, reopens=False)),
-        (EXPANDS_STALE, best_first(priority, expands_stale=True)),
-        (NO_MEMORY, best_first(priority, remembers=False)),
-    ]
+def about_duplicates(priority: Callable[..., Any], but: str = "") -> list[tuple[str, Function]]:
+    """The mistakes that a search for a cheapest path can make. One of them may be harmless for this search."""
+    found = {
+        TESTS_EARLY: best_first(priority, tests_early=True),
+        KEEPS_FIRST: best_first(priority, keeps_first=True),
+        NO_REOPENING: best_first(priority, reopens=False),
+        EXPANDS_STALE: best_first(priority, expands_stale=True),
+        NO_MEMORY: best_first(priority, remembers=False),
+    }
+    return [(cause, search) for cause, search in found.items() if cause != but]

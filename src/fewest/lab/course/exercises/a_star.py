@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from fewest import domains, textbook, tiles
+from fewest.core.errors import one_of
 from fewest.core.text import counted
 from fewest.lab.course import drawing, mistaken, small_boards
-from fewest.lab.course.checking import Exercise, Function, Program, Shown, brief, same_as, unless
+from fewest.lab.course.checking import Exercise, Function, Program, Shown, brief, same_as, unless, verdict_on
 from fewest.lab.course.guard import Fault
 from fewest.lab.course.mistaken import best_first
 from fewest.lab.course.small_graphs import SmallGraph, cost_fault, graphs, repeat_fault, start_fault, typed
@@ -34,6 +35,14 @@ def _judge_ties(search: Function, side: int) -> str | None:
     actions, needed = search(problem, lambda cell: 2 * side - 2 - sum(cell)), 2 * side - 2
     fault = unless(actions is not None and len(actions) == needed, f"It should find a path of {needed} steps.")
     return fault or unless(len(expanded) == needed, f"It expands {len(expanded)} cells, where {needed} are enough.")
+
+
+def _is_still_a_star(search: Function) -> str | None:
+    verdict = verdict_on(search, CHECKS["a-star"])
+    return unless(
+        verdict,
+        "It walks straight across the field, but it is no longer A*. " + repr(verdict).removeprefix("Not yet. "),
+    )
 
 
 def _show_field(side: int) -> Shown:
@@ -68,8 +77,9 @@ def _greedy(answer: Any) -> str | None:
 
 def _misleading(estimates: Any) -> str | None:
     romania = domains.romania()
-    if not isinstance(estimates, dict) or len(estimates) != 1 or not set(estimates) <= set(romania.names):
-        raise Fault('Give one city with its estimate, such as {"Zerind": 500}.')
+    if not isinstance(estimates, dict) or len(estimates) != 1:
+        raise Fault('Give one town with its estimate, such as {"Zerind": 500}.')
+    one_of("town", next(iter(estimates)), romania.names)
     found = textbook.run(textbook.a_star(romania.problem(), lambda city: estimates.get(city, 0))).length
     return unless(found != 418, f"With {brief(estimates)}, A* still finds the way of 418 km.")
 
@@ -92,6 +102,10 @@ CHECKS: dict[str, Exercise] = {
         [
             *mistaken.about_duplicates(lambda g, h, **_: g + h),
             ("The priority leaves out g, so this is greedy search.", best_first(lambda h, **_: h)),
+            (
+                "The priority has the parent's h. It needs the child's.",
+                best_first(lambda g, parent_h, **_: g + parent_h),
+            ),
             ("The priority leaves out h, so this is uniform-cost search.", best_first(lambda g, **_: g)),
             (
                 "The priority has the last step's cost, in place of the whole path's.",
@@ -112,6 +126,7 @@ CHECKS: dict[str, Exercise] = {
             )
         ],
         lines=300_000,
+        then=_is_still_a_star,
     ),
     "a-star by hand": _by_hand,
     "greedy goes wrong": _greedy,

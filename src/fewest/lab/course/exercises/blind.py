@@ -105,7 +105,7 @@ CHECKS: dict[str, Exercise] = {
     "uniform-cost": _on_graphs(
         _judge_uniform_cost,
         [
-            *mistaken.about_duplicates(lambda g, **_: g),
+            *mistaken.about_duplicates(lambda g, **_: g, but=mistaken.NO_REOPENING),
             (
                 "The priority is the last step's cost. It should be the whole path's.",
                 best_first(lambda step, **_: step),

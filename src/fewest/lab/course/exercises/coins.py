@@ -36,6 +36,7 @@ def _steps_from(rows: Sequence[str], source: Cell, wraps: bool = False) -> dict[
 
 def _floor_plans() -> Iterator[tuple[list[str], Cell]]:
     chance = random.Random(1)
+    yield ["SC"], (0, 0)
     for height, width in ((1, 2), (2, 1), (1, 3), (2, 2), (2, 3), (3, 3), (4, 5), (6, 7)):
         for walls in (0, 0.2, 0.2, 0.3, 0.3, 0.4):
             y, x = chance.randrange(height), chance.randrange(width)
@@ -90,6 +91,17 @@ def _nearest_first(d: Any, coins: int) -> list[int]:
     return order[1:]
 
 
+def _worst_greedy(d: Table, coins: int) -> int:
+    """Of the routes that always take a nearest coin, however ties are broken."""
+
+    @functools.cache
+    def rest(here: int, left: frozenset[int]) -> int:
+        least = min((d[here][coin] for coin in left), default=0)
+        return least + max((rest(coin, left - {coin}) for coin in left if d[here][coin] == least), default=0)
+
+    return rest(0, frozenset(range(1, coins + 1)))
+
+
 def _one_route_a_set(d: Table) -> int:
     """Held-Karp that forgets where a route ends."""
     coins, best = range(1, len(d) - 1), {frozenset[int](): (0, 0)}
@@ -137,13 +149,13 @@ def _on_tables(judge: Function, mistakes: list[Any], is_held_karp: bool) -> Prog
 
 
 def _nearest(answer: Any) -> str | None:
-    maze = mazes.Maze(answer, end="any")
+    maze = mazes.Maze(answer.replace("/", "\n") if isinstance(answer, str) else answer, end="any")
     if (result := mazes.solve(maze)).length is None:
         return f"That maze has no solution. {result.note}"
     if len(maze.coins) < 2:
         return "With fewer than two coins, there is no order to get wrong."
     d = mazes.coin_distances(maze).tolist()
-    steps = sum(d[a][b] for a, b in itertools.pairwise([0, *_nearest_first(d, len(maze.coins))]))
+    steps = _worst_greedy(d, len(maze.coins))
     return unless(
         steps > result.length, f"Taking the nearest coin each time is optimal here: {counted(steps, 'step')}."
     )

@@ -26,6 +26,7 @@ def _deepening(
 
     def search(problem: Problem[Any], h: Function = no_estimate) -> Any:
         def visit(path: list[Any], g: float, actions: list[Any]) -> Any:
+            seen.update(path[-1:] * (barred == "entered"))
             if problem.is_goal(path[-1]) and (tests_early or g <= bound):
                 return actions
             if g + h(path[-1]) > bound:
@@ -33,7 +34,7 @@ def _deepening(
                 return None
             seen.add(path[-1])
             for action, child, cost in problem.successors(path[-1]):
-                if child not in {"path": path, "seen": seen, "nothing": ()}[barred]:
+                if child not in {"path": path, "nothing": ()}.get(barred, seen):
                     found = visit([*path, child], g + (1 if unit else cost), [*actions, action])
                     if found is not None:
                         return found
@@ -124,6 +125,7 @@ CHECKS: dict[str, Exercise] = {
             ),
             (NO_CYCLE_CHECK, _deepening(barred="nothing")),
             (SHARED_MEMORY, _deepening(barred="seen")),
+            (SHARED_MEMORY, _deepening(barred="entered")),
             (
                 "The goal is tested before the bound. A goal beyond the bound must be cut like any node.",
                 _deepening(tests_early=True),

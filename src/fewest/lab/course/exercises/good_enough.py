@@ -99,7 +99,7 @@ def _nearly_twice(answer: Any) -> str | None:
     cost = min(graph.run(search, graph.h.__getitem__).cost for search in searches)
     return unless(
         cost >= 1.8 * graph.optimum,
-        f"Weighted A* can find a path of {cost:g} there, and the optimum is {graph.optimum:g}.",
+        f"With lucky ties, weighted A* finds a path of {cost:g} there, and the optimum is {graph.optimum:g}.",
     )
 
 
@@ -119,7 +119,7 @@ CHECKS: dict[str, Exercise] = {
         _judge_weighted,
         _show("weight", with_costs=True),
         [
-            *mistaken.about_duplicates(_weighted),
+            *mistaken.about_duplicates(_weighted, but=mistaken.EXPANDS_STALE),
             ("The weight is left out, or multiplies g as well as h.", best_first(lambda g, h, **_: g + h)),
             ("The weight multiplies g. It belongs to h.", best_first(lambda g, h, weight, **_: weight * g + h)),
         ],
@@ -134,7 +134,8 @@ CHECKS: dict[str, Exercise] = {
             (mistaken.NO_MEMORY, _beam(remembers=False)),
             ("Children that were dropped count as seen. Only those that are kept should.", _beam(marks_dropped=True)),
             ("It keeps the greatest estimates. Keep the least.", _beam(sign=-1)),
-            ("It keeps every child, so this is breadth-first search.", _beam(extra=99)),
+            ("It keeps more than `width` children.", _beam(extra=1)),
+            ("It keeps more than `width` children.", _beam(extra=99)),
         ],
         _smaller_beam,
         then=lambda search: start_fault(search, lambda state: 0, 2),

@@ -16,6 +16,7 @@ from fewest.lab.course import drawing, small_boards
 from fewest.lab.course.checking import Exercise, Function, Program, Shown, brief, same_as, unless
 from fewest.lab.course.small_boards import Tiles, goal_of
 
+SNAIL = (1, 2, 3, 8, 0, 4, 7, 6, 5)
 BLANK_COUNTED = "The blank is counted as a tile. Then each move is counted twice: for the tile, and for the blank."
 PAIRS_COUNTED = "Every pair in the wrong order is counted. One tile that steps aside can end several such conflicts."
 
@@ -24,7 +25,8 @@ def _boards() -> Iterator[tuple[Array, Array, int]]:
     for board, width, _ in small_boards.solvable():
         yield np.array(board), np.array(goal_of(len(board))), width
     for board, width, _ in small_boards.solvable()[-20:]:
-        yield np.array(board), np.arange(9), width
+        yield from ((np.array(board), np.array(goal), width) for goal in (range(9), SNAIL))
+    yield np.array(SNAIL), np.array(SNAIL), 3
 
 
 def _draw(board: Array, goal: Array, width: int) -> Picture:

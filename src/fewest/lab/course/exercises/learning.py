@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from fewest.lab.course import mistaken
-from fewest.lab.course.checking import Exercise, Function, Program, Shown, same_as
+from fewest.lab.course.checking import Exercise, Function, Program, Shown, same_as, unless
 from fewest.lab.course.small_graphs import SmallGraph, cost_fault, graphs
 
 Case = tuple[SmallGraph, float]
@@ -48,7 +48,7 @@ def _nudged_alike(weights: list[int], features: list[int], distance: int, rate: 
 
 
 def _pairs() -> Iterator[tuple[list[int], list[int]]]:
-    return ((guesses, [1 + far for far in distances]) for guesses, distances in _points())
+    return ((guesses, [more + far for far in distances]) for guesses, distances in _points() for more in (1, 7))
 
 
 def _worst_factor(guesses: list[int], distances: list[int]) -> float:
@@ -69,17 +69,20 @@ def _choice(nodes: list[tuple[int, int, str]], weight: float) -> str:
 
 
 def _judge_focal(search: Function, case: Case) -> str | None:
-    graph, weight = case
-    left = graph.distances("G", towards=True)
-    moves = graph.distances("G", towards=True, count_moves=True)
-    misleading = graph.run(search, graph.h.__getitem__, lambda state: min(moves[state], 9), weight)
-    if fault := cost_fault(misleading, graph, weight):
-        return f"With a guide that counts moves and ignores costs: {fault}"
-    if weight < 100 or graph.optimum == math.inf or graph.h["S"] == 0:
-        return None
-    guided = graph.run(search, graph.h.__getitem__, lambda state: min(left[state], 99), weight)
-    strays = [after for before, after in itertools.pairwise(guided.expanded) if left[after] >= left[before]]
-    return f"With the true distance as its guide, it strays to {strays[0]}." if strays else None
+    (graph, weight), h = case, case[0].h.__getitem__
+    near, left = graph.distances("S"), graph.distances("G", towards=True)
+    misled = graph.run(search, h, lambda state: 0 if state == "G" else ord(state), weight)
+    if fault := cost_fault(misled, graph, weight):
+        return f"Its guide was 0 at G, and high elsewhere. {fault}"
+    beyond = [state for state in misled.expanded if near[state] + h(state) > weight * graph.optimum]
+    if beyond or weight < 100 or graph.optimum == math.inf or h("S") == 0:
+        return unless(not beyond, f"It expands {beyond and beyond[0]}, whose f is too high for it ever to be focal.")
+    expanded = graph.run(search, h, lambda state: min(left[state], 99), weight).expanded
+    strays = [after for before, after in itertools.pairwise(expanded) if left[after] >= left[before]]
+    return unless(
+        not strays,
+        f"Its guide was the true distance. It expands {strays and strays[0]}, which the guide does not like best.",
+    )
 
 
 def _show(case: Case) -> Shown:

@@ -124,7 +124,7 @@ def _partition(groups: Any) -> str | None:
     boards = tiles.random_boards(3000, seed=1, shape=3)
     own, usual = (tiles.estimates(boards, h).mean() for h in (tiles.pattern_database(groups), "zpdb-4-4"))
     return unless(own != usual, "That is the usual partition, or its mirror image.") or unless(
-        own > usual - 0.5, f"Its mean estimate is {own:.2f}, against {usual:.2f}."
+        own > usual - 1, f"Its mean estimate is {own:.2f}, against {usual:.2f}."
     )
 
 
