@@ -3,6 +3,7 @@
 import base64
 import gzip
 import heapq
+import itertools
 import json
 
 import pytest
@@ -141,6 +142,24 @@ def test_a_search_that_keeps_its_states_in_a_dict():
 
     _, recording = recorded(domains.romania(), dijkstra)
     assert recording.g[recording.link[-1]] == 418
+
+
+def test_looking_up_the_actions_afterwards_begins_no_iteration():
+    def by_parents(problem):
+        parents, queue = {problem.start: None}, [problem.start]
+        while not problem.is_goal(state := queue.pop(0)):
+            new = [child for _, child, _ in problem.successors(state) if child not in parents]
+            parents |= dict.fromkeys(new, state)
+            queue += new
+        path = [state]
+        while parents[path[0]]:
+            path.insert(0, parents[path[0]])
+        return [
+            next(a for a, c, _ in problem.successors(here) if c == there) for here, there in itertools.pairwise(path)
+        ]
+
+    stepper = lab.watch(BOARD, by_parents)
+    assert stepper._recorded().recordings[0].rounds == [0] and stepper._png()
 
 
 def test_a_search_that_spins_is_stopped():

@@ -8,6 +8,8 @@ expansion is taken to be of the cheapest path so far.
 
 import copy
 import functools
+import itertools
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -48,40 +50,32 @@ class Observed:
         self.goal = self._call(state, range(0), line)
 
     def write(self, recording: Recording, solution: list[Any] | None, cost: Cost) -> None:
-        goal = (
-            [(self.goal or self._call(solution[-1], range(0), NONE))._replace(state=solution[-1])] if solution else []
-        )
-        calls = [*self._calls, *goal]
+        """`solution` has the states of the path that the search returned."""
+        calls = list(self._calls)
+        if solution:
+            calls.append((self.goal or self._call(solution[-1], range(0), NONE))._replace(state=solution[-1]))
         taken, g = self._resolved(calls, by_identity=True)
-        if solution and abs(g.get(taken[-1], 0) - cost) > 1e-9 * cost:
+        if solution and abs(g[taken[-1]] - cost) > 1e-9 * cost:
             taken, g = self._resolved(calls, by_identity=False)
 
-        will_be_taken, steps, cheapest = set(taken), dict[int, int](), dict[int, int]()  # by child, and by state
-        idle = set[int]()  # the open nodes that it never takes
+        # Expanding the start again is a new iteration only if no older child is taken after that.
+        oldest_to_come = list(itertools.accumulate((math.inf if c == NONE else c for c in reversed(taken)), min))[::-1]
+        writer, roots = _Writer(recording, self._h, set(taken)), dict[Any, int]()
         for index, (call, child) in enumerate(zip(calls, taken, strict=True)):
-            state = recording.number(call.state)
-            if child == NONE:
-                if not index or call.state == self.start:
-                    recording.begin_round()
-                    cheapest.clear()
-                steps[NONE] = cheapest[state] = recording.add(START, state, 0, self._h(call.state), NONE, NONE)
-            recording.close(node := steps[child])
+            is_restart = child == NONE and call.state == self.start and oldest_to_come[index] >= call.children.start
+            if not index or (is_restart and index < len(self._calls)):
+                writer.begin_round()
+                roots.clear()
+            if child == NONE and call.state not in roots:
+                roots[call.state] = writer.add_root(call.state)
+            recording.close(node := roots[call.state] if child == NONE else writer.nodes[child])
             if index == len(self._calls):
-                step = recording.add(GOAL, state, cost, 0, node, call.line)
+                step = recording.add(GOAL, recording.number(call.state), cost, 0, node, call.line)
                 recording.routes[step] = list(map(recording.number, solution or ()))
-                return
-            recording.add(EXPAND, state, recording.g[node], recording.h[node], node, call.line)
+            else:
+                recording.add(EXPAND, recording.state[node], recording.g[node], recording.h[node], node, call.line)
             for number in call.children:
-                made, its_g = self._children[number].state, g[number]
-                old = cheapest.get(state := recording.number(made), NONE)
-                is_cheaper = old == NONE or its_g < recording.g[old]
-                if number in will_be_taken or (is_cheaper and (old == NONE or old in idle)):
-                    recording.close(old if is_cheaper and old in idle else NONE)
-                    steps[number] = recording.add(GENERATE, state, its_g, self._h(made), node, call.line)
-                    cheapest[state] = steps[number] if is_cheaper else old
-                    idle |= {steps[number]} if number not in will_be_taken else set()
-                else:
-                    recording.add(DUPLICATE, state, its_g, None, node, call.line)
+                writer.add_child(number, self._children[number].state, g[number], node, call.line)
 
     def _call(self, state: Any, children: range, line: int) -> Call:
         return Call(state, self._numbers.get(id(state), NONE), children, line)
@@ -99,6 +93,40 @@ class Observed:
                 if g[number] < g[cheapest.setdefault(child.state, number)]:
                     cheapest[child.state] = number
         return taken, g
+
+
+class _Writer:
+    """Tells the children that are opened from the duplicates, which needs the search's future."""
+
+    def __init__(self, recording: Recording, h: Callable[[Any], Any], taken: set[int]) -> None:
+        self._recording, self._h, self._taken = recording, h, taken
+        self.nodes: dict[int, int] = {}  # by child
+        self._cheapest: dict[int, int] = {}  # by state
+        self._idle = set[int]()  # the open nodes that it never takes
+
+    def begin_round(self) -> None:
+        self._recording.begin_round()
+        self._cheapest.clear()
+
+    def add_root(self, state: Any) -> int:
+        number = self._recording.number(state)
+        self._cheapest[number] = self._recording.add(START, number, 0, self._h(state), NONE, NONE)
+        return self._cheapest[number]
+
+    def add_child(self, child: int, state: Any, g: Cost, parent: int, line: int) -> None:
+        recording, number = self._recording, self._recording.number(state)
+        old = self._cheapest.get(number, NONE)
+        is_cheaper = old == NONE or g < recording.g[old]
+        replaces = is_cheaper and old in self._idle
+        if not (child in self._taken or old == NONE or replaces):
+            recording.add(DUPLICATE, number, g, None, parent, line)
+            return
+        recording.close(old if replaces else NONE)
+        node = self.nodes[child] = recording.add(GENERATE, number, g, self._h(state), parent, line)
+        if is_cheaper:
+            self._cheapest[number] = node
+        if child not in self._taken:
+            self._idle.add(node)
 
 
 # Python shares equal strings and small numbers, but not those of a subclass.

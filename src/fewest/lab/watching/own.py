@@ -49,7 +49,6 @@ def record(instance: Instance, settings: Settings, job: Job, recording: Recordin
             spy.observed.write(recording, solution, cost)
         if fault_line != NONE and recording.line:
             recording.line[-1] = fault_line
-        recording.sort_as_taken()
     if solution is None and result.status == "incomplete" and spy.observed and spy.observed.goal:
         recording.advice = "It had reached a goal, and returned None. Is a `return` missing?"
     elif solution is None and result.expanded > CIRCLING * (different := len(set(recording.state))):

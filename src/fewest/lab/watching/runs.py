@@ -109,6 +109,7 @@ def record(instance: Instance, watched: Watched, job: Job, states: dict[Any, int
         recording.begin_round()
         recording.add(START, recording.number(instance.decode(instance.start)), 0, 0, NONE, NONE)
         recording.informed = False
+    if not recording.rank and not job.hurried.is_set():
         recording.sort_as_taken()
     return recording
 

@@ -65,7 +65,8 @@ class Scene:
 
             def counted() -> Iterable[int]:
                 for stage.done, state in enumerate(states):
-                    job.check() if most_shapes else None
+                    if most_shapes:  # The steps of a cancelled search are still packed.
+                        job.check()
                     yield state
 
             data = self.looks(counted(), most_shapes or math.inf)
@@ -87,10 +88,8 @@ def headings(recording: Recording) -> dict[str, Any]:
 
 def _columns(recording: Recording) -> dict[str, Any]:
     names = (*COLUMNS, "listing", "order", "informed")
-    bounds = [[step, _for_json(bound)] for step, bound in recording.bounds]
-    costs = {name: list(map(_for_json, getattr(recording, name))) for name in ("g", "h", "priority")} | {
-        "bounds": bounds
-    }
+    costs = {name: list(map(_for_json, getattr(recording, name))) for name in ("g", "h", "priority")}
+    costs["bounds"] = [[step, _for_json(bound)] for step, bound in recording.bounds]
     result = recording.result
     is_whole = bool(result and (not result.gave_up or result.status == "incomplete"))
     return {name: getattr(recording, name) for name in names} | costs | headings(recording) | {"whole": is_whole}

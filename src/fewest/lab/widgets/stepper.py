@@ -159,8 +159,9 @@ class Stepper(Widget):
     def _export(self, scene: Scene, ending: str, most_frames: int, job: Job) -> bytes:
         if ending == ".gif":
             return frames.gif(scene, self._is_tree(scene), most_frames, job)
+        own = Scene(scene.instance, scene.recordings)  # The live page may be asking for looks meanwhile.
         state = {
-            "scene": {"number": 0, "packed": scene.packed(job, MOST_SHAPES_IN_A_PAGE)},
+            "scene": {"number": 0, "packed": own.packed(job, MOST_SHAPES_IN_A_PAGE)},
             "position": {"tree": self._is_tree(scene)},
         }
         parts = {
