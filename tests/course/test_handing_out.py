@@ -65,7 +65,7 @@ def test_a_right_a_wrong_and_an_endless_submission(kit):
     }
     # Three of the 20 marks are for an argument, which a person reads.
     found = marks(kit, "1-search", students, "--ExecutePreprocessor.timeout=20")
-    assert found == {"right": 17, "wrong": 17 - 4, "endless": 17 - 3 - 5 - 3, "blank": 0}
+    assert found == {"right": 17, "wrong": 17 - 4 - 2, "endless": 17 - 3 - 5 - 3, "blank": 0}
 
 
 def test_the_contest_marks_by_nodes_and_gives_an_inadmissible_entry_nothing(kit):

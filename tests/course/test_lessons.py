@@ -15,10 +15,12 @@ LESSONS = sorted(NOTEBOOKS.glob("lessons/*.ipynb"))
 MOST_CPU_SECONDS, MOST_BYTES = 120, 2 * 10**9
 # The processor's time, unlike the clock's, does not grow when other tests share the machine.
 USAGE = """
-import sys, time, psutil
-memory = psutil.Process().memory_info()
-unit = 1 if sys.platform == "darwin" else 1024
-print(time.process_time(), getattr(memory, "peak_wset", 0) or unit * __import__("resource").getrusage(0).ru_maxrss)
+import pathlib, re, time, psutil
+memory, status = psutil.Process().memory_info(), pathlib.Path("/proc/self/status")
+peak = getattr(memory, "peak_wset", memory.rss)
+if status.exists():  # getrusage would count the peak of the process that started this one.
+    peak = 1024 * int(re.search(r"VmHWM:\\s*(\\d+)", status.read_text())[1])
+print(time.process_time(), peak)
 """
 
 
