@@ -16,10 +16,10 @@ const withShapes = (node, markup) => Object.assign(node, { innerHTML: markup });
 
 // `editor` is given if the map is a plan. The page then draws it, so that an edit shows before the kernel answers.
 function mapView({ width, height, cells, below, above }, editor) {
-  const [ground, trail, marks] = [make("svg"), make("svg"), make("svg")];
+  const [ground, trail, marks, values] = [make("svg"), make("svg"), make("svg"), make("svg")];
   const [pixels, rim] = width * height <= 10_000 ? [7, 1] : [1, 0]; // The terrain shows in the rim round each mark.
   const canvas = make("canvas", { width: pixels * width, height: pixels * height });
-  const box = mapBox(width, height, cells ? 44 : 26, ground, ...(cells ? [canvas] : []), trail, marks);
+  const box = mapBox(width, height, cells ? 44 : 26, ground, ...(cells ? [canvas] : []), trail, marks, values);
   editor ? editor.attach(box) : [withShapes(ground, below), withShapes(marks, above)];
   const drawPlan = onChange((plan) => (ground.replaceChildren(...planGround(plan)), marks.replaceChildren(...planMarks(plan))));
 
@@ -30,12 +30,13 @@ function mapView({ width, height, cells, below, above }, editor) {
       if (spot) marked.set(spot[1] * 4096 * width + spot[0], [spot, colour, step]);
     });
     const shapes = [];
+    values.replaceChildren();
     context.clearRect(0, 0, canvas.width, canvas.height);
     for (const [[x, y], colour, step] of marked.values()) {
       context.fillStyle = colour;
       if (cells) context.fillRect(pixels * (x - 0.5) + rim, pixels * (y - 0.5) + rim, pixels - 2 * rim, pixels - 2 * rim);
       else shapes.push(make("circle", { cx: x, cy: y, r: 0.45, fill: colour, opacity: 0.8 }));
-      if (!cells && run.h[step] !== null) shapes.push(make("text", { x, y: y + 0.92, "font-size": 0.46, fill: ROUTE_COLOUR, class: "mark" }, cost(fOf(run, step))));
+      if (!cells && run.h[step] !== null) values.append(make("text", { x: x - 0.8, y: y + 0.6, "font-size": 0.46, fill: ROUTE_COLOUR, class: "value" }, cost(fOf(run, step))));
       if (cells && width <= MOST_NUMBERED_COLUMNS && height <= MOST_NUMBERED_COLUMNS && run.h[step] !== null) {
         shapes.push(make("text", { x, y: y + 0.14, "font-size": 0.38, fill: OPEN_COLOURS.includes(colour) || colour === CURRENT_COLOUR ? "white" : "#222" }, cost(Math.round(fOf(run, step) * 10) / 10)));
       }
