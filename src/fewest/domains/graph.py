@@ -146,15 +146,9 @@ class Roads(Instance):
         places = self._places
         points, edges = [(x, y) for x, y in places.tolist()], self.domain
         lines: list[picture.Shape] = []
-        shares = np.linspace(0, 1, 21)[:, None, None]
-        taken = (places[edges.sources] * shares + places[edges.targets] * (1 - shares)).reshape(-1, 2)
         right, bottom = (places.max(axis=0) + np.array([1.4, 1.1])).tolist()
-        labels: list[picture.Shape] = []
-        for name, place in zip(self.names, places, strict=True):
-            labels.append(named := _name_tag(str(name), place, taken, right))
-            taken = np.vstack(
-                [taken, [(named.x + letter, named.y) for letter in 0.07 * np.arange(-2, 3) * len(named.text)] * 9]
-            )
+        roads = np.linspace(places[edges.sources], places[edges.targets], 21).reshape(-1, 2)
+        labels = _name_tags(list(map(str, self.names)), places, roads, right)
         for source, target, cost in zip(edges.sources, edges.targets, edges.costs, strict=True):
             along = places[target] - places[source]
             lines.append(Line([points[source], points[target]], picture.PALE, 0.1))
@@ -181,13 +175,19 @@ class Roads(Instance):
         return np.asarray((places - places.min(axis=0)) * side / max(np.ptp(places, axis=0).max(), 1e-300) + [1.4, 1.1])
 
 
-def _name_tag(name: str, place: Array, taken: Array, width: float) -> Label:
-    """Above its vertex, or else on the side where it covers the fewest points of roads and other names."""
-    half = np.array([0.14 * len(name) + 0.1, 0.4])
-    centres = [place + offset for offset in ([0, -0.66], [-half[0] - 0.3, -0.1], [half[0] + 0.3, -0.1])]
-    fitting = [centres[0], *(centre for centre in centres[1:] if half[0] <= centre[0] <= width - half[0])]
-    x, y = min(fitting, key=lambda centre: (abs(taken - centre) < half).all(axis=1).sum()).tolist()
-    return Label(x, y, name, size=0.48)
+def _name_tags(names: list[str], places: Array, roads: Array, width: float) -> list[picture.Shape]:
+    """Each above its vertex, or else on the side where it covers the fewest other names and points of `roads`."""
+    tags, taken = list[picture.Shape](), roads
+    for name, place in zip(names, places, strict=True):
+        half = np.array([0.14 * len(name) + 0.1, 0.4])  # of its box
+        above, left, right = place + np.array([[0, -0.66], [-half[0] - 0.3, -0.1], [half[0] + 0.3, -0.1]])
+        choices = [above, *(side for side in (left, right) if half[0] <= side[0] <= width - half[0])]
+        covered = [(abs(taken - centre) < half).all(axis=1).sum() for centre in choices]
+        x, y = choices[np.argmin(covered)].tolist()
+        tags.append(Label(x, y, name, size=0.48))
+        # Its points lie closer than a road's, as covering a name is worse.
+        taken = np.vstack([taken, np.linspace((x - half[0], y), (x + half[0], y), 45)])
+    return tags
 
 
 def graph(edges: Any, start: Any, goal: Any, *, directed: bool = False, positions: Any = None) -> Roads:

@@ -171,21 +171,17 @@ class MazeInstance(Instance):
         return MOVES[move]
 
     def spot(self, state: Array) -> tuple[float, float]:
-        row, column = self._cell(state)
-        return column + 0.5, row + 0.5
+        return _centre(self._cell(state))
 
     def state_in_words(self, state: Array) -> str:
         left = sum(word.bit_count() for word in state[1:].tolist())
         return str(self._cell(state)) + f", {counted(left, 'coin')} left" * bool(self.coins)
 
     def picture(self, path: list[Array]) -> Picture:
-        def centre(cell: Cell) -> tuple[float, float]:
-            return cell[1] + 0.5, cell[0] + 0.5
-
         (rows, columns), end = self.maze.shape, self.maze.last_cell
         floor = Raster(np.where((self.maze.grid == WALL)[..., None], 77, [247] * 3).astype(np.uint8))
-        coins = [Disc(*centre(self.coins[number]), 0.25, picture.ORANGE) for number in _coins_left(path[0])]
-        way = picture.route(list(map(self.spot, path)), end and centre(end), 0.8)
+        coins = [Disc(*_centre(self.coins[number]), 0.25, picture.ORANGE) for number in _coins_left(path[0])]
+        way = picture.route(list(map(self.spot, path)), end and _centre(end), 0.8)
         return Picture(columns, rows, [floor, *way, *coins])
 
     def at_least(self, lower_bound: Cost) -> str:
@@ -206,6 +202,10 @@ instance_of.register(Maze, MazeInstance)
 def problem(maze: MazeLike) -> Problem[tuple[Cell, frozenset[Cell]]]:
     """The maze for the searches in `fewest.textbook`. A state is (cell, coins left), and an action is U, D, L or R."""
     return MazeInstance(Maze(maze)).problem()
+
+
+def _centre(cell: Cell) -> tuple[float, float]:
+    return cell[1] + 0.5, cell[0] + 0.5
 
 
 @helper

@@ -57,20 +57,19 @@ def with_solutions(notebook: Path) -> Any:
 def _parts(source: Path, lecturer: bool) -> Iterator[Part]:
     for path in sorted(path for part in ("notebooks", "results") for path in (source / part).rglob("*.*")):
         place = path.relative_to(source)
-        is_stray = any(part.startswith((".", "__")) for part in place.parts) or path.suffix == ".db"
-        is_for_students = "solutions" not in place.parts and (
-            place.parts[1] != "assignments" or place.parts[2] == "release"
-        )
-        if path.is_file() and not is_stray and (is_for_students or (lecturer and _is_in_the_kit(place))):
+        is_stray = any(part.startswith((".", "__")) for part in place.parts)
+        if path.is_file() and not is_stray and _is_handed_out(place, lecturer):
             yield place, path.read_bytes
     for lesson in sorted((source / "notebooks" / "lessons").glob("*.ipynb")) if lecturer else ():
         yield Path("notebooks", "solved", lesson.name), functools.partial(_solved, lesson)
         yield Path("slides", f"{lesson.stem}.html"), functools.partial(_slides, lesson)
 
 
-def _is_in_the_kit(place: Path) -> bool:
-    """Unlike the submissions and marks that nbgrader may have left in a clone."""
-    return place.parts[1] == "solutions" or place.parts[2] in ("source", "nbgrader_config.py")
+def _is_handed_out(place: Path, lecturer: bool) -> bool:
+    """Never the submissions and marks that nbgrader may have left in a clone."""
+    if place.parts[1] == "assignments":
+        return place.parts[2] in (("release", "source", "nbgrader_config.py") if lecturer else ("release",))
+    return lecturer or place.parts[1] != "solutions"
 
 
 def _solved(lesson: Path) -> bytes:
