@@ -46,7 +46,7 @@ def split_early(monkeypatch):
     for name, value in {
         "depth_first.SPLIT_FROM": 1,
         "depth_first.SPLIT_DEPTH": 4,
-        "batched.searcher.SLICE_NODES": 20,
+        "batched.runner.SLICE_NODES": 20,
         "batched.search.SPLIT_FROM": 0,
         "batched.search.SEEDS_PER_PART": 16,
         "batched.search.ROOTS_PER_PART": 2,

@@ -153,10 +153,10 @@ class Watch:
         return f"{show_count(self.nodes)} expanded, {show_count(self.nodes / self.seconds())}/s"
 
     @contextmanager
-    def paused(self) -> Iterator[None]:
-        """Stop the clock, to compile or import."""
+    def paused(self, label: str = "Compiling") -> Iterator[None]:
+        """Stop the clock, to compile, import or load."""
         used = self.seconds()
-        with self.job.stage("Compiling"):
+        with self.job.stage(label):
             yield
         self._began = time.perf_counter() - used
 

@@ -31,9 +31,11 @@ class Searcher(ABC):
 class Deepening(ABC):
     """IDA* on one solvable board: one bound after another. A large iteration is split into parts."""
 
+    method: str  # the one that is searching now
     estimate: int  # the heuristic's value at the start
     iterations: list[Iteration]
     moves: str | None = None
+    known: str | None = None  # the shortest solution in hand, which may be longer than the bound
     bound = 0  # the least f = g + h that has not been searched in full
     floor = 0  # a lower bound from elsewhere, of the right parity: no bound below it needs a full search
     first_spared = math.inf  # the bound from which the floor made iterations smaller
@@ -41,7 +43,8 @@ class Deepening(ABC):
     on_progress: Callable[[Iterable[str], int, int], None] | None = None
     remote: Remote | None = None
     _earlier_work = Iteration(0, 0, 0)  # in those subtrees
-    _nodes_before = 0  # on the watch, when this iteration began
+    _nodes_before, _seconds_before = 0, 0.0  # on the watch, when this iteration began
+    _node_seconds = 0.0  # in the last iteration
 
     @abstractmethod
     def iterate(self, watch: Watch) -> None:
@@ -54,7 +57,10 @@ class Deepening(ABC):
         """One iteration. Returns whether the bound rose."""
         bound, (_, more_expanded, more_generated) = self.bound, self._earlier_work
         self.floor, self._nodes_before, done = floor, watch.nodes, len(self.iterations)
+        self._seconds_before = watch.seconds()
         self.iterate(watch)
+        if nodes := watch.nodes - self._nodes_before:
+            self._node_seconds = (watch.seconds() - self._seconds_before) / nodes
         if len(self.iterations) > done:
             _, expanded, generated = self.iterations[-1]
             self.iterations[-1] = Iteration(bound, expanded + more_expanded, generated + more_generated)
@@ -65,6 +71,10 @@ class Deepening(ABC):
         self.start_over()
         self.bound, self.empty_subtrees, self.iterations, self.moves = begun.bound, frozenset(empty), iterations, moves
         self._earlier_work = begun if self.empty_subtrees else Iteration(0, 0, 0)
+
+    def offer(self, moves: str | None) -> None:
+        if moves is not None and (self.known is None or len(moves) < len(self.known)):
+            self.known = moves
 
     def report_to(self, listener: Callable[[Iterable[str], int, int], None]) -> None:
         """It is told of each subtree that proves empty, with the counts."""
@@ -78,12 +88,22 @@ class Deepening(ABC):
 
     def describe(self, watch: Watch) -> str:
         """For the progress line."""
-        text = f"bound {self.bound}, {watch.pace()}"
-        if watch.nodes and (expected := self.expected_nodes()):
+        text, best = f"bound {self.bound}, {watch.pace()}", len(self.known or "")
+        if (expected := self.expected_nodes()) and self._pace_seconds(watch):
             done = watch.nodes - self._nodes_before + self._earlier_work.expanded
-            left = show_duration(max(expected - done, 0) * watch.seconds() / watch.nodes)
-            text += f"; this iteration {show_count(done)} of about {show_count(expected)}, {left} left"
-        return text
+            left = f"{show_duration((expected - done) * self._pace_seconds(watch))} left"
+            text += f"; this iteration {show_count(done)} of about {show_count(expected)}"
+            text += f", {left}" if done < expected else ""
+        return text + f"; best {best} moves" * bool(best) + ", which this would prove" * (best == self.bound + 2)
+
+    def expected_seconds(self) -> float:
+        """For the next iteration."""
+        return self.expected_nodes() * self._node_seconds
+
+    def _pace_seconds(self, watch: Watch) -> float:
+        """The time for a node: in this iteration, once it has run for a second, and else in the last."""
+        seconds, nodes = watch.seconds() - self._seconds_before, watch.nodes - self._nodes_before
+        return seconds / nodes if seconds > 1 and nodes else self._node_seconds
 
     def is_shared(self, watch: Watch) -> bool:
         """Whether there is a use for parts."""

@@ -31,8 +31,11 @@ class Bounds:
 
     def __init__(self, search: Deepening, floor: int, is_admissible: bool, weight: float) -> None:
         self._search, self.floor, self._is_admissible, self.weight = search, floor, is_admissible, weight
-        self.known: str | None = None  # the best solution from outside the search
         self.history: list[Improvement] = []
+
+    @property
+    def known(self) -> str | None:
+        return self._search.known
 
     @property
     def lower(self) -> int:
@@ -45,8 +48,7 @@ class Bounds:
 
     def offer(self, lower_bound: int, moves: str | None) -> None:
         self.floor = max(self.floor, lower_bound)
-        if moves is not None and (self.known is None or len(moves) < len(self.known)):
-            self.known = moves
+        self._search.offer(moves)
 
     def record(self, seconds: float) -> None:
         """Add to the history, if anything is better than at its last entry."""

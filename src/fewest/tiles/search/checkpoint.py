@@ -42,7 +42,7 @@ class Progress:
     generated: int = 0
     moves: str | None = None
     doubtful_up_to: int = 0  # Bounds up to this rest on work under an unknown heuristic.
-    candidate: str | None = None  # a solution that was found under such a bound, and is being proved again
+    candidate: str | None = None  # the shortest solution in hand, which is not proved yet
 
 
 class Checkpoint:

@@ -1,17 +1,23 @@
 """Choosing and preparing a tuned method for each puzzle, once for all the threads of a job."""
 
+import functools
 import math
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
 from fewest.core.errors import TooLargeError
 from fewest.core.jobs import Job
+from fewest.core.machine import free_memory
 from fewest.tiles.board import Board
 from fewest.tiles.heuristics import auto
 from fewest.tiles.heuristics.base import Heuristic
+from fewest.tiles.heuristics.patterns import Patterns
 from fewest.tiles.puzzle import Puzzle
 from fewest.tiles.search.base import Searcher
+from fewest.tiles.search.batched import searcher as batched
+from fewest.tiles.search.batched.both_ends import BothEnds
 from fewest.tiles.search.batched.searcher import Batched
 from fewest.tiles.search.depth_first import DepthFirst
 from fewest.tiles.search.options import Options
@@ -24,10 +30,10 @@ PATIENT_SECONDS = 120
 class Choice(NamedTuple):
     searcher: Searcher
     heuristic: Heuristic
-    name: str  # the heuristic's
     method: str
     recipe: Recipe  # for other machines
-    on_trial: bool = False  # 'auto' is seeing whether it can do without tables
+    trial_seconds: float = 0.0  # While 'auto' is seeing whether it can do without tables: how long those would take.
+    beam_bytes: int = 0  # If beams should look for a solution ahead of the proof: their memory.
 
 
 class Chooser:
@@ -54,36 +60,51 @@ class Chooser:
         with self._job.holding(self._locks[with_tables]):
             if (puzzle, with_tables) not in self._choices:
                 choice = self._choose(puzzle, with_tables)
-                self._choices[puzzle, with_tables] = self._choices[puzzle, not choice.on_trial] = choice
+                self._choices[puzzle, with_tables] = self._choices[puzzle, not choice.trial_seconds] = choice
             return self._choices[puzzle, with_tables]
 
     def _choose(self, puzzle: Puzzle, with_tables: bool) -> Choice:
-        if self._options.heuristic:
-            return self._prepare(puzzle, self._options.heuristic)
-        databases = [
-            db for db in auto.databases_for(puzzle) if not self._options.anytime or self._is_worth_it(db, puzzle)
-        ]
-        may_try = databases and not with_tables and self._options.method != "batched" and not self._options.anytime
+        options = self._options
+        if options.heuristic or options.method == "both-ends":
+            return self._prepare(puzzle, options.heuristic or auto.for_both_ends(puzzle))
+        databases = [db for db in auto.databases_for(puzzle) if self._is_worth_it(db, puzzle)]
         # A trial is cut off by the clock, and under a node limit counts must repeat.
-        if may_try and self._options.node_limit == math.inf and not auto.is_built(databases[0], puzzle):
+        may_try = (
+            not with_tables and options.method != "batched" and not options.anytime and options.node_limit == math.inf
+        )
+        if may_try and databases and not auto.is_built(databases[0], puzzle):
             # The depth-first kernel compiles in a fraction of the time.
-            return self._prepare(puzzle, auto.TABLE_FREE, "depth-first")._replace(on_trial=True)
+            choice = self._prepare(puzzle, auto.TABLE_FREE, "depth-first")
+            return choice._replace(trial_seconds=auto.build_seconds(databases[0], puzzle))
         for database in databases:
             with suppress(TooLargeError):
                 return self._prepare(puzzle, database)
-        return self._prepare(
-            puzzle, databases[-1] if databases and self._options.method == "batched" else auto.TABLE_FREE
-        )
+        needs_tables = options.method == "batched" and not batched.applies(auto.TABLE_FREE, puzzle)
+        return self._prepare(puzzle, auto.databases_for(puzzle)[-1] if needs_tables else auto.TABLE_FREE)
 
-    def _is_worth_it(self, database: Heuristic, puzzle: Puzzle) -> bool:
+    def _is_worth_it(self, database: Patterns, puzzle: Puzzle) -> bool:
         """For an anytime search, large tables only raise the bound. A short one does not wait for them."""
         options = self._options
+        if not options.anytime or options.method == "batched":
+            return auto.memory_for(database, puzzle) <= self._memory
         is_soon = puzzle.size <= 16 or options.time_limit >= PATIENT_SECONDS or auto.is_built(database, puzzle)
-        return options.method == "batched" or (
-            is_soon and 2 * database.table_bytes(puzzle) <= (options.memory_limit or math.inf)
-        )
+        return is_soon and auto.memory_for(database, puzzle) <= self._memory / 2
+
+    @functools.cached_property
+    def _memory(self) -> int:
+        """What `auto` may take."""
+        return int(min(self._options.memory_limit or math.inf, free_memory() / 2))
 
     def _prepare(self, puzzle: Puzzle, heuristic: Heuristic, method: str | None = None) -> Choice:
-        method = method or self._options.method_for(heuristic, puzzle)
-        recipe = Recipe(Batched if method == "batched" else DepthFirst, puzzle, heuristic, self._options.reductions)
-        return Choice(recipe.kind(*recipe[1:], self._job), heuristic, heuristic.name, method, recipe)
+        options = self._options
+        method = method or options.method_for(heuristic, puzzle)
+        # Whoever names a heuristic or a method, or limits the nodes, is counting them. Others want the answer soon.
+        is_free = method == "batched" and options.method == "auto" and not options.heuristic
+        is_free &= puzzle.size > 16 and options.node_limit == math.inf
+        kind: Callable[..., Searcher] = Batched if method == "batched" else DepthFirst
+        # Half of what is left goes to beams.
+        spare = (self._memory - heuristic.table_bytes(puzzle)) // 2 if is_free or method == "both-ends" else 0
+        if method == "both-ends" or (is_free and heuristic.name == "zpdb-6-6-6-6" and puzzle.shape == (5, 5)):
+            kind = functools.partial(BothEnds, eager=method == "both-ends", spare_bytes=max(spare, 0))
+        recipe = Recipe(kind, puzzle, heuristic, options.reductions)
+        return Choice(kind(*recipe[1:], self._job), heuristic, method, recipe, beam_bytes=spare if is_free else 0)

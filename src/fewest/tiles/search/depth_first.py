@@ -86,6 +86,8 @@ class DepthFirst(Searcher):
 
 
 class DepthFirstSearch(Deepening):
+    method = "depth-first"
+
     def __init__(self, searcher: DepthFirst, tiles: tuple[int, ...]) -> None:
         self._searcher, self._tiles, self._blank = searcher, np.array(tiles, np.uint8), tiles.index(0)
         self._parity = searcher.puzzle.parity(tiles)

@@ -4,7 +4,6 @@ import dataclasses
 import functools
 import math
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 
@@ -17,7 +16,6 @@ from fewest.core.text import counted
 from fewest.search.solving import solve_instance
 from fewest.tiles.board import Board, why_unsolvable
 from fewest.tiles.domain import BoardInstance
-from fewest.tiles.heuristics import auto
 from fewest.tiles.heuristics.base import Heuristic, values_of
 from fewest.tiles.puzzle import Puzzle
 from fewest.tiles.result import TileResult
@@ -30,6 +28,8 @@ from fewest.tiles.search.checkpoint import Checkpoint, Progress
 from fewest.tiles.search.choice import Choice, Chooser
 from fewest.tiles.search.options import Options
 from fewest.tiles.search.saving import Saver
+
+MOMENT_SECONDS = 0.02  # Every board is tried for this long before tables are built for it.
 
 
 def results(
@@ -56,7 +56,7 @@ def _solver(options: Options, count: int, job: Job) -> Iterator[Callable[[Board]
         Checkpoint(options.checkpoint) if options.checkpoint else nullcontext() as checkpoint,
         options.references.adviser() if options.references is not None else nullcontext() as adviser,
     ):
-        yield Driver(options, job, 1 if options.anytime else min(options.threads, count), adviser, checkpoint).solve
+        yield Driver(options, job, count, adviser, checkpoint).solve
 
 
 class Driver:
@@ -66,14 +66,15 @@ class Driver:
         self,
         options: Options,
         job: Job,
-        boards_at_once: int = 1,
+        boards: int = 1,
         adviser: Adviser | None = None,
         checkpoint: Checkpoint | None = None,
     ) -> None:
-        self._options, self._job, self._boards_at_once, self._adviser = options, job, boards_at_once, adviser
+        self._options, self._job, self._adviser = options, job, adviser
+        self._boards_at_once = 1 if options.anytime else min(options.threads, boards)
         self._chooser = Chooser(options, job.until_hurried() if options.anytime else job)
         self._checkpoint = checkpoint
-        self._trial_seconds = defaultdict[Puzzle, float](float)
+        self._boards, self._trials = boards, dict[Puzzle, tuple[int, float]]()  # how many were tried, and their seconds
 
     def solve(self, board: Board) -> TileResult:
         if not board.is_solvable:
@@ -101,11 +102,14 @@ class Driver:
     def _by_tuned_kernel(self, board: Board, spent: float) -> TileResult:
         puzzle, limit = board.puzzle, self._options.time_limit
         choice = self._chooser.first(puzzle)
-        if not choice.on_trial:
+        if not choice.trial_seconds:
             return self._search(board, self._chooser.suited_to(board, choice), limit - spent, spent)
-        patience = max(auto.PATIENCE_SECONDS - self._trial_seconds[puzzle], auto.MOMENT_SECONDS)
+        # The boards still to come are taken to be like those so far. Tables pay if all of them would take longer.
+        tried, seconds = self._trials.get(puzzle, (0, 0.0))
+        foreseen = seconds * max(self._boards / tried, 1) if tried else 0
+        patience = max(choice.trial_seconds - foreseen, MOMENT_SECONDS)
         trial = self._search(board, choice, min(patience, limit / 2), spent)
-        self._trial_seconds[puzzle] += trial.seconds
+        self._trials[puzzle] = tried + 1, seconds + trial.seconds
         if not trial.gave_up:
             return trial
         choice = self._chooser.suited_to(board, self._chooser.with_tables(puzzle))
@@ -163,20 +167,22 @@ class Driver:
         if options.client and options.node_limit == math.inf:
             search.share_with(functools.partial(remote.explore_remotely, options.client, choice.recipe))
         saver = None
-        if self._checkpoint and not choice.on_trial:
+        if self._checkpoint and not choice.trial_seconds:
             progress = progress or self._checkpoint.progress(board, choice.heuristic.rests_on)
             saver = Saver(self._checkpoint, progress, search, watch)
         if options.weight > 1 and not improver:
             improver = Improver(board, options.memory_limit, self._boards_at_once)
+        elif choice.beam_bytes and not improver:
+            improver = Improver(board, choice.beam_bytes // self._boards_at_once, self._boards_at_once)
         bounds = Bounds(search, board.manhattan, choice.heuristic.admissible, options.weight)
-        bounds.offer(0, progress.candidate if progress else None)
         bounds.offer(0, improver.moves if improver and options.anytime else None)
         with self._job.stage("Searching") as stage:
-            stage.detail = lambda: (
-                search.describe(watch) + f"; best {len(bounds.known or '')} moves" * bool(bounds.known)
-            )
+            stage.detail = lambda: search.describe(watch)
             try:
-                turns.take_turns(board, search, bounds, watch, self._adviser, improver, saver, options.anytime)
+                on_trial = bool(choice.trial_seconds)
+                turns.take_turns(
+                    board, search, bounds, watch, self._adviser, improver, saver, options.anytime, on_trial
+                )
             finally:
                 if saver:
                     saver.close(is_solved=bounds.accepted is not None)
@@ -231,8 +237,8 @@ def _result(
         expanded=expanded,
         generated=generated,
         iterations=tuple(search.iterations),
-        heuristic=choice.name,
-        method=choice.method,
+        heuristic=choice.heuristic.name,
+        method=search.method,
         note=note,
     )
 

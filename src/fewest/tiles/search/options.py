@@ -18,12 +18,14 @@ from fewest.tiles.domain import BoardInstance
 from fewest.tiles.heuristics import auto, catalogue
 from fewest.tiles.heuristics.base import Heuristic
 from fewest.tiles.puzzle import Puzzle
+from fewest.tiles.search.batched import both_ends
 from fewest.tiles.search.batched import searcher as batched
 from fewest.tiles.search.bounds import Advice
 from fewest.tiles.search.pruning import REDUCTIONS, check_reductions
 
 TUNED = {
-    "batched": "IDA* with many nodes in flight, pruning and threads. The fastest.",
+    "batched": "IDA* with many nodes in flight, pruning and threads. The fastest up to 4x4.",
+    "both-ends": "Batched IDA* from the start and from the goal. The fastest on a hard 24-puzzle.",
     "depth-first": "IDA* with pruning and threads, for any heuristic. Its counts repeat exactly.",
 }
 
@@ -116,6 +118,8 @@ class Options:
             self.heuristic.vet(board.puzzle)
         if self.method == "batched":
             batched.check_applies(self.heuristic or auto.best_for(board.puzzle), board.puzzle)
+        if self.method == "both-ends":
+            both_ends.check_fits(self.heuristic or auto.for_both_ends(board.puzzle), board.puzzle)
 
     def method_for(self, heuristic: Heuristic, puzzle: Puzzle) -> str:
         if self.method != "auto":

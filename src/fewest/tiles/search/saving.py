@@ -12,6 +12,7 @@ class Saver:
     def __init__(self, checkpoint: Checkpoint, progress: Progress, search: Deepening, watch: Watch) -> None:
         self._checkpoint, self._search, self._watch = checkpoint, search, watch
         self._progress, self.earlier_seconds = progress, progress.seconds
+        search.offer(progress.candidate)
         search.report_to(functools.partial(checkpoint.add_subtrees, progress))
         if progress.bound > search.bound or progress.moves:
             done = Iteration(progress.bound, progress.expanded, progress.generated)
@@ -25,14 +26,16 @@ class Saver:
             if not search.empty_subtrees:
                 progress.empty_subtrees, progress.expanded, progress.generated = [], 0, 0
             progress.bound, progress.iterations = search.bound, [list(step) for step in search.iterations]
-            progress.seconds = self.earlier_seconds + self._watch.seconds()
+            progress.seconds, progress.candidate = self.earlier_seconds + self._watch.seconds(), search.known
         self._checkpoint.save(unless_recent=True)
 
     def close(self, is_solved: bool) -> None:
         search, progress = self._search, self._progress
         if search.moves is not None:
             progress.moves, progress.iterations = search.moves, [list(step) for step in search.iterations]
-        progress.seconds = self.earlier_seconds + self._watch.seconds()
+        elif is_solved and search.bound > progress.bound:  # The last iteration proved the solution in hand.
+            self.begin_iteration()
+        progress.seconds, progress.candidate = self.earlier_seconds + self._watch.seconds(), search.known
         self._checkpoint.save(unless_recent=is_solved and self._watch.seconds() < 0.1)
 
     def prove_again(self, moves: str) -> None:

@@ -4,13 +4,16 @@ import time
 
 from fewest.core.jobs import Watch
 from fewest.tiles.board import Board
-from fewest.tiles.rough.improver import Improver
+from fewest.tiles.rough.improver import GROWTH, Improver
 from fewest.tiles.search.base import USUAL_GROWTH, Deepening
 from fewest.tiles.search.bounds import Adviser, Bounds
 from fewest.tiles.search.saving import Saver
 
 SLOW_NODES = 30_000  # Only past this does a search look for near references, so that easy boards pay nothing.
 EASY_NODES, EASY_MANHATTAN = 200_000, 40  # Until then a board may be solved outright sooner than a beam could start.
+# When only a proof will do, a beam may take this share of the next iteration's time: if that would prove the solution in
+# hand, which is then likely to be the shortest; and if not.
+BEAM_SHARES, FIRST_BEAM_SECONDS = (0.05, 0.25), 0.02
 PROVING_SHARE = 0.08  # of an anytime search's time, while a proof is out of reach
 
 
@@ -23,8 +26,9 @@ def take_turns(
     improver: Improver | None,
     saver: Saver | None,
     anytime: bool,
+    on_trial: bool,
 ) -> None:
-    """Until a solution is good enough, or a limit comes."""
+    """Until a solution is good enough, or a limit comes. A search `on_trial` ends as soon as it foresees its limit."""
     iterations: list[float] = []  # their seconds
     may_be_easy = board.puzzle.size <= 16 or board.manhattan <= EASY_MANHATTAN
     while bounds.accepted is None:
@@ -35,10 +39,12 @@ def take_turns(
         elif (
             improver
             and not (is_easy or watch.expired())
-            and _deserves_a_turn(improver, bounds, iterations, watch, anytime)
+            and _deserves_a_turn(improver, search, bounds, iterations, watch, anytime)
         ):
             improver.improve(watch)
             bounds.offer(0, improver.moves)
+        elif on_trial and search.expected_seconds() > 2 * watch.left():  # A solution comes halfway, on average.
+            return
         else:
             if saver:
                 saver.begin_iteration()
@@ -49,12 +55,17 @@ def take_turns(
         bounds.record(watch.seconds())
 
 
-def _deserves_a_turn(improver: Improver, bounds: Bounds, iterations: list[float], watch: Watch, anytime: bool) -> bool:
+def _deserves_a_turn(
+    improver: Improver, search: Deepening, bounds: Bounds, iterations: list[float], watch: Watch, anytime: bool
+) -> bool:
     """It gets time in proportion to the iterations that would make its solution good enough, if those can finish."""
     if not improver.can_go_on:
         return False
+    if bounds.weight == 1 and not anytime:
+        share = BEAM_SHARES[len(bounds.known or improver.moves) > search.bound + 2]
+        return max(GROWTH * improver.seconds, FIRST_BEAM_SECONDS) <= share * search.expected_seconds()
     next_iteration = USUAL_GROWTH * iterations[-1] if iterations else 0.0
-    needed = min(max((len(improver.moves) / bounds.weight - bounds.lower) / 2, 1), 20)
+    needed = min(max((len(bounds.known or improver.moves) / bounds.weight - bounds.lower) / 2, 1), 20)
     until_enough = next_iteration * USUAL_GROWTH ** (needed - 1)
     if anytime and until_enough > watch.left():
         is_cheap = sum(iterations) + next_iteration < PROVING_SHARE * improver.seconds

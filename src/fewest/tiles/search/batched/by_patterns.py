@@ -163,7 +163,7 @@ def expander(partitions: int, reflections: int, groups: int, path_words: int) ->
 
     @helper
     def expand(
-        tables: Tables, moves: Moves, bound: int, parents: Any, count: int, children: Any, alive: int, nodes: Any
+        tables: Tables, moves: Moves, run: Any, parents: Any, count: int, children: Any, alive: int, nodes: Any
     ) -> int:
         addresses, slid = scratch(MAX_CHILDREN, np.int64), scratch(all_blocks, np.uint32)
         for view in range(-1, views):
@@ -171,7 +171,7 @@ def expander(partitions: int, reflections: int, groups: int, path_words: int) ->
             if view >= 0:
                 locate(lookup, at(slid, view * BLOCK), children, alive, addresses)
             if view + 1 < views:  # The next view's slide is something to do while the entries arrive.
-                slide(tables, view + 1, bound, parents, count, at(slid, (view + 1) * BLOCK))
+                slide(tables, view + 1, run.bound, parents, count, at(slid, (view + 1) * BLOCK))
             if view >= 0:
                 alive = judge(at(lookup.entries, 0), addresses, at(slid, view * BLOCK), children, alive)
         for i in range(alive):
@@ -182,4 +182,6 @@ def expander(partitions: int, reflections: int, groups: int, path_words: int) ->
     def is_goal(tables: Tables, node: Any) -> bool:
         return bool(f_of(node[HEADER], 0) == depth_of(node[HEADER]))  # h is 0
 
-    return Expander(f"patterns-{partitions}-{reflections}-{groups}", path_words, words, make_root, expand, is_goal)
+    return Expander(
+        f"patterns-{partitions}-{reflections}-{groups}", path_words, words, BATCH, make_root, expand, is_goal
+    )

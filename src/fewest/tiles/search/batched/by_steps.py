@@ -14,6 +14,7 @@ from fewest.core.jit import Array, helper
 from fewest.tiles.heuristics.base import Code, halves_of
 from fewest.tiles.puzzle import Puzzle, find_blank
 from fewest.tiles.search.batched.node import (
+    BATCH,
     HEADER,
     MAX_CHILDREN,
     PATH,
@@ -73,9 +74,9 @@ def expander(code: Code, path_words: int) -> Expander:
 
     @helper
     def expand(
-        tables: Tables, moves: Moves, bound: int, parents: Any, count: int, children: Any, alive: int, nodes: Any
+        tables: Tables, moves: Moves, run: Any, parents: Any, count: int, children: Any, alive: int, nodes: Any
     ) -> int:
-        notes = scratch(all_notes, np.int64)
+        notes, bound = scratch(all_notes, np.int64), run.bound
         for i in range(alive):
             parent, tile, cell, blank = move_to(moves, parents, children[i])
             ask(tables.heuristic, at(parent, memo), at(notes, i * notes_size), tile, cell, blank)
@@ -96,4 +97,4 @@ def expander(code: Code, path_words: int) -> Expander:
     def is_goal(tables: Tables, node: Any) -> bool:
         return bool(node[board] == packed(tables.goal))
 
-    return Expander(name, path_words, words, make_root, expand, is_goal)
+    return Expander(name, path_words, words, BATCH, make_root, expand, is_goal)

@@ -56,6 +56,9 @@ RUN = np.dtype(
         ("seed_depth", np.int64),  # ... that have this depth or more.
         ("batch", np.int64),  # how many nodes to take at a time, at first
         ("first_moves", np.int64),  # mask of the moves to try from the root
+        ("limit", np.int64),  # For one half of a search from both ends: the limit on b,
+        ("middle", np.int64),  # ... which holds down to this depth;
+        ("spare", np.int64),  # ... and the moves by which a solution may pass the bound. The first such is kept.
         ("bound", np.int64),
         ("estimate", np.int64),
     ]
@@ -70,8 +73,8 @@ CHILDREN = frozen(
 
 @functools.cache
 def search_kernel(expander: Expander) -> Callable[..., int]:
-    name, path_words, words, make_root, expand, is_goal = expander
-    batch_words = BATCH * words
+    name, path_words, words, batch, make_root, expand, is_goal = expander
+    batch_words = batch * words
 
     @helper
     def copy_node(source: Any, node: int, target: Any, place: int) -> None:
@@ -112,15 +115,18 @@ def search_kernel(expander: Expander) -> Callable[..., int]:
         return made
 
     @helper
-    def sift(tables: Any, stack: Any, node: int, top: int, run: Any) -> int:
+    def sift(tables: Any, stack: Any, kept: Any, node: int, top: int, run: Any) -> int:
         """From this node up, drop the seeds and look for the goal. Returns the new top."""
         bound, seed_bound, seed_depth = run.bound, run.seed_bound, run.seed_depth
         while node < top:
             header = stack[node * words]
-            if depth_of(header) == bound and is_goal(tables, at(stack, node * words)):
-                copy_node(stack, node, stack, 0)
-                run.solved = True
-                return 1
+            if depth_of(header) >= bound and is_goal(tables, at(stack, node * words)):
+                if depth_of(header) == bound:
+                    copy_node(stack, node, stack, 0)
+                    run.solved = True
+                    return 1
+                copy_node(stack, node, kept, 0)
+                run.kept, run.spare = 1, 0
             if (depth_of(header) >= seed_depth) & all_f_within(header, seed_bound):
                 top -= 1
                 copy_node(stack, top, stack, node)
@@ -133,7 +139,7 @@ def search_kernel(expander: Expander) -> Callable[..., int]:
         """Expand about `budget` nodes, or until the stack is empty or the goal is found."""
         parents, children = scratch(batch_words, np.int64), scratch(MAX_CHILDREN, np.uint16)
         while run.top and budget > 0 and not run.solved:
-            count = min(run.top, run.batch + run.expanded // NODES_TO_WIDEN, BATCH)
+            count = min(run.top, run.batch + run.expanded // NODES_TO_WIDEN, batch)
             top, deepest = run.top - count, 0
             for parent in range(count):
                 copy_node(stack, top + parent, parents, parent)
@@ -141,9 +147,9 @@ def search_kernel(expander: Expander) -> Callable[..., int]:
             if deepest >= run.keep_from:
                 keep_deep(parents, count, kept, run)
             alive = list_children(moves.rules, parents, count, run.first_moves, children)
-            run.top = top + expand(tables, moves, run.bound, parents, count, children, alive, at(stack, top * words))
+            run.top = top + expand(tables, moves, run, parents, count, children, alive, at(stack, top * words))
             if deepest + 1 >= min(run.seed_depth, run.bound):  # In a large iteration, few batches go so deep.
-                run.top = sift(tables, stack, top, run.top, run)
+                run.top = sift(tables, stack, kept, top, run.top, run)
             budget -= count
             run.expanded += count
             run.generated += alive

@@ -45,8 +45,9 @@ class Expander(NamedTuple):
     name: str
     path_words: int
     words: int
+    batch: int  # the most parents that it takes at once, up to BATCH
     make_root: Callable[..., int]  # (tables, tiles, node) -> h: fills the body, and adds f to the header
-    # (tables, moves, bound, parents, count, children, alive, nodes): writes those within the bound, and counts them
+    # (tables, moves, run, parents, count, children, alive, nodes): writes those within the bound, and counts them
     expand: Callable[..., int]
     is_goal: Callable[..., bool]  # (tables, node)
 

@@ -1,9 +1,7 @@
 """One board's batched search, once it has outlasted the kernel's first call: each iteration in parts."""
 
 import threading
-from abc import abstractmethod
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Set
 
 import numpy as np
 
@@ -14,47 +12,51 @@ from fewest.core.result import Iteration
 from fewest.tiles.search.base import Deepening, Searcher
 from fewest.tiles.search.batched.kernel import KEEP_MOST, KEEP_USUAL, NO_SEEDS
 from fewest.tiles.search.batched.node import BATCH, HEADER, depth_of, path_of
+from fewest.tiles.search.batched.runner import Beginning, Outcome, Part, Runner
 
 SPLIT_FROM = 150_000  # nodes that an iteration is expected to have
 SEEDS_PER_PART, NODES_PER_PART, MOST_PARTS, ROOTS_PER_PART = 512, 100_000, 8192, 16
 
 
-class Part(NamedTuple):
-    """The subtrees below some nodes."""
-
-    nodes: Array
-    runs: Array  # the kernel's record, to start from
-
-
-class Outcome(NamedTuple):
-    expanded: int
-    generated: int
-    moves: str | None
-    left: Array  # the nodes still on the stack
-    kept: Array
-    keep_from: int
-
-
 class PartSearcher(Searcher):
+    runner: Runner
     most_moves: int  # that a node can hold
-
-    @abstractmethod
-    def expand_once(self, part: Part) -> Outcome:
-        """For a part of one batch. Its children are what is `left`."""
 
 
 class Tally:
     """What the parts of one iteration have found. Any thread may add to it."""
 
-    def __init__(self, first: Outcome, keep_most: int) -> None:
-        self.keep_most = keep_most
-        self.expanded, self.generated, self.moves, _, kept, self.keep_from = first
-        self.cut_short, self._kept, self._count, self._lock = False, [kept], len(kept), threading.Lock()
+    def __init__(self, first: Outcome) -> None:
+        self.expanded, self.generated, self.moves = first[:3]
+        self.cut_short, self._lock = False, threading.RLock()
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the other parts are still wanted."""
+        return self.moves is None and not self.cut_short
 
     def add(self, outcome: Outcome) -> None:
         with self._lock:
             self.expanded, self.generated = self.expanded + outcome.expanded, self.generated + outcome.generated
-            self.moves, self.keep_from = self.moves or outcome.moves, max(self.keep_from, outcome.keep_from)
+            self.moves = self.moves or outcome.moves
+
+
+class SeedTally(Tally):
+    """It also gathers the deepest nodes, which are the next iteration's seeds."""
+
+    def __init__(self, first: Outcome, keep_most: int) -> None:
+        super().__init__(first)
+        self.keep_most, self.keep_from, self._kept, self._count = (
+            keep_most,
+            first.keep_from,
+            [first.kept],
+            len(first.kept),
+        )
+
+    def add(self, outcome: Outcome) -> None:
+        with self._lock:
+            super().add(outcome)
+            self.keep_from = max(self.keep_from, outcome.keep_from)
             self._kept.append(outcome.kept)
             self._count += len(outcome.kept)
             if self._count > 2 * self.keep_most:
@@ -73,15 +75,18 @@ class Tally:
 
 
 class BatchedSearch(Deepening):
-    def __init__(self, searcher: PartSearcher, root: Array, log: Array, runs: Array, begun: Outcome) -> None:
+    method = "batched"
+
+    def __init__(self, searcher: PartSearcher, beginning: Beginning) -> None:
         """Takes over from the kernel, in the middle of an iteration."""
-        self._searcher, self.iterations = searcher, list(map(Iteration._make, log.tolist()))
+        root, runs, finished, begun = beginning
+        self._searcher, self.iterations = searcher, list(map(Iteration._make, finished))
         self.bound, self.estimate = runs.item()[-2:]
         if begun.moves is not None:
             self.moves = begun.moves
             self.iterations += [Iteration(self.bound, *begun[:2])] * (self.bound > 0)
             return
-        self._root, self._runs, self._so_far = root[None].copy(), runs.copy(), begun
+        self._root, self._runs, self._so_far = root, runs, begun
         self._runs["batch"] = BATCH
         self._runs["kept"] = self._runs["expanded"] = self._runs["generated"] = 0
         self._has_every_seed = True
@@ -95,7 +100,7 @@ class BatchedSearch(Deepening):
     def iterate(self, watch: Watch) -> None:
         if self.bound > self._searcher.most_moves:
             raise TooLargeError(f"This board needs at least {self.bound} moves. Use the depth-first method.")
-        tally = Tally(self._so_far, keep_most=min(KEEP_USUAL + self.expected_nodes() // 500, KEEP_MOST))
+        tally = SeedTally(self._so_far, keep_most=min(KEEP_USUAL + self.expected_nodes() // 500, KEEP_MOST))
         self._runs["bound"], self._runs["keep_most"] = self.bound, tally.keep_most
         skips_some = bool(self.empty_subtrees) or self.bound < self.floor
 
@@ -106,24 +111,21 @@ class BatchedSearch(Deepening):
             elif self.on_progress and outcome.moves is None and part.runs["seed_depth"] == NO_SEEDS:
                 self.on_progress(map(path_of, part.nodes), outcome.expanded, outcome.generated)
 
-        def wanted(_: object = None) -> bool:
-            return tally.moves is None and not tally.cut_short
-
-        parts = (part for part in self._parts(tally, watch) if wanted())
-        self.explore_all(self._searcher, parts, receive, wanted, watch)
+        parts = (part for part in self._parts(tally, watch) if tally.is_open)
+        self.explore_all(self._searcher, parts, receive, lambda _: tally.is_open, watch)
         self.iterations.append(Iteration(self.bound, tally.expanded, tally.generated))
         self.moves = tally.moves
-        if wanted():
+        if tally.is_open:
             self._sow(tally, is_complete=not skips_some)
             self.next_bound(self.bound + 2)
 
-    def _sow(self, tally: Tally, is_complete: bool) -> None:
+    def _sow(self, tally: SeedTally, is_complete: bool) -> None:
         """Make this iteration's deepest nodes the seeds of the next."""
         nodes = np.concatenate([self._root, tally.deepest()])
         self._runs["seed_bound"], self._runs["seed_depth"] = self.bound, tally.keep_from
         self._so_far, self._has_every_seed = Outcome(0, 0, None, nodes, nodes[:0], tally.keep_from), is_complete
 
-    def _parts(self, tally: Tally, watch: Watch) -> Iterator[Part]:
+    def _parts(self, tally: SeedTally, watch: Watch) -> Iterator[Part]:
         """What is left of this iteration, in the order to search it: the seeds, then the rest of the tree."""
         runs, nodes = self._runs.copy(), self._so_far.left
         is_seed = depth_of(nodes[:, HEADER]) >= runs["seed_depth"]
@@ -134,8 +136,7 @@ class BatchedSearch(Deepening):
             return Part(nodes, own)
 
         seeds, frontier = nodes[is_seed], nodes[~is_seed]
-        is_split = self.is_shared(watch) and self.expected_nodes() >= SPLIT_FROM
-        step = SEEDS_PER_PART if is_split else KEEP_MOST
+        step = SEEDS_PER_PART if self.is_shared(watch) and self.expected_nodes() >= SPLIT_FROM else KEEP_MOST
         for end in range(len(seeds), 0, -step):
             yield part(seeds[max(0, end - step) : end])
             if tally.moves:
@@ -146,18 +147,39 @@ class BatchedSearch(Deepening):
             return
         if self.on_progress or not self._has_every_seed:  # These parts must then stand on their own.
             runs["seed_depth"] = NO_SEEDS
-        if not is_split:
-            yield part(frontier)
+        runner, expected = self._searcher.runner, self.expected_nodes()
+        for share in self.split(runner, part(frontier), expected, self.empty_subtrees, tally.add, watch):
+            yield part(share.nodes)
+
+    def split(
+        self,
+        runner: Runner,
+        whole: Part,
+        expected: int,
+        done: Set[str],
+        count: Callable[[Outcome], None],
+        watch: Watch,
+    ) -> Iterator[Part]:
+        """Parts of about equal size, if there is a use for them, without the subtrees that are `done`."""
+        if not done and not (self.is_shared(watch) and expected >= SPLIT_FROM):
+            yield whole
             return
-        shares = min(max(self.expected_nodes() // NODES_PER_PART, 8), MOST_PARTS)
-        while 0 < len(frontier) < ROOTS_PER_PART * shares:  # Widen it breadth-first.
+        shares, frontier = min(max(expected // NODES_PER_PART, 8), MOST_PARTS), whole.nodes
+        wanted, above_done = ROOTS_PER_PART * shares, {path[:end] for path in done for end in range(len(path))}
+        while True:  # Widen it breadth-first: until it is wide enough, and then where that leads to a done subtree.
             watch.job.check()
-            batches = [part(frontier[start : start + BATCH]) for start in range(0, len(frontier), BATCH)]
-            outcomes = list(map(self._searcher.expand_once, batches))
-            for outcome in outcomes:
-                tally.add(outcome)
-            frontier = np.concatenate([outcome.left for outcome in outcomes])
-        if self.empty_subtrees:
-            frontier = frontier[[path_of(node) not in self.empty_subtrees for node in frontier]]
+            goes_on = np.full(len(frontier), len(frontier) < wanted)
+            if done:
+                paths = list(map(path_of, frontier))
+                wanted -= sum(path in done for path in paths)
+                is_left = np.array([path not in done for path in paths], bool)
+                frontier, goes_on = (
+                    frontier[is_left],
+                    (goes_on | np.array([p in above_done for p in paths], bool))[is_left],
+                )
+            if not goes_on.any():
+                break
+            children = runner.next_level(whole._replace(nodes=frontier[goes_on]), count)
+            frontier = np.concatenate([frontier[~goes_on], children])
         for share in range(min(shares, len(frontier))):
-            yield part(frontier[share::shares])
+            yield whole._replace(nodes=frontier[share::shares])
