@@ -167,7 +167,7 @@ class Watch:
 
     def budget(self, nodes: int) -> int:
         """So many nodes for the next slice, or what is left of the limit."""
-        return int(min(nodes, self.node_limit - self.nodes))
+        return math.ceil(min(nodes, self.node_limit - self.nodes))
 
     def limit_reached(self) -> Status:
         return "node-limit" if self.nodes >= self.node_limit else "timeout"

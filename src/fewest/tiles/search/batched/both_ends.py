@@ -14,17 +14,17 @@ f cuts, but few nodes get so far. If neither half finds a solution, there is non
 The pruning automaton starts afresh at the middle. It then keeps a shortest way to that state and one onward from it,
 which is all that the argument needs.
 
-As b does nearly all the cutting, it costs little to let f pass the bound by 2. Most solutions of C + 2 moves have a
-middle state that is well within one of the limits. So an iteration usually finds the solution that the next one would
+Since so few nodes pass the middle, it costs little to let their f pass the bound by 2. Most solutions of C + 2 moves
+have a middle state that one of the halves reaches. So an iteration usually finds the solution that the next one would
 have, and that one, the largest, is never needed.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from fewest.core import store
-from fewest.core.errors import InputError, TooLargeError
+from fewest.core.errors import InputError
 from fewest.core.jobs import Job, Watch
 from fewest.core.machine import cache_dir
 from fewest.core.recent import Recent
@@ -35,11 +35,10 @@ from fewest.tiles.moves import OPPOSITE
 from fewest.tiles.patterns.edges import MOST_MEMBERS
 from fewest.tiles.patterns.spec import TableSpec
 from fewest.tiles.patterns.table_pool import TablePool, specs_between
-from fewest.tiles.puzzle import Puzzle
-from fewest.tiles.search.base import USUAL_GROWTH
+from fewest.tiles.puzzle import MOVES, Puzzle
 from fewest.tiles.search.batched import by_edges
 from fewest.tiles.search.batched.kernel import NO_SEEDS
-from fewest.tiles.search.batched.node import BATCH, MAX_DEPTH, moves_for, path_of
+from fewest.tiles.search.batched.node import BATCH, moves_for, path_of
 from fewest.tiles.search.batched.runner import Beginning, Outcome, Part, Runner
 from fewest.tiles.search.batched.search import BatchedSearch, Tally
 from fewest.tiles.search.batched.searcher import Batched, check_applies
@@ -47,7 +46,13 @@ from fewest.tiles.search.pruning import move_rules
 
 SWITCH_FROM = 3_000_000  # nodes. A smaller iteration is over before the cache of edges is warm.
 ENTRIES_PER_NODE = 5  # A table's builder makes about so many in the time of one expansion.
-REHEARSAL_NODES = 100_000  # Iterations of up to this size are searched again, to find limits that balance the halves.
+LEAST_GROWTH, MOST_GROWTH = 5, 8
+
+# The *lean* is the forward limit less the bound. 0 and -2 share the work evenly. At 6 or -8 one half does nearly all,
+# which is best if its direction is far easier.
+LEANS = (0, -2, 2, -4, 4, -6)
+TRIAL_MARGIN, MOST_TRIAL_NODES = 6, 2_000_000
+HANDICAP = 1.4  # for each step away from an even share, which gains more as the bound rises than a trial shows
 
 _pools = Recent[TablePool](most_bytes=0, most_values=1)
 
@@ -67,6 +72,14 @@ class Half(NamedTuple):
 
     def solution(self, path: str) -> str:
         return path[::-1].translate(OPPOSITE) if self.is_backward else path
+
+
+class Split(NamedTuple):
+    """The best lean in a trial under this bound, with the nodes of each half."""
+
+    bound: int
+    lean: int
+    sizes: tuple[int, int]
 
 
 class BothEnds(Batched):
@@ -122,71 +135,77 @@ class BothEndsSearch(BatchedSearch):
 
     def __init__(self, searcher: BothEnds, begun: Beginning, tiles: tuple[int, ...]) -> None:
         super().__init__(searcher, begun)
-        self._halves, self._roots = (Half(tiles, False), Half(tiles, True)), dict[Half, Beginning]()
-        # The forward limit less the bound. Each half's nodes in the last iteration, its bound, and their growth.
-        self._lean, self._sizes, self._sized_bound, self._growth = 0, [1, 1], 0, float(USUAL_GROWTH)
+        self._start, self._halves = tiles, list[tuple[Runner, Part]]()
+        self._split = Split(bound=0, lean=0, sizes=(1, 1))
         self.method = "both-ends" if searcher.eager else "batched"
 
     def expected_nodes(self) -> int:
-        if self._sized_bound == self.bound - 2:
-            return int(sum(self._sizes) * self._growth)
-        return super().expected_nodes()
+        """A new lean, or the switch to both ends, breaks the trend of the iterations. So the growth is kept usual."""
+        expected, last = super().expected_nodes(), self.iterations[-1] if self.iterations else None
+        if last and last.bound == self.bound - 2:
+            return int(min(max(expected, LEAST_GROWTH * last.expanded), MOST_GROWTH * last.expanded))
+        return expected
 
     def iterate(self, watch: Watch) -> None:
-        if self.method == "batched" and not self._searcher.pays(self._halves[0].start, self.expected_nodes()):
+        if self.method == "batched" and not self._searcher.pays(self._start, self.expected_nodes()):
             super().iterate(watch)
             return
         self.method = "both-ends"
         if self.bound < self.floor:
             self.next_bound(self.floor)
             return
-        if self.bound > self._searcher.most_moves:
-            raise TooLargeError(f"This board needs at least {self.bound} moves. Use the depth-first method.")
+        self.check_length()
+        if not self._halves:
+            with watch.paused("Loading tables"):
+                self._halves = [self._whole(Half(self._start, is_backward), watch.job) for is_backward in (False, True)]
         tally = Tally(self._so_far)
         self.start_over()
-        if not self._roots:
-            self._rehearse(tally, watch)
-        self._lean = self._saved_lean()
-        self._search_halves(self.bound, tally, watch)
+        self._choose_split(tally, watch)
+        for side in sorted((0, 1), key=self._split.sizes.__getitem__):  # A solution may be in either.
+            self._search_half(side, tally, watch)
         self.iterations.append(Iteration(self.bound, tally.expanded, tally.generated))
         self.moves = tally.moves
         if tally.is_open:
             self.next_bound(self.bound + 2)
 
-    def _rehearse(self, tally: Tally, watch: Watch) -> None:
-        with watch.paused("Loading tables"):
-            for half, root in zip(self._halves, (self._halves[0].start, self._searcher.puzzle.goal), strict=True):
-                self._roots[half] = self._searcher.runner_for(half, watch.job).begin(root, 0)
-        forward, backward = (int(begun.runs["estimate"][0]) for begun in self._roots.values())
-        self._lean = (forward - backward) // 4 * 2  # Each half starts as far below its limit as the other.
-        for bound in range(max(forward, backward), self.bound, 2):
-            if sum(self._sizes) < REHEARSAL_NODES and tally.is_open:
-                self._search_halves(bound, tally, watch)
+    def _whole(self, half: Half, job: Job) -> tuple[Runner, Part]:
+        runner = self._searcher.runner_for(half, job)
+        root, runs, _, _ = runner.begin(self._searcher.puzzle.goal if half.is_backward else half.start, 0)
+        runs["batch"], runs["keep_from"], runs["seed_depth"] = BATCH, NO_SEEDS, NO_SEEDS
+        return runner, Part(root, runs, half)
 
-    def _search_halves(self, bound: int, tally: Tally, watch: Watch) -> None:
-        """One iteration, with the smaller half first. Then lean the limits towards a balance."""
-        limits, middles = (bound + self._lean, bound - 2 - self._lean), (bound // 2, bound - bound // 2)
-        expected, sizes = self.expected_nodes() if bound == self.bound else 0, [1, 1]
-        for side in sorted((0, 1), key=self._sizes.__getitem__):
-            runs, before = self._roots[self._halves[side]].runs.copy(), tally.expanded
-            runs["bound"], runs["limit"], runs["middle"] = bound, limits[side], middles[side]
-            runs["batch"], runs["keep_from"], runs["seed_depth"] = BATCH, MAX_DEPTH + 1, NO_SEEDS
-            whole = Part(self._roots[self._halves[side]].root, runs, self._halves[side])
-            self._search_half(whole, expected * self._sizes[side] // sum(self._sizes), tally, watch)
-            sizes[side] += tally.expanded - before
-        if self._sized_bound == bound - 2 and min(self._sizes) > 1000:
-            self._growth = max(math.sqrt(math.prod(sizes) / math.prod(self._sizes)), 2)
-        # Moving a step from one limit to the other divides that half by the growth, and multiplies the other.
-        shift = (sizes[1] > self._growth * sizes[0]) - (sizes[0] > self._growth * sizes[1])
-        self._sizes = [int(sizes[0] * self._growth**shift) + 1, int(sizes[1] / self._growth**shift) + 1]
-        self._lean += 2 * shift
-        if not self.empty_subtrees or bound < self.bound:  # A resumed iteration's counts are only a part.
-            self._sized_bound = bound
+    def _half(self, side: int, bound: int, lean: int) -> tuple[Runner, Part]:
+        """Side 0 goes forward. The limits add up to 2 x bound - 2, and the depths of the middle to the bound."""
+        runner, whole = self._halves[side]
+        runs = whole.runs.copy()
+        runs["bound"], runs["middle"] = bound, (bound + side) // 2
+        runs["limit"] = bound - 2 - lean if side else bound + lean
+        return runner, whole._replace(runs=runs)
 
-    def _search_half(self, whole: Part, expected: int, tally: Tally, watch: Watch) -> None:
-        label, bound = self._label(whole.half, self._lean), int(whole.runs["bound"][0])
-        is_saved = self.on_progress is not None and bound == self.bound
-        done = {path.removeprefix(label) for path in self.empty_subtrees if is_saved and path.startswith(label)}
+    def _choose_split(self, tally: Tally, watch: Watch) -> None:
+        """Try each lean under a far smaller bound. The choice depends on the bound alone, so a resumed run repeats it."""
+        first = max(self._split.bound + 2, *(int(whole.runs["estimate"][0]) for _, whole in self._halves))
+        for bound in range(first, self.bound - TRIAL_MARGIN + 1, 2):
+            if sum(self._split.sizes) > MOST_TRIAL_NODES or watch.expired():
+                return
+            best = math.inf
+            for lean in dict.fromkeys((self._split.lean, *LEANS)):
+                handicap, sizes = HANDICAP ** (abs(lean + 1) // 2), list[int]()
+                for side in (0, 1):
+                    runner, whole = self._half(side, bound, lean)
+                    until_beaten = Watch(watch.job, watch.left(), 1, node_limit=best / handicap - sum(sizes))
+                    outcome = runner.explore(whole, until_beaten, lambda: True)
+                    tally.add(outcome._replace(moves=None))
+                    watch.nodes += outcome.expanded
+                    sizes.append(outcome.expanded + 1)
+                if handicap * sum(sizes) < best:
+                    best, self._split = handicap * sum(sizes), Split(bound, lean, (sizes[0], sizes[1]))
+
+    def _search_half(self, side: int, tally: Tally, watch: Watch) -> None:
+        runner, whole = self._half(side, self.bound, self._split.lean)
+        # A subtree of a half is empty only under its tables and limit, so a checkpoint names those before its path.
+        label = f"{''.join(map(str, self._searcher.sizes))}{'><'[side]}{whole.runs['limit'][0]}"
+        done = {path.removeprefix(label) for path in self.empty_subtrees if path.rstrip(MOVES) == label}
 
         def count(outcome: Outcome) -> None:
             for goal in outcome.kept:
@@ -197,29 +216,16 @@ class BothEndsSearch(BatchedSearch):
             count(outcome)
             if len(outcome.left):
                 tally.cut_short = True
-            elif is_saved and self.on_progress and outcome.moves is None:
+            elif self.on_progress and outcome.moves is None:
                 self.on_progress((label + path_of(node) for node in part.nodes), outcome.expanded, outcome.generated)
 
-        def parts() -> Iterator[Part]:
-            runner = self._searcher.runner_for(whole.half, watch.job)
-            whole.runs["spare"] = self._spare(bound)
-            for part in self.split(runner, whole, expected, done, count, watch):
-                runs = part.runs.copy()
-                runs["spare"] = self._spare(bound)
-                yield part._replace(runs=runs)
+        expected = self.expected_nodes() * self._split.sizes[side] // sum(self._split.sizes)
+        shares = self.split(runner, self._with_spare(whole), expected, done, count, watch) if tally.is_open else ()
+        parts = (self._with_spare(part) for part in shares if tally.is_open)
+        self.explore_all(self._searcher, parts, receive, lambda _: tally.is_open, watch)
 
-        self.explore_all(self._searcher, (p for p in parts() if tally.is_open), receive, lambda _: tally.is_open, watch)
-
-    def _spare(self, bound: int) -> int:
-        is_wanted = self.known is None or len(self.known) > bound + 2
-        return 2 * (is_wanted and bound + 2 <= self._searcher.most_moves)
-
-    def _label(self, half: Half, lean: int) -> str:
-        """A subtree of a half is empty only under its tables and limit, so a checkpoint names those before its path."""
-        return f"{''.join(map(str, self._searcher.sizes))}{lean:+}{'<' if half.is_backward else '>'}"
-
-    def _saved_lean(self) -> int:
-        """The lean of a resumed iteration must stay as it was."""
-        labels = {path.rstrip("RDLU") for path in self.empty_subtrees}
-        leans = range(-MAX_DEPTH, MAX_DEPTH, 2) if labels else ()
-        return next((lean for lean in leans for h in self._halves if self._label(h, lean) in labels), self._lean)
+    def _with_spare(self, part: Part) -> Part:
+        """Look for a solution of 2 more moves, unless one is in hand."""
+        runs, longer = part.runs.copy(), self.bound + 2
+        runs["spare"] = 2 * (longer <= self._searcher.most_moves and (not self.known or longer < len(self.known)))
+        return part._replace(runs=runs)

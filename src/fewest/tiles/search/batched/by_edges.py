@@ -117,7 +117,7 @@ def expander(cells: int, groups: int, path_words: int) -> Expander:
     @helper
     def judge(tables: Tables, moves: Moves, run: Any, parents: Any, children: Any, alive: int, found: Any) -> int:
         """Keep the children that pass both tests, with their estimates in `found`. Returns how many."""
-        survivors, bound, limit, middle = 0, run.bound + run.spare, run.limit, run.middle
+        survivors, bound, limit, middle, spare = 0, run.bound, run.limit, run.middle, run.spare
         for i in range(alive):
             child = children[i]
             parent, tile, _, _ = move_to(moves, parents, child)
@@ -128,7 +128,7 @@ def expander(cells: int, groups: int, path_words: int) -> Expander:
             depth = depth_of(parent[HEADER]) + 1
             f, behind = depth + greatest(estimates, 0), greatest(estimates, VIEWS_EACH_WAY)
             children[survivors], found[survivors] = child, estimates  # Write always, and step on only past a survivor.
-            survivors += (f <= bound) & ((f + depth - behind <= limit) | (depth > middle))
+            survivors += f <= bound + spare if depth > middle else (f <= bound) & (f + depth - behind <= limit)
         return survivors
 
     @helper

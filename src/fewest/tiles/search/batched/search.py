@@ -15,7 +15,8 @@ from fewest.tiles.search.batched.node import BATCH, HEADER, depth_of, path_of
 from fewest.tiles.search.batched.runner import Beginning, Outcome, Part, Runner
 
 SPLIT_FROM = 150_000  # nodes that an iteration is expected to have
-SEEDS_PER_PART, NODES_PER_PART, MOST_PARTS, ROOTS_PER_PART = 512, 100_000, 8192, 16
+SEEDS_PER_PART, NODES_PER_PART, ROOTS_PER_PART = 512, 200_000, 8
+LEAST_PARTS, MOST_PARTS = 16, 8192
 
 
 class PartSearcher(Searcher):
@@ -97,9 +98,12 @@ class BatchedSearch(Deepening):
     def nodes_so_far(self) -> int:
         return super().nodes_so_far() + self._so_far.expanded
 
-    def iterate(self, watch: Watch) -> None:
+    def check_length(self) -> None:
         if self.bound > self._searcher.most_moves:
             raise TooLargeError(f"This board needs at least {self.bound} moves. Use the depth-first method.")
+
+    def iterate(self, watch: Watch) -> None:
+        self.check_length()
         tally = SeedTally(self._so_far, keep_most=min(KEEP_USUAL + self.expected_nodes() // 500, KEEP_MOST))
         self._runs["bound"], self._runs["keep_most"] = self.bound, tally.keep_most
         skips_some = bool(self.empty_subtrees) or self.bound < self.floor
@@ -164,7 +168,7 @@ class BatchedSearch(Deepening):
         if not done and not (self.is_shared(watch) and expected >= SPLIT_FROM):
             yield whole
             return
-        shares, frontier = min(max(expected // NODES_PER_PART, 8), MOST_PARTS), whole.nodes
+        shares, frontier = min(max(expected // NODES_PER_PART, LEAST_PARTS), MOST_PARTS), whole.nodes
         wanted, above_done = ROOTS_PER_PART * shares, {path[:end] for path in done for end in range(len(path))}
         while True:  # Widen it breadth-first: until it is wide enough, and then where that leads to a done subtree.
             watch.job.check()
@@ -181,5 +185,5 @@ class BatchedSearch(Deepening):
                 break
             children = runner.next_level(whole._replace(nodes=frontier[goes_on]), count)
             frontier = np.concatenate([frontier[~goes_on], children])
-        for share in range(min(shares, len(frontier))):
-            yield whole._replace(nodes=frontier[share::shares])
+        for nodes in np.array_split(frontier, min(shares, len(frontier))) if len(frontier) else ():
+            yield whole._replace(nodes=nodes)  # Neighbours stay together, as they read the same entries.
