@@ -13,18 +13,35 @@ holds its whole key, so a collision costs time and never gives a wrong answer. A
 piece, so threads share the cache without a lock.
 """
 
+from typing import Any
+
 import numpy as np
 
 from fewest.core.intrinsics import at, i64, no_vectors, popcount, prefetch, scratch, u64
 from fewest.core.jit import helper
-from fewest.tiles.patterns.lookup import Lookup, bit_address, blank_aware_value, rises, stored_bit
-from fewest.tiles.patterns.ranking import SORTED_ORDER, cells_of, make_word, members_before, set_number, slide
+from fewest.tiles.patterns.lookup import Lookup, blank_aware_value, rises, stored_bit
+from fewest.tiles.patterns.ranking import (
+    SORTED_ORDER,
+    cells_of,
+    make_word,
+    members_before,
+    order_of,
+    order_rank,
+    row_of_set,
+    set_number,
+    slide,
+)
 from fewest.tiles.puzzle import OFF_BOARD
 
 MOST_MEMBERS, CELL_BITS = 6, 5
 KEY_SHIFT = EDGES = 4 * MOST_MEMBERS
 TABLE_SHIFT = MOST_MEMBERS * CELL_BITS  # within the key
 GOLDEN = 0x9E3779B97F4A7C15  # 2^64 over the golden ratio, which spreads neighbouring keys far apart
+
+AT_ONCE = 16
+ALL_EDGES = AT_ONCE * EDGES  # An edge is listed as its word, the parity of the value, the blank's cell, and its bit.
+SET, BLANK, ROW_BITS, ADDRESS, NOTE = range(5)  # what is noted of the entries before and after each edge
+ALL_NOTES = 2 * NOTE * ALL_EDGES
 
 
 def key_of(table: int, cells: list[int]) -> int:
@@ -62,32 +79,37 @@ def value_of_key(lookup: Lookup, key: int, blank: int) -> int:
 
 
 @helper
-def word_for(lookup: Lookup, key: int) -> int:
-    """Read a placement's edges from its table. Each loop asks memory for what the next one reads."""
-    table, ranked = _as_ranked(lookup, key)
-    edges, slid = scratch(EDGES, np.int64), scratch(EDGES, np.int64)
-    count, members, ranking = 0, lookup.members[table], lookup.ranking
-    for edge in range(4 * members):
-        no_vectors()
-        cell = _cell_of(key, edge >> 2)
-        blank = i64(at(lookup.neighbour, 4 * cell)[edge & 3 ^ 2])
-        edges[count] = edge  # Write always, and step on only past a legal move.
-        count += (blank != OFF_BOARD) & ~(ranked >> (blank & 31)) & 1
+def _note_entry(lookup: Lookup, table: int, ranked: int, blank: int, note: Any) -> None:
+    """Begin to find an entry, and ask memory for its set."""
+    note[SET] = number = set_number(lookup.ranking, lookup.members[u64(table)], cells_of(ranked))
+    note[BLANK], note[ROW_BITS] = blank, 8 * lookup.row_bytes[u64(table)]
+    note[ADDRESS] = 8 * lookup.start[u64(table)] + order_rank(order_of(ranked))
+    prefetch(lookup.ranking.sets, 2 * number)
 
-    before, after = scratch(EDGES, np.int64), scratch(EDGES, np.int64)
-    for i in range(count):
-        cell = _cell_of(key, edges[i] >> 2)
-        blank = i64(at(lookup.neighbour, 4 * cell)[edges[i] & 3 ^ 2])
-        before[i], slid[i] = blank, slide(ranked, 1 << blank | 1 << cell)
-        prefetch(ranking.sets, 2 * set_number(ranking, members, cells_of(slid[i])))
-    for i in range(count):
-        before[i] = bit_address(lookup, table, ranked, before[i])
-        after[i] = bit_address(lookup, table, slid[i], _cell_of(key, edges[i] >> 2))
-        prefetch(lookup.entries, before[i] >> 3)
-        prefetch(lookup.entries, after[i] >> 3)
 
-    word, odd = key << KEY_SHIFT, popcount((cells_of(ranked) ^ lookup.home_cells[table]) & lookup.dark_cells) & 1
-    for i in range(count):
-        no_vectors()
-        word |= rises(2 * stored_bit(lookup, before[i]) + odd, stored_bit(lookup, after[i])) << edges[i]
-    return word
+@helper
+def add_edges(lookup: Lookup, words: Any, count: int) -> None:
+    """Complete up to AT_ONCE words that hold only their keys. Each loop asks memory for what the next one reads."""
+    notes, edges, listed = scratch(ALL_NOTES, np.int64), scratch(ALL_EDGES, np.int64), 0
+    for word in range(count):
+        key, first = words[word] >> KEY_SHIFT, listed
+        table, ranked = _as_ranked(lookup, key)
+        odd = popcount((cells_of(ranked) ^ lookup.home_cells[u64(table)]) & lookup.dark_cells) & 1
+        for member in range(lookup.members[u64(table)]):
+            for move in range(4):
+                blank = i64(at(lookup.neighbour, 4 * _cell_of(key, member))[move ^ 2])
+                edges[listed] = word << 16 | odd << 15 | blank << 5 | 4 * member + move
+                listed += (blank != OFF_BOARD) & ~(ranked >> (blank & 31)) & 1  # Step on only past a legal move.
+        for i in range(first, listed):
+            no_vectors()
+            blank, cell = edges[i] >> 5 & 31, _cell_of(key, edges[i] >> 2 & 7)
+            _note_entry(lookup, table, ranked, blank, at(notes, 2 * NOTE * i))
+            _note_entry(lookup, table, slide(ranked, 1 << blank | 1 << cell), cell, at(notes, 2 * NOTE * i + NOTE))
+    for entry in range(2 * listed):
+        note = at(notes, NOTE * entry)
+        note[ADDRESS] += row_of_set(lookup.ranking, note[SET], note[BLANK]) * note[ROW_BITS]
+        prefetch(lookup.entries, note[ADDRESS] >> 3)
+    for i in range(listed):
+        before, after = notes[2 * NOTE * i + ADDRESS], notes[2 * NOTE * i + NOTE + ADDRESS]
+        last_bits = 2 * stored_bit(lookup, before) + (edges[i] >> 15 & 1)
+        words[edges[i] >> 16] |= rises(last_bits, stored_bit(lookup, after)) << (edges[i] & 31)

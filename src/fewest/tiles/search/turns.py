@@ -11,9 +11,7 @@ from fewest.tiles.search.saving import Saver
 
 SLOW_NODES = 30_000  # Only past this does a search look for near references, so that easy boards pay nothing.
 EASY_NODES, EASY_MANHATTAN = 200_000, 40  # Until then a board may be solved outright sooner than a beam could start.
-# When only a proof will do, a beam may take this share of the next iteration's time: if that would prove the solution in
-# hand, which is then likely to be the shortest; and if not.
-BEAM_SHARES, FIRST_BEAM_SECONDS = (0.05, 0.25), 0.02
+BEAM_SHARE, FIRST_BEAM_SECONDS = 0.06, 0.02  # When only a proof will do, a beam gets this share of the next iteration.
 PROVING_SHARE = 0.08  # of an anytime search's time, while a proof is out of reach
 
 
@@ -62,8 +60,7 @@ def _deserves_a_turn(
     if not improver.can_go_on:
         return False
     if bounds.weight == 1 and not anytime:
-        share = BEAM_SHARES[len(bounds.known or improver.moves) > search.bound + 2]
-        return max(GROWTH * improver.seconds, FIRST_BEAM_SECONDS) <= share * search.expected_seconds()
+        return max(GROWTH * improver.seconds, FIRST_BEAM_SECONDS) <= BEAM_SHARE * search.expected_seconds()
     next_iteration = USUAL_GROWTH * iterations[-1] if iterations else 0.0
     needed = min(max((len(bounds.known or improver.moves) / bounds.weight - bounds.lower) / 2, 1), 20)
     until_enough = next_iteration * USUAL_GROWTH ** (needed - 1)

@@ -18,13 +18,12 @@ import numpy as np
 
 from fewest.core.intrinsics import at, copy_block, i64, prefetch, scratch, seldom
 from fewest.core.jit import Array, frozen, helper
-from fewest.tiles.patterns.edges import CELL_BITS, KEY_SHIFT, key_of, place_of, value_of_key, word_for
+from fewest.tiles.patterns.edges import AT_ONCE, CELL_BITS, KEY_SHIFT, add_edges, key_of, place_of, value_of_key
 from fewest.tiles.patterns.lookup import Lookup
 from fewest.tiles.patterns.table_pool import TablePool
 from fewest.tiles.puzzle import MOVES, OFF_BOARD
 from fewest.tiles.search.batched.node import (
     HEADER,
-    MAX_CHILDREN,
     PATH,
     STATE_MASK,
     Expander,
@@ -38,18 +37,21 @@ from fewest.tiles.search.batched.node import (
 
 VIEWS_EACH_WAY = 2  # Twice as many cut the nodes by 40%, and more than double the time of each.
 VIEWS = 2 * VIEWS_EACH_WAY
-READS = VIEWS * MAX_CHILDREN
 ONE_EACH = sum(1 << 8 * view for view in range(VIEWS))
-PARENTS = 32  # Nodes are large, and a batch must fit the processor's first cache.
-# What sliding a tile does in one view: the slot of its group, its bit among the edges, and what it adds to the key.
-SLOT, EDGE, CHANGE = range(3)
+PARENTS = 64  # Nodes are large, and a batch must fit the processor's first cache.
+CHILDREN = 4 * PARENTS
+READS = VIEWS * CHILDREN
+
+# What `judge` finds for each child, as the columns of one block. A *slide* is 4 x the tile + the blank's move.
+SLIDE, ESTIMATES, SURVIVES, FOUND = range(0, 4 * CHILDREN, CHILDREN)
 
 
 class Tables(NamedTuple):
     lookup: Lookup  # with a slot for each table
     cache: Array
     shift: int  # 64 less the bits of a place in the cache
-    steps: Array  # [tile, move, view, which of the three]
+    steps: Array  # [slide] two bytes for each view: the slot of the tile's group, and the slide's bit among its edges
+    changes: Array  # [slide, view] what it adds to that group's key
     root_keys: Array  # [slot]
     root_blanks: Array  # [slot] the blank's cell, as that slot's table sees it
 
@@ -57,7 +59,8 @@ class Tables(NamedTuple):
 def tables_for(pool: TablePool, root: tuple[int, ...], goal: tuple[int, ...]) -> Tables:
     views = [(view, end) for end in (goal, root) for view in pool.views[end.index(0)]]
     neighbours = pool.lookup.neighbour.tolist()
-    steps, keys, blanks = np.zeros((len(root), len(MOVES), VIEWS, 3), np.int32), list[int](), []
+    steps, changes = np.zeros(4 * len(root), np.int64), np.zeros((4 * len(root), VIEWS), np.int64)
+    keys, blanks = list[int](), []
     for view, (groups, end) in enumerate(views):
         for spec, homes, cell_of in groups:
             tiles = [end[home] for home in homes]
@@ -67,11 +70,12 @@ def tables_for(pool: TablePool, root: tuple[int, ...], goal: tuple[int, ...]) ->
                 target, source = cell_of[blank], cell_of[neighbours[blank][move]]
                 for member, tile in enumerate(tiles):
                     edge = 4 * member + neighbours[target].index(source)
-                    steps[tile, move, view] = len(keys), edge, target - source << CELL_BITS * member
+                    steps[4 * tile + move] |= (edge << 8 | len(keys)) << 16 * view
+                    changes[4 * tile + move, view] = target - source << CELL_BITS * member
             keys.append(key_of(pool.specs.index(spec), [cell_of[root.index(tile)] for tile in tiles]))
             blanks.append(cell_of[root.index(0)])
     return Tables(
-        pool.lookup, pool.cache, 64 - pool.cache_bits, *map(frozen, (steps, np.array(keys), np.array(blanks)))
+        pool.lookup, pool.cache, 64 - pool.cache_bits, *map(frozen, (steps, changes, np.array(keys), np.array(blanks)))
     )
 
 
@@ -84,8 +88,13 @@ def greatest(estimates: int, first_view: int) -> int:
 
 
 @helper
-def step_of(tables: Tables, tile: int, child: int, view: int) -> Any:
-    return at(tables.steps, 3 * ((4 * tile + move_of(child)) * VIEWS + view))
+def slot_in(step: int, view: int) -> int:
+    return step >> 16 * view & 0xFF
+
+
+@helper
+def edge_in(step: int, view: int) -> int:
+    return step >> 16 * view + 8 & 63
 
 
 @functools.cache
@@ -101,67 +110,81 @@ def expander(cells: int, groups: int, path_words: int) -> Expander:
             root[board + cell // 8] |= i64(tiles[cell]) << 8 * (cell % 8)
         for slot in range(VIEWS * groups):
             key = tables.root_keys[slot]
-            root[slots + slot] = word_for(tables.lookup, key)
+            root[slots + slot] = key << KEY_SHIFT
+            add_edges(tables.lookup, at(root, slots + slot), 1)
             root[values] += value_of_key(tables.lookup, key, tables.root_blanks[slot]) << 8 * (slot // groups)
         root[HEADER] += greatest(root[values], 0)
         return greatest(root[values], 0)
 
     @helper
-    def move_to(moves: Moves, parents: Any, child: int) -> tuple[Any, int, int, int]:
-        """A child's parent, the tile that slides, its cell, and the blank's."""
-        parent = at(parents, parent_of(child) * words)
-        blank = blank_of(parent[HEADER])
-        cell = i64(at(moves.rules.neighbour, 4 * blank)[move_of(child)])
-        return parent, parent[board + (cell >> 3)] >> 8 * (cell & 7) & 0xFF, cell, blank
+    def judge(tables: Tables, moves: Moves, run: Any, parents: Any, children: Any, alive: int, found: Any) -> None:
+        """Fill the columns of `found` for each child. No child depends on another, so this can run on vectors."""
+        bound, limit, middle, spare = run.bound, run.limit, run.middle, run.spare
+        steps, header_steps = at(tables.steps, 0), at(moves.step, 0)
+        for i in range(alive):
+            parent, move = parent_of(children[i]) * words, move_of(children[i])
+            header = parents[parent + HEADER] + header_steps[move]
+            cell, depth = blank_of(header), depth_of(header)
+            slide = 4 * (parents[parent + board + (cell >> 3)] >> 8 * (cell & 7) & 0xFF) + move
+            step, estimates = steps[slide], parents[parent + values] - ONE_EACH  # as if they all fell
+            for view in range(VIEWS):
+                rises = parents[parent + slots + slot_in(step, view)] >> edge_in(step, view) & 1
+                estimates += 2 * rises << 8 * view
+            f = depth + greatest(estimates, 0)
+            b = f + depth - greatest(estimates, VIEWS_EACH_WAY)
+            is_beyond = depth > middle
+            found[SLIDE + i], found[ESTIMATES + i] = slide, estimates
+            found[SURVIVES + i] = (f <= bound + spare * is_beyond) & ((b <= limit) | is_beyond)
 
     @helper
-    def judge(tables: Tables, moves: Moves, run: Any, parents: Any, children: Any, alive: int, found: Any) -> int:
-        """Keep the children that pass both tests, with their estimates in `found`. Returns how many."""
-        survivors, bound, limit, middle, spare = 0, run.bound, run.limit, run.middle, run.spare
-        for i in range(alive):
-            child = children[i]
-            parent, tile, _, _ = move_to(moves, parents, child)
-            estimates = parent[values] - ONE_EACH  # as if they all fell
-            for view in range(VIEWS):
-                step = step_of(tables, tile, child, view)
-                estimates += (parent[slots + step[SLOT]] >> (step[EDGE] & 63) & 1) << 8 * view + 1
-            depth = depth_of(parent[HEADER]) + 1
-            f, behind = depth + greatest(estimates, 0), greatest(estimates, VIEWS_EACH_WAY)
-            children[survivors], found[survivors] = child, estimates  # Write always, and step on only past a survivor.
-            survivors += f <= bound + spare if depth > middle else (f <= bound) & (f + depth - behind <= limit)
-        return survivors
+    def push(moves: Moves, parent: Any, slide: int, estimates: int, middle: int, node: Any) -> None:
+        """All of the child but the words of the groups that moved."""
+        tile, move, blank = slide >> 2, slide & 3, blank_of(parent[HEADER])
+        copy_block(parent, 0, node, 0, words)
+        header = record_move(moves, parent, move, 0, node)
+        cell, node[values] = blank_of(header), estimates
+        node[board + (cell >> 3)] -= tile << 8 * (cell & 7)
+        node[board + (blank >> 3)] += tile << 8 * (blank & 7)
+        if seldom(depth_of(header) == middle):
+            node[HEADER] = header & ~STATE_MASK  # The automaton starts afresh.
 
     @helper
     def expand(
         tables: Tables, moves: Moves, run: Any, parents: Any, count: int, children: Any, alive: int, nodes: Any
     ) -> int:
-        found, cache, shift = scratch(MAX_CHILDREN, np.int64), at(tables.cache, 0), tables.shift
-        keys, targets = scratch(READS, np.int64), scratch(READS, np.int64)
-        alive, middle = judge(tables, moves, run, parents, children, alive, found), run.middle
+        found, chosen, survivors = scratch(FOUND, np.int64), scratch(READS, np.int64), 0
+        judge(tables, moves, run, parents, children, alive, found)
         for i in range(alive):
-            child = children[i]
-            parent, tile, cell, blank = move_to(moves, parents, child)
-            node = at(nodes, i * words)
+            chosen[survivors] = i  # Write always, and step on only past a survivor.
+            survivors += found[SURVIVES + i]
+
+        keys, places, targets = scratch(READS, np.int64), scratch(READS, np.int64), scratch(READS, np.int64)
+        cache, shift, middle = at(tables.cache, 0), tables.shift, run.middle
+        for made in range(survivors):
+            i = chosen[made]
+            parent, slide = at(parents, parent_of(children[i]) * words), found[SLIDE + i]
+            step, changes = at(tables.steps, 0)[slide], at(tables.changes, VIEWS * slide)
             for view in range(VIEWS):
-                step = step_of(tables, tile, child, view)
-                key = (parent[slots + step[SLOT]] >> KEY_SHIFT) + step[CHANGE]
-                keys[i * VIEWS + view], targets[i * VIEWS + view] = key, i * words + slots + step[SLOT]
-                prefetch(cache, place_of(key, shift))
-            copy_block(parent, 0, node, 0, words)
-            record_move(moves, parent, move_of(child), 0, node)
-            node[board + (cell >> 3)] -= tile << 8 * (cell & 7)
-            node[board + (blank >> 3)] += tile << 8 * (blank & 7)
-            node[values] = found[i]
-            if seldom(depth_of(parent[HEADER]) + 1 == middle):
-                node[HEADER] &= ~STATE_MASK  # The automaton starts afresh.
+                read, slot = made * VIEWS + view, slots + slot_in(step, view)
+                keys[read] = key = (parent[slot] >> KEY_SHIFT) + changes[view]
+                places[read] = place = place_of(key, shift)
+                targets[read] = made * words + slot
+                prefetch(cache, place)
+            push(moves, parent, slide, found[ESTIMATES + i], middle, at(nodes, made * words))
+
         missed = 0
-        for read in range(alive * VIEWS):
-            nodes[targets[read]] = word = cache[place_of(keys[read], shift)]
+        for read in range(survivors * VIEWS):
+            nodes[targets[read]] = word = cache[places[read]]
             if seldom(word >> KEY_SHIFT != keys[read]):
-                keys[missed], targets[missed], missed = keys[read], targets[read], missed + 1
-        for read in range(missed):
-            nodes[targets[read]] = cache[place_of(keys[read], shift)] = word_for(tables.lookup, keys[read])
-        return alive
+                chosen[missed], missed = read, missed + 1
+        for first in range(0, missed, AT_ONCE):
+            reads, some, new_words = at(chosen, first), min(missed - first, AT_ONCE), scratch(AT_ONCE, np.int64)
+            for i in range(some):
+                new_words[i] = keys[reads[i]] << KEY_SHIFT
+            add_edges(tables.lookup, new_words, some)
+            for i in range(some):
+                nodes[targets[reads[i]]] = cache[places[reads[i]]] = new_words[i]
+        return survivors
 
     @helper
     def is_goal(tables: Tables, node: Any) -> bool:

@@ -95,13 +95,14 @@ def move_of(child: int) -> int:
 
 
 @helper
-def record_move(moves: Moves, parent: Any, move: int, rises_in_f: int, node: Any) -> None:
-    """Give a copy of the parent the header and path of its child."""
+def record_move(moves: Moves, parent: Any, move: int, rises_in_f: int, node: Any) -> int:
+    """Give a copy of the parent the header and path of its child. Returns that header."""
     header, depth = parent[HEADER], depth_of(parent[HEADER])
     state = i64(at(moves.rules.follow, 4 * state_of(header))[move])
-    node[HEADER] = (header & ~STATE_MASK | state << STATE_SHIFT) + moves.step[u64(move)] + rises_in_f
+    node[HEADER] = header = (header & ~STATE_MASK | state << STATE_SHIFT) + moves.step[u64(move)] + rises_in_f
     word = PATH + depth // MOVES_PER_WORD
     node[word] = parent[word] | move << 2 * (depth % MOVES_PER_WORD)
+    return i64(header)
 
 
 def path_of(node: Array) -> str:
