@@ -1,11 +1,12 @@
 import _thread
 import threading
 import time
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
 
-from fewest.core import jobs, progress
+from fewest.core import batches, jobs, progress
 from fewest.core.recent import Recent
 
 
@@ -54,3 +55,15 @@ def test_recent_values_stay_within_their_budget(job):
     for key in "ababca":
         cache.get(key, lambda key=key: made.append(key) or np.zeros(100, np.uint8), lambda array: array, job)
     assert made == list("abca")
+
+
+@pytest.mark.parametrize("long_one", range(3))
+def test_a_thread_without_a_puzzle_helps_with_the_last_one(long_one):
+    both_arrive = threading.Barrier(2, timeout=30)
+
+    @contextmanager
+    def solver(job):
+        yield lambda puzzle: job.map(lambda _: both_arrive.wait(), range(2 * (puzzle == long_one)))
+
+    results = dict(batches.solve_each(solver, range(3), threads=2, progress=False, label=""))
+    assert sorted(results[long_one]) == [0, 1]

@@ -43,9 +43,8 @@ def solve_each(
                     finish(index, result)
             else:
                 with solver(job) as solve:
-                    job.share(
-                        range(len(puzzles)), lambda index: finish(index, solve(puzzles[index])), 1 if anytime else None
-                    )
+                    at_once = 1 if anytime else min(threads, len(puzzles))
+                    job.share(range(len(puzzles)), lambda i: finish(i, solve(puzzles[i])), at_once or 1, at_once < 2)
 
     return jobs.stream(work, threads=threads, progress=progress, anytime=anytime and not client)
 

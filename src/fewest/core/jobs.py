@@ -81,10 +81,13 @@ class Job:
         finally:
             lock.release()
 
-    def share(self, items: Iterable[T], work: Callable[[T], object], threads: int | None = None) -> None:
+    def share(
+        self, items: Iterable[T], work: Callable[[T], object], threads: int | None = None, also_here: bool = True
+    ) -> None:
         """Call `work` on each item, here and on any of the job's threads that is idle or falls idle.
 
-        Calls nest: a thread that has run out of boards joins in on another thread's subtrees.
+        Calls nest: a thread that has run out of boards joins in on another thread's subtrees. The caller cannot, as it
+        must wait for the others. So long items that share their own work should not be done `also_here`.
         """
         remaining, lock, failures = iter(items), threading.Lock(), list[BaseException]()
 
@@ -103,9 +106,10 @@ class Job:
                 self.cancelled.set()
 
         self.check()
-        helpers = [self.pool.submit(drain) for _ in range(min(threads or self.threads, self.threads) - 1)]
-        drain()
-        wait([helper for helper in helpers if not helper.cancel()])
+        helpers = [self.pool.submit(drain) for _ in range(min(threads or self.threads, self.threads) - also_here)]
+        if also_here:
+            drain()
+        wait([helper for helper in helpers if not (also_here and helper.cancel())])
         if failures:
             raise next((error for error in failures if not isinstance(error, Cancelled)), failures[0])
 
@@ -191,9 +195,9 @@ def stream(
     For `anytime` work, the first Ctrl-C only hurries it.
     """
     job, display, emitted = Job(threads), Display(progress), deque[T]()
-    running = []
+    running, leader = [], ThreadPoolExecutor(1, thread_name_prefix="fewest")
     try:
-        running.append(job.pool.submit(work, job, emitted.append))
+        running.append(leader.submit(work, job, emitted.append))
         finished = False
         while not finished:
             try:
@@ -212,6 +216,7 @@ def stream(
         job.hurried.set()
         display.clear()
         wait(running, 2 * POLL_SECONDS)  # Only the compiler takes longer, and it may finish unattended.
+        leader.shutdown(wait=False)
         job.pool.shutdown(wait=False)
 
 
