@@ -189,3 +189,23 @@ def maze_distances(grid, start):
                 steps[there] = steps[cell] + 1
                 queue.append(there)
     return [[steps.get((r, c), -1) for c in range(len(grid[0]))] for r in range(len(grid))]
+
+
+def greatest_sum(partitions, goal, width):
+    partitions = [[tuple(group) for group in groups] for groups in partitions]
+    return lambda tiles: max(pattern_sum(tiles, goal, width, groups, True) for groups in partitions)
+
+
+def half_of_a_search(root, width, ahead, behind, bound, limit, middle):
+    """The nodes that one half of a search from both ends expands and generates, if it meets no solution."""
+    expanded, generated, stack = 0, 0, [(root, None, 0)]
+    while stack:
+        tiles, parent, g = stack.pop()
+        expanded += 1
+        for _, child in successors(tiles, width):
+            if child != parent or g == middle:
+                generated += 1
+                f = g + 1 + ahead(child)
+                if f <= bound and (g + 1 > middle or f + g + 1 - behind(child) <= limit):
+                    stack.append((child, tiles, g + 1))
+    return expanded, generated

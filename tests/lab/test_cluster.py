@@ -3,11 +3,13 @@ import os
 import signal
 import threading
 import time
+from types import SimpleNamespace
 
 import pytest
 from distributed import Client, LocalCluster
 
 from fewest import domains, lab, mazes, search, textbook, tiles
+from fewest.core import cluster
 
 SMALL = tiles.random_boards(40, seed=1, shape=3)
 
@@ -71,6 +73,29 @@ def test_subtrees_give_the_local_answer(client, method):
         there, here = (tiles.solve(board, heuristic="misplaced", method=method, client=on) for on in (client, None))
         assert (there.length, there.iterations[:-1]) == (here.length, here.iterations[:-1])
         assert board.after(there.moves).is_solved
+
+
+@pytest.mark.usefixtures("split_early")
+def test_both_ends_shares_its_halves(client):
+    for board in SMALL[:2]:
+        options = {"heuristic": "zpdb-2-2-2-2", "method": "both-ends"}
+        there, here = (tiles.solve(board, client=on, **options) for on in (client, None))
+        assert (there.status, there.length, board.after(there.moves).is_solved) == ("optimal", here.length, True)
+
+
+def test_a_cluster_without_workers_gets_a_notice(caplog, monkeypatch, job):
+    class Waiting:
+        """As a Dask client whose one worker joins only after the notice."""
+
+        def nthreads(self):
+            return {}
+
+        def submit(self, function, task, pure):
+            return SimpleNamespace(done=lambda: bool(caplog.records), result=lambda: function(task))
+
+    monkeypatch.setattr(cluster, "NOTICE_SECONDS", 0)
+    assert list(cluster.spread(Waiting(), abs, [-1], job)) == [(-1, 1)]
+    assert "no workers" in caplog.text
 
 
 def test_a_time_limit_holds_across_machines(client):

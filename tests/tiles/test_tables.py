@@ -63,11 +63,21 @@ def test_a_table_too_large_is_refused_before_any_work(empty_cache):
 
 
 def test_auto_builds_tables_only_for_a_board_that_needs_them(empty_cache, monkeypatch):
-    monkeypatch.setattr(auto, "PATIENCE_SECONDS", 60)
+    monkeypatch.setattr(auto, "build_seconds", lambda *_: 60)
     easy = Board.solved((3, 4)).after("ULULDRDLL")
     assert tiles.solve(easy).heuristic == "linear-conflict"
     assert not [table for table in tables.stored() if "pdb" in table.name]
 
-    monkeypatch.setattr(auto, "PATIENCE_SECONDS", 0)
-    monkeypatch.setattr(auto, "MOMENT_SECONDS", 0)
+    monkeypatch.setattr(auto, "build_seconds", lambda *_: 1e-12)
+    monkeypatch.setattr("fewest.tiles.search.driver.MOMENT_SECONDS", 0)
     assert tiles.solve(easy).heuristic == "zpdb-5-6"
+
+
+@pytest.mark.parametrize(
+    ("limit", "free", "heuristic"),
+    [(10**8, 10**10, "zpdb-5-5-5"), (None, 2 * 10**8, "zpdb-5-5-5"), (10**5, 10**10, "linear-conflict")],
+)
+def test_auto_stays_within_the_memory_limit_and_half_of_what_is_free(limit, free, heuristic, monkeypatch):
+    monkeypatch.setattr("fewest.tiles.search.choice.free_memory", lambda: free)
+    result = tiles.solve(tiles.named_set("korf100")[11], memory_limit=limit, node_limit=10**7)
+    assert (result.length, result.heuristic) == (45, heuristic)

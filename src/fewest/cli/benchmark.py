@@ -10,7 +10,9 @@ def benchmark(
     names: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[NAME]...", help="tiles, steps, twenty-four, references, routes or mario.  [default: all]"
+            metavar="[NAME]...",
+            help="tiles, steps, own-heuristics, twenty-four, fifty, levers, references, routes or mario.  "
+            "[default: all but fifty, which takes about half an hour]",
         ),
     ] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the tables.")] = Path("results"),

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from fewest.core.errors import one_of
 from fewest.lab import output
 from fewest.lab.benchmarks import (
+    fifty,
     figures,
     mario_lengths,
     own_heuristics,
@@ -30,18 +31,27 @@ BENCHMARKS = {
     "steps": steps.measure,
     "own-heuristics": own_heuristics.measure,
     "twenty-four": twenty_four.measure,
+    "fifty": fifty.measure,
+    "levers": fifty.sample_levers,
     "references": references.measure,
     "routes": route_peers.measure,
     "mario": mario_lengths.measure,
 }
-FIGURES = {"tiles": figures.tiles, "steps": figures.steps, "twenty-four": figures.twenty_four, "mario": figures.mario}
+ON_REQUEST = ("fifty",)  # It takes about half an hour.
+FIGURES = {
+    "tiles": figures.tiles,
+    "steps": figures.steps,
+    "twenty-four": figures.twenty_four,
+    "fifty": figures.fifty,
+    "mario": figures.mario,
+}
 
 
 def benchmark(*, out: str | os.PathLike[str] = "results", only: Iterable[str] | None = None) -> "dict[str, DataFrame]":
     """Print each benchmark's table, and write it to `out` with a record of the machine."""
     import pandas as pd
 
-    chosen = [only] if isinstance(only, str) else only or BENCHMARKS
+    chosen = [only] if isinstance(only, str) else only or [name for name in BENCHMARKS if name not in ON_REQUEST]
     names, tables = [one_of("benchmark", name, BENCHMARKS) for name in chosen], {}
     Path(out).mkdir(parents=True, exist_ok=True)
     for name in names:

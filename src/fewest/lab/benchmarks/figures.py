@@ -61,6 +61,20 @@ def twenty_four(table: "DataFrame", ax: "Axes | None") -> "Axes":
     return ax
 
 
+def fifty(table: "DataFrame", ax: "Axes | None") -> "Axes":
+    ax, published = style.axes(ax, height=4.8), table["published_generated"]
+    ends = np.array([published.min(), published.max()], float)
+    for fewer, label in ((1, "as many"), (10, "10 times fewer"), (100, "100 times fewer"), (1000, "1,000 times fewer")):
+        ax.plot(ends, ends / fewer, ":", color="grey", linewidth=1)
+        ax.annotate(label, (ends[1], ends[1] / fewer), (4, -3), textcoords="offset points", size=9)
+    ax.plot(published, table["our_generated"], "o", color=style.BLUE)
+    ax.set(xscale="log", yscale="log", xlabel="nodes that Korf and Felner generated (published)")
+    ax.set(
+        ylabel="nodes that fewest generated", xlim=(None, 30 * ends[1]), ylim=(table["our_generated"].min() / 3, None)
+    )
+    return ax
+
+
 def mario(table: "DataFrame", ax: "Axes | None") -> "Axes":
     ax = style.axes(ax)
     ax.plot(table["columns"], table["seconds"], "o-", color=style.BLUE)

@@ -74,7 +74,7 @@ class Half(NamedTuple):
         return path[::-1].translate(OPPOSITE) if self.is_backward else path
 
 
-class Split(NamedTuple):
+class Sharing(NamedTuple):
     """The best lean in a trial under this bound, with the nodes of each half."""
 
     bound: int
@@ -136,7 +136,7 @@ class BothEndsSearch(BatchedSearch):
     def __init__(self, searcher: BothEnds, begun: Beginning, tiles: tuple[int, ...]) -> None:
         super().__init__(searcher, begun)
         self._start, self._halves = tiles, list[tuple[Runner, Part]]()
-        self._split = Split(bound=0, lean=0, sizes=(1, 1))
+        self.sharing = Sharing(bound=0, lean=0, sizes=(1, 1))
         self.method = "both-ends" if searcher.eager else "batched"
 
     def expected_nodes(self) -> int:
@@ -160,8 +160,8 @@ class BothEndsSearch(BatchedSearch):
                 self._halves = [self._whole(Half(self._start, is_backward), watch.job) for is_backward in (False, True)]
         tally = Tally(self._so_far)
         self.start_over()
-        self._choose_split(tally, watch)
-        for side in sorted((0, 1), key=self._split.sizes.__getitem__):  # A solution may be in either.
+        self._choose_sharing(tally, watch)
+        for side in sorted((0, 1), key=self.sharing.sizes.__getitem__):  # A solution may be in either.
             self._search_half(side, tally, watch)
         self.iterations.append(Iteration(self.bound, tally.expanded, tally.generated))
         self.moves = tally.moves
@@ -182,14 +182,14 @@ class BothEndsSearch(BatchedSearch):
         runs["limit"] = bound - 2 - lean if side else bound + lean
         return runner, whole._replace(runs=runs)
 
-    def _choose_split(self, tally: Tally, watch: Watch) -> None:
-        """Try each lean under a far smaller bound. The choice depends on the bound alone, so a resumed run repeats it."""
-        first = max(self._split.bound + 2, *(int(whole.runs["estimate"][0]) for _, whole in self._halves))
+    def _choose_sharing(self, tally: Tally, watch: Watch) -> None:
+        """Try each lean under a far smaller bound. Only the bound decides, so a resumed run chooses the same."""
+        first = max(self.sharing.bound + 2, *(int(whole.runs["estimate"][0]) for _, whole in self._halves))
         for bound in range(first, self.bound - TRIAL_MARGIN + 1, 2):
-            if sum(self._split.sizes) > MOST_TRIAL_NODES or watch.expired():
+            if sum(self.sharing.sizes) > MOST_TRIAL_NODES or watch.expired():
                 return
             best = math.inf
-            for lean in dict.fromkeys((self._split.lean, *LEANS)):
+            for lean in dict.fromkeys((self.sharing.lean, *LEANS)):
                 handicap, sizes = HANDICAP ** (abs(lean + 1) // 2), list[int]()
                 for side in (0, 1):
                     runner, whole = self._half(side, bound, lean)
@@ -199,10 +199,10 @@ class BothEndsSearch(BatchedSearch):
                     watch.nodes += outcome.expanded
                     sizes.append(outcome.expanded + 1)
                 if handicap * sum(sizes) < best:
-                    best, self._split = handicap * sum(sizes), Split(bound, lean, (sizes[0], sizes[1]))
+                    best, self.sharing = handicap * sum(sizes), Sharing(bound, lean, (sizes[0], sizes[1]))
 
     def _search_half(self, side: int, tally: Tally, watch: Watch) -> None:
-        runner, whole = self._half(side, self.bound, self._split.lean)
+        runner, whole = self._half(side, self.bound, self.sharing.lean)
         # A subtree of a half is empty only under its tables and limit, so a checkpoint names those before its path.
         label = f"{''.join(map(str, self._searcher.sizes))}{'><'[side]}{whole.runs['limit'][0]}"
         done = {path.removeprefix(label) for path in self.empty_subtrees if path.rstrip(MOVES) == label}
@@ -219,7 +219,7 @@ class BothEndsSearch(BatchedSearch):
             elif self.on_progress and outcome.moves is None:
                 self.on_progress((label + path_of(node) for node in part.nodes), outcome.expanded, outcome.generated)
 
-        expected = self.expected_nodes() * self._split.sizes[side] // sum(self._split.sizes)
+        expected = self.expected_nodes() * self.sharing.sizes[side] // sum(self.sharing.sizes)
         shares = self.split(runner, self._with_spare(whole), expected, done, count, watch) if tally.is_open else ()
         parts = (self._with_spare(part) for part in shares if tally.is_open)
         self.explore_all(self._searcher, parts, receive, lambda _: tally.is_open, watch)

@@ -1,0 +1,62 @@
+"""All 50 of Korf and Felner's 24-puzzles, easiest first, as `fewest solve` proves them; and what each lever gives."""
+
+import time
+from collections.abc import Iterator
+
+from tqdm import tqdm
+
+from fewest import tiles
+from fewest.core.machine import thread_count
+from fewest.lab.benchmarks.timing import Row, require_equal
+from fewest.tiles.sets import published_nodes
+
+SET, USUAL = "korf-felner50", "zpdb-6-6-6-6"
+# Korf and Felner's partition, and the one from Clausecker's catalogue that adds the most to it.
+TWO_PARTITIONS = f"max({USUAL},zpdb(1 2 5 6 10 15/3 4 7 8 9 14/11 12 13 16 17 18/19 20 21 22 23 24))"
+SAMPLES = 1000
+
+
+def _easiest_first(label: str) -> Iterator[tuple[int, tiles.Board, int, int]]:
+    """Each board's number, the board, its published length, and the published nodes."""
+    boards = zip(range(1, 51), tiles.named_set(SET), tiles.published_lengths(SET), published_nodes(SET), strict=True)
+    yield from tqdm(sorted(boards, key=lambda board: board[3]), label, leave=False, disable=None)
+
+
+def measure() -> Iterator[Row]:
+    for number, board, length, nodes in _easiest_first("Proving"):
+        began = time.perf_counter()
+        result = tiles.solve(board, progress=False)
+        whole_call = time.perf_counter() - began
+        require_equal("Korf and Felner", (result.length, board.after(result.moves or "")), (length, board.goal))
+        yield {
+            "board": number,
+            "length": result.length,
+            "status": result.status,
+            "threads": thread_count(),
+            "seconds": result.seconds,
+            "seconds_with_tables": whole_call,
+            "our_expanded": result.expanded,
+            "our_generated": result.generated,
+            "published_generated": nodes,
+            "proof_expanded": sum(step.expanded for step in result.iterations if step.bound == length - 2),
+            "last_iteration_expanded": sum(step.expanded for step in result.iterations if step.bound == length),
+        }
+
+
+def sample_levers() -> Iterator[Row]:
+    """The nodes that IDA* from one end would expand, by sampling. The *proof* is the iteration before the last."""
+    for number, board, length, _ in _easiest_first("Sampling"):
+        backward = tiles.Board(board.goal.tiles, goal=board)
+        searches = {
+            "proof": (board, USUAL, length - 2, "all"),
+            "whole_last_iteration": (board, USUAL, length, "all"),
+            "proof_backward": (backward, USUAL, length - 2, "all"),
+            "proof_with_two_partitions": (board, TWO_PARTITIONS, length - 2, "all"),
+            "proof_without_automaton": (board, USUAL, length - 2, "none"),
+        }
+        yield {"board": number} | {
+            f"sampled_{name}": round(
+                tiles.predict(start, heuristic, [bound], reductions=reductions, samples=SAMPLES, progress=False)[bound]
+            )
+            for name, (start, heuristic, bound, reductions) in searches.items()
+        }
