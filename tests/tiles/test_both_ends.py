@@ -47,6 +47,12 @@ def test_against_exhaustive_search(shape, goal, reductions, threads, request):
     assert_optimal(of_every_depth(shape, goal), heuristic=WEAK[shape], reductions=reductions, threads=threads)
 
 
+@pytest.mark.parametrize("shape", [(2, 2), (4, 8)])
+def test_the_smallest_and_the_largest_boards(shape):
+    board = Board.solved(shape).after("ULDRU")
+    assert_optimal({board: 5}, heuristic="auto" if shape == (2, 2) else "zpdb-3-4-4-4-4-4-4-4")
+
+
 def test_korfs_hundred_mostly_need_no_last_iteration():
     lengths = dict(zip(tiles.named_set("korf100"), tiles.published_lengths("korf100"), strict=True))
     results = assert_optimal(lengths)
@@ -54,8 +60,8 @@ def test_korfs_hundred_mostly_need_no_last_iteration():
     assert sum(result.iterations[-1].bound < result.length for result in results) > 50
 
 
-def searcher_for(board, job, spare_bytes=10**8):
-    return both_ends.BothEnds(board.puzzle, Patterns(True, (2, 3, 3)), frozenset(REDUCTIONS), job, True, spare_bytes)
+def searcher_for(board, job, reductions=REDUCTIONS, spare_bytes=10**8):
+    return both_ends.BothEnds(board.puzzle, Patterns(True, (2, 3, 3)), frozenset(reductions), job, True, spare_bytes)
 
 
 @pytest.mark.parametrize("lean", [-20, *both_ends.LEANS, 20])
@@ -73,8 +79,7 @@ def test_the_last_iteration_finds_a_solution_under_any_lean(lean, job):
 def test_each_half_expands_what_its_naive_twin_does(lean, spare_bytes, job):
     for board in tiles.random_boards(6, seed=2, shape=3):
         bound = tiles.all_distances((3, 3))[board] - 2
-        searcher = both_ends.BothEnds(board.puzzle, Patterns(True, (2, 3, 3)), frozenset(), job, True, spare_bytes)
-        search = searcher.begin(board.tiles)
+        search = searcher_for(board, job, (), spare_bytes).begin(board.tiles)
         search.bound, search.sharing = bound, both_ends.Sharing(bound, lean, (1, 1))
         search.offer("?" * (bound + 2))  # With a solution in hand, it looks for no other.
         search.advance(0, Watch.unlimited(job))
@@ -90,7 +95,7 @@ def test_each_half_expands_what_its_naive_twin_does(lean, spare_bytes, job):
 
 
 def test_seven_tables_serve_every_24_puzzle():
-    pool = TablePool((5, 5), (6, 6, 6, 6), cache_bytes=0)
+    pool = TablePool((5, 5), (6, 6, 6, 6), most_cache_bits=6)
     assert len(pool.specs) == 7
     for blank, views in enumerate(pool.views):
         for view in views:

@@ -18,7 +18,7 @@ Format = Annotated[
     str, typer.Option(metavar="NAME", help="auto, typed, princeton, flat, indexed, packed, ruml or json.")
 ]
 Method = Annotated[
-    str, typer.Option(metavar="NAME", help="auto, batched, depth-first, or a method of `fewest search`.")
+    str, typer.Option(metavar="NAME", help="auto, batched, both-ends, depth-first, or a method of `fewest search`.")
 ]
 Reductions = Annotated[
     str,

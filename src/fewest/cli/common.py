@@ -21,7 +21,12 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line
 Threads = Annotated[int | None, typer.Option(metavar="N", help="Threads to use.  [default: all cores]")]
 MemoryLimit = Annotated[
     int | None,
-    typer.Option(metavar="MB", min=1, callback=_in_bytes, help="For a search that keeps its nodes."),
+    typer.Option(
+        metavar="MB",
+        min=1,
+        callback=_in_bytes,
+        help="For a search that keeps its nodes, and for the tables that auto chooses.",
+    ),
 ]
 NodeLimit = Annotated[int | None, typer.Option(metavar="N", help="Expansions for each input.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Of a Dask cluster to search on.")]

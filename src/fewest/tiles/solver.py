@@ -39,9 +39,10 @@ def solve(
 
     heuristic     A name such as 'manhattan' or 'max(pdb-6-6-3,walking-distance)', or a function
                   f(tiles, goal, width). 'auto' takes the best, and builds tables only for a board that needs them.
-    method        The tuned IDA*, as 'batched' (the fastest) or 'depth-first' (any heuristic and board; its counts
-                  repeat exactly); or one of `search.methods()`, such as 'a-star', which also takes the further options
-                  of `search.solve`. 'auto' takes the fastest, or depth-first if you choose reductions.
+    method        The tuned IDA*, as 'batched' (the fastest up to 4x4), 'both-ends' (the fastest on a hard 24-puzzle) or
+                  'depth-first' (any heuristic and board; its counts repeat exactly); or one of `search.methods()`, such
+                  as 'a-star', which also takes the further options of `search.solve`. 'auto' takes the fastest, or
+                  depth-first if you choose reductions.
     reductions    For the tuned IDA*: 'all', 'none' (only the move back is pruned), or some of 'symmetry', 'circular',
                   'starting-order' and 'automaton'.
     weight        Accept a solution of up to this many times the fewest moves. With the tuned IDA*, math.inf gives
@@ -50,8 +51,9 @@ def solve(
                   result is the best so far, with a proved lower bound and its `history`.
     threads       All cores by default.
     time_limit    Seconds of search. Compiling and building tables do not count.
-    node_limit    Expansions, on one thread. 'batched' may pass it by a batch.
+    node_limit    Expansions, on one thread. 'batched' and 'both-ends' may pass it by a batch.
     memory_limit  Bytes for the nodes of a search that keeps them; by default 1 GB, or half the free memory if less.
+                  Also for the tables that 'auto' chooses; by default half the free memory.
     checkpoint    A file in which the tuned IDA* saves its progress, and from which it resumes.
     references    Use reference boards, and learn slow ones: True for your collection, or a tiles.References.
     client        A Dask client, whose workers share the board's large iterations.

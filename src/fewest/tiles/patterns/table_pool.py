@@ -13,13 +13,13 @@ from fewest.tiles.patterns.spec import TableSpec
 from fewest.tiles.patterns.views import View, views_for
 from fewest.tiles.puzzle import Shape
 
-LEAST_CACHE_BITS, MOST_CACHE_BITS = 10, 25  # A larger cache misses less, but each read of it takes longer.
+LEAST_CACHE_BITS, MOST_CACHE_BITS = 6, 25  # up to 268 MB
 
 
 class TablePool:
     """It has a place for each table that any board may need. A place takes no memory until it is filled."""
 
-    def __init__(self, shape: Shape, sizes: tuple[int, ...], cache_bytes: int) -> None:
+    def __init__(self, shape: Shape, sizes: tuple[int, ...], most_cache_bits: int) -> None:
         self.views = [views_for(shape, sizes, blank) for blank in range(shape[0] * shape[1])]
         self.specs = specs_of(view for views in self.views for view in views)
         ends = np.cumsum([spec.size for spec in self.specs])
@@ -28,8 +28,7 @@ class TablePool:
         self._unfilled = dict(zip(self.specs, np.split(entries, ends[:-1]), strict=True))
         self._lock = threading.Lock()
 
-        useful = min(sum(spec.entries for spec in self.specs), cache_bytes // 8)
-        self.cache_bits = min(max(useful.bit_length() - 1, LEAST_CACHE_BITS), MOST_CACHE_BITS)
+        self.cache_bits = min(most_cache_bits, sum(spec.entries for spec in self.specs).bit_length())
         self.cache = on_huge_pages(1 << self.cache_bits, np.int64)
 
     def fill(self, specs: Iterable[TableSpec], job: Job) -> None:
@@ -38,6 +37,11 @@ class TablePool:
             fill_tables(wanted, [self._unfilled[spec] for spec in wanted], job)
             for spec in wanted:
                 del self._unfilled[spec]
+
+
+def cache_bits(most_bytes: int) -> int:
+    """A cache has 2^bits words."""
+    return min(max((most_bytes // 8).bit_length() - 1, LEAST_CACHE_BITS), MOST_CACHE_BITS)
 
 
 def specs_of(views: Iterable[View]) -> list[TableSpec]:

@@ -15,6 +15,7 @@ from fewest.tiles.heuristics import auto
 from fewest.tiles.heuristics.base import Heuristic
 from fewest.tiles.heuristics.patterns import Patterns
 from fewest.tiles.puzzle import Puzzle
+from fewest.tiles.rough.improver import USUAL_MEMORY
 from fewest.tiles.search.base import Searcher
 from fewest.tiles.search.batched import searcher as batched
 from fewest.tiles.search.batched.both_ends import BothEnds
@@ -107,4 +108,6 @@ class Chooser:
         if method == "both-ends" or (is_free and heuristic.name == "zpdb-6-6-6-6" and puzzle.shape == (5, 5)):
             kind = functools.partial(BothEnds, eager=method == "both-ends", spare_bytes=max(spare, 0))
         recipe = Recipe(kind, puzzle, heuristic, options.reductions)
-        return Choice(kind(*recipe[1:], self._job), heuristic, method, recipe, beam_bytes=spare if is_free else 0)
+        return Choice(
+            kind(*recipe[1:], self._job), heuristic, method, recipe, beam_bytes=min(spare, USUAL_MEMORY) * is_free
+        )

@@ -196,10 +196,9 @@ class Driver:
                 return self._search(board, choice, watch.left(), spent, progress, improver)
             note += " That bound is from an old checkpoint, which does not say whether its heuristic was admissible."
         result = _result(board, choice, search, seconds, moves, bounds.lower, ending, note)
-        if not improver:
-            return result
         history, best = tuple(bounds.history) * options.anytime, bounds.known if moves is None else None
-        return _with_more_work(dataclasses.replace(result, history=history, best_moves=best), improver)
+        result = dataclasses.replace(result, history=history, best_moves=best)
+        return _with_more_work(result, improver) if improver else result
 
 
 def _note(bounds: Bounds, moves: str | None, choice: Choice) -> str:

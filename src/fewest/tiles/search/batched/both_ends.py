@@ -2,11 +2,11 @@
 
 Take consistent estimates hF to the goal and hB back to the start. Going forward, let b = 2g + hF - hB. That is f plus
 g - hB, which is what the estimate back misses of the way that was come. Like f, b never falls along a path. Going
-backward, swap the two estimates. These are the priorities of BAE* (Sadhukhan, 2012).
+backward, swap the two estimates. These are the priorities of BAE* (Sadhukhan, 2013).
 
 At any state on a solution of C moves, the two values of b add up to 2C. So give the two *halves* of the search *limits*
 that add up to 2C - 2. At the solution's middle state, one of the two values is within its limit, as they cannot both be
-2 over. And then it was within the limit on all the way there from that half's root.
+2 over. And then it was within the limit all the way there from that half's root.
 
 So each half is IDA* with one more rule: down to the middle, cut a node whose b passes the limit. Beyond the middle only
 f cuts, but few nodes get so far. If neither half finds a solution, there is none of C moves.
@@ -24,7 +24,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from fewest.core import store
-from fewest.core.errors import InputError
+from fewest.core.errors import InputError, TooLargeError
 from fewest.core.jobs import Job, Watch
 from fewest.core.machine import cache_dir
 from fewest.core.recent import Recent
@@ -34,7 +34,7 @@ from fewest.tiles.heuristics.patterns import Patterns
 from fewest.tiles.moves import OPPOSITE
 from fewest.tiles.patterns.edges import MOST_MEMBERS
 from fewest.tiles.patterns.spec import TableSpec
-from fewest.tiles.patterns.table_pool import TablePool, specs_between
+from fewest.tiles.patterns.table_pool import TablePool, cache_bits, specs_between
 from fewest.tiles.puzzle import MOVES, Puzzle
 from fewest.tiles.search.batched import by_edges
 from fewest.tiles.search.batched.kernel import NO_SEEDS
@@ -48,7 +48,7 @@ SWITCH_FROM = 3_000_000  # nodes. A smaller iteration is over before the cache o
 ENTRIES_PER_NODE = 5  # A table's builder makes about so many in the time of one expansion.
 LEAST_GROWTH, MOST_GROWTH = 5, 8
 
-# The *lean* is the forward limit less the bound. 0 and -2 share the work evenly. At 6 or -8 one half does nearly all,
+# The *lean* is the forward limit less the bound. 0 and -2 share the work evenly. At 4 or -6 one half does nearly all,
 # which is best if its direction is far easier.
 LEANS = (0, -2, 2, -4, 4, -6)
 TRIAL_MARGIN, MOST_TRIAL_NODES = 6, 2_000_000
@@ -58,10 +58,11 @@ _pools = Recent[TablePool](most_bytes=0, most_values=1)
 
 
 def check_fits(heuristic: Heuristic, puzzle: Puzzle) -> None:
-    if not (isinstance(heuristic, Patterns) and heuristic.blank_aware and 0 < max(heuristic.sizes, default=0) <= 6):
+    sizes = heuristic.sizes if isinstance(heuristic, Patterns) and heuristic.blank_aware else ()
+    if not sizes or max(sizes) > MOST_MEMBERS:
         raise InputError(
             f"The method both-ends needs a blank-aware pattern database that is named by the sizes of its groups, each "
-            f"of up to {MOST_MEMBERS} tiles, such as zpdb-6-6-6-6. Use auto with {heuristic.name}."
+            f"of up to {MOST_MEMBERS} tiles, such as zpdb-6-6-6-6. With {heuristic.name}, use the method auto."
         )
     check_applies(heuristic, puzzle)
 
@@ -117,7 +118,7 @@ class BothEnds(Batched):
         return self._runners.get(half, lambda: self._prepare(half, job), lambda _: None, job)
 
     def _prepare(self, half: Half, job: Job) -> Runner:
-        key = self.puzzle.shape, self.sizes, min(self._spare_bytes // 3, 1 << 28)
+        key = self.puzzle.shape, self.sizes, cache_bits(self._spare_bytes // 3)
         pool = _pools.get((*key, cache_dir()), lambda: TablePool(*key), lambda _: None, job)
         pool.fill(self.specs_for(half.start), job)
         root, goal = (self.puzzle.goal, half.start) if half.is_backward else (half.start, self.puzzle.goal)
@@ -147,17 +148,15 @@ class BothEndsSearch(BatchedSearch):
         return expected
 
     def iterate(self, watch: Watch) -> None:
-        if self.method == "batched" and not self._searcher.pays(self._start, self.expected_nodes()):
+        if not self._halves and (self._searcher.eager or self._searcher.pays(self._start, self.expected_nodes())):
+            self._switch(watch)
+        if not self._halves:
             super().iterate(watch)
             return
-        self.method = "both-ends"
         if self.bound < self.floor:
             self.next_bound(self.floor)
             return
         self.check_length()
-        if not self._halves:
-            with watch.paused("Loading tables"):
-                self._halves = [self._whole(Half(self._start, is_backward), watch.job) for is_backward in (False, True)]
         tally = Tally(self._so_far)
         self.start_over()
         self._choose_sharing(tally, watch)
@@ -168,10 +167,19 @@ class BothEndsSearch(BatchedSearch):
         if tally.is_open:
             self.next_bound(self.bound + 2)
 
+    def _switch(self, watch: Watch) -> None:
+        with watch.paused("Loading tables"):
+            try:
+                self._halves = [self._whole(Half(self._start, is_backward), watch.job) for is_backward in (False, True)]
+                self.method = "both-ends"
+            except TooLargeError:  # A full disk, say. One end can still do it.
+                if self._searcher.eager:
+                    raise
+
     def _whole(self, half: Half, job: Job) -> tuple[Runner, Part]:
         runner = self._searcher.runner_for(half, job)
         root, runs, _, _ = runner.begin(self._searcher.puzzle.goal if half.is_backward else half.start, 0)
-        runs["batch"], runs["keep_from"], runs["seed_depth"] = BATCH, NO_SEEDS, NO_SEEDS
+        runs["batch"], runs["keep_from"] = BATCH, NO_SEEDS
         return runner, Part(root, runs, half)
 
     def _half(self, side: int, bound: int, lean: int) -> tuple[Runner, Part]:
@@ -189,17 +197,20 @@ class BothEndsSearch(BatchedSearch):
             if sum(self.sharing.sizes) > MOST_TRIAL_NODES or watch.expired():
                 return
             best = math.inf
-            for lean in dict.fromkeys((self.sharing.lean, *LEANS)):
-                handicap, sizes = HANDICAP ** (abs(lean + 1) // 2), list[int]()
-                for side in (0, 1):
-                    runner, whole = self._half(side, bound, lean)
-                    until_beaten = Watch(watch.job, watch.left(), 1, node_limit=best / handicap - sum(sizes))
-                    outcome = runner.explore(whole, until_beaten, lambda: True)
-                    tally.add(outcome._replace(moves=None))
-                    watch.nodes += outcome.expanded
-                    sizes.append(outcome.expanded + 1)
-                if handicap * sum(sizes) < best:
-                    best, self.sharing = handicap * sum(sizes), Sharing(bound, lean, (sizes[0], sizes[1]))
+            for lean in dict.fromkeys((self.sharing.lean, *LEANS)):  # The last winner soon stops the others.
+                handicap = HANDICAP ** (abs(lean + 1) // 2)
+                forward = self._trial(*self._half(0, bound, lean), best / handicap, tally, watch)
+                backward = self._trial(*self._half(1, bound, lean), best / handicap - forward, tally, watch)
+                if handicap * (forward + backward) < best:
+                    best, self.sharing = handicap * (forward + backward), Sharing(bound, lean, (forward, backward))
+
+    def _trial(self, runner: Runner, whole: Part, most: float, tally: Tally, watch: Watch) -> int:
+        """The size of a half, from 1; or some number over `most`."""
+        own = Watch(watch.job, watch.left(), threads=1, node_limit=min(most, watch.node_limit - watch.nodes))
+        outcome = runner.explore(whole, own, lambda: True)
+        tally.add(outcome._replace(moves=None))
+        watch.nodes += outcome.expanded
+        return outcome.expanded + 1
 
     def _search_half(self, side: int, tally: Tally, watch: Watch) -> None:
         runner, whole = self._half(side, self.bound, self.sharing.lean)

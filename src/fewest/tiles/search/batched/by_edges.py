@@ -57,6 +57,7 @@ class Tables(NamedTuple):
 
 
 def tables_for(pool: TablePool, root: tuple[int, ...], goal: tuple[int, ...]) -> Tables:
+    """For the half that goes from `root` to `goal`."""
     views = [(view, end) for end in (goal, root) for view in pool.views[end.index(0)]]
     neighbours = pool.lookup.neighbour.tolist()
     steps, changes = np.zeros(4 * len(root), np.int64), np.zeros((4 * len(root), VIEWS), np.int64)
@@ -95,6 +96,23 @@ def slot_in(step: int, view: int) -> int:
 @helper
 def edge_in(step: int, view: int) -> int:
     return step >> 16 * view + 8 & 63
+
+
+@helper
+def read_words(tables: Tables, keys: Any, places: Any, targets: Any, count: int, nodes: Any) -> None:
+    """Put each key's word at its target in the nodes: from the cache, or else from the tables and into the cache."""
+    cache, misses, missed = at(tables.cache, 0), scratch(READS, np.int64), 0
+    for read in range(count):
+        nodes[targets[read]] = word = cache[places[read]]
+        if seldom(word >> KEY_SHIFT != keys[read]):
+            misses[missed], missed = read, missed + 1
+    for first in range(0, missed, AT_ONCE):
+        reads, some, words = at(misses, first), min(missed - first, AT_ONCE), scratch(AT_ONCE, np.int64)
+        for i in range(some):
+            words[i] = keys[reads[i]] << KEY_SHIFT
+        add_edges(tables.lookup, words, some)
+        for i in range(some):
+            nodes[targets[reads[i]]] = cache[places[reads[i]]] = words[i]
 
 
 @functools.cache
@@ -152,7 +170,7 @@ def expander(cells: int, groups: int, path_words: int) -> Expander:
     def expand(
         tables: Tables, moves: Moves, run: Any, parents: Any, count: int, children: Any, alive: int, nodes: Any
     ) -> int:
-        found, chosen, survivors = scratch(FOUND, np.int64), scratch(READS, np.int64), 0
+        found, chosen, survivors = scratch(FOUND, np.int64), scratch(CHILDREN, np.int64), 0
         judge(tables, moves, run, parents, children, alive, found)
         for i in range(alive):
             chosen[survivors] = i  # Write always, and step on only past a survivor.
@@ -172,18 +190,7 @@ def expander(cells: int, groups: int, path_words: int) -> Expander:
                 prefetch(cache, place)
             push(moves, parent, slide, found[ESTIMATES + i], middle, at(nodes, made * words))
 
-        missed = 0
-        for read in range(survivors * VIEWS):
-            nodes[targets[read]] = word = cache[places[read]]
-            if seldom(word >> KEY_SHIFT != keys[read]):
-                chosen[missed], missed = read, missed + 1
-        for first in range(0, missed, AT_ONCE):
-            reads, some, new_words = at(chosen, first), min(missed - first, AT_ONCE), scratch(AT_ONCE, np.int64)
-            for i in range(some):
-                new_words[i] = keys[reads[i]] << KEY_SHIFT
-            add_edges(tables.lookup, new_words, some)
-            for i in range(some):
-                nodes[targets[reads[i]]] = cache[places[reads[i]]] = new_words[i]
+        read_words(tables, keys, places, targets, survivors * VIEWS, nodes)
         return survivors
 
     @helper
