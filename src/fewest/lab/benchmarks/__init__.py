@@ -37,7 +37,7 @@ BENCHMARKS = {
     "routes": route_peers.measure,
     "mario": mario_lengths.measure,
 }
-ON_REQUEST = ("fifty",)  # It takes about half an hour.
+ON_REQUEST = ("fifty",)  # It takes about an hour.
 FIGURES = {
     "tiles": figures.tiles,
     "steps": figures.steps,
@@ -48,16 +48,24 @@ FIGURES = {
 
 
 def benchmark(*, out: str | os.PathLike[str] = "results", only: Iterable[str] | None = None) -> "dict[str, DataFrame]":
-    """Print each benchmark's table, and write it to `out` with a record of the machine."""
+    """Print each benchmark's table, and write it to `out` with a record of the machine.
+
+    A benchmark that is interrupted leaves its rows so far in `unfinished-NAME.csv`.
+    """
     import pandas as pd
 
     chosen = [only] if isinstance(only, str) else only or [name for name in BENCHMARKS if name not in ON_REQUEST]
     names, tables = [one_of("benchmark", name, BENCHMARKS) for name in chosen], {}
     Path(out).mkdir(parents=True, exist_ok=True)
     for name in names:
-        table = tables[name] = pd.DataFrame(list(BENCHMARKS[name]()))
+        rows, unfinished = [], Path(out, f"unfinished-{name}.csv")
+        for row in BENCHMARKS[name]():
+            rows.append(row)
+            output.write_csv(pd.DataFrame(rows), unfinished)
+        table = tables[name] = pd.DataFrame(rows)
         print(f"\n{output.as_text(table)}", flush=True)
         output.write_csv(table, Path(out, f"benchmark-{name}.csv"))
+        unfinished.unlink(missing_ok=True)
         if name in FIGURES:
             output.write_figure(functools.partial(FIGURES[name], table), Path(out, f"benchmark-{name}.png"))
         record = {"format": FORMAT, "command": f"fewest benchmark {name}"} | circumstances()

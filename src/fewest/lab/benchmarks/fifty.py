@@ -32,6 +32,7 @@ def measure() -> Iterator[Row]:
             "board": number,
             "length": result.length,
             "status": result.status,
+            "method": result.method,
             "threads": thread_count(),
             "seconds": result.seconds,
             "seconds_with_tables": whole_call,
