@@ -151,6 +151,15 @@ def test_tables_towards_the_start_wait_for_an_iteration_that_is_worth_them(empty
     assert not cramped.pays(start.tiles, 10**12)
 
 
+def test_the_iterations_that_may_follow_count_towards_the_tables(empty_cache, job, monkeypatch):
+    monkeypatch.setattr(both_ends, "SWITCH_FROM", 0)
+    start = tiles.named_set("korf100")[0]
+    searcher = both_ends.BothEnds(start.puzzle, Patterns(True, (5, 5, 5)), frozenset(), job, False, 10**9)
+    start = next(board for board in tiles.named_set("korf100") if not searcher.pays(board.tiles, 0))
+    nodes = next(2**power for power in range(40) if searcher.pays(start.tiles, 2**power)) // 2
+    assert searcher.pays(start.tiles, nodes, is_last=False) and not searcher.pays(start.tiles, nodes, is_last=True)
+
+
 @pytest.mark.parametrize("heuristic", ["manhattan", "pdb-5-5-5", "zpdb-7-8", "zpdb(1 2 3/4 5 6)"])
 def test_a_heuristic_that_cannot_face_the_start_is_refused(heuristic):
     with pytest.raises(InputError, match="both-ends needs a blank-aware pattern database"):

@@ -105,14 +105,16 @@ class BothEnds(Batched):
     def specs_for(self, start: tuple[int, ...]) -> list[TableSpec]:
         return specs_between(self.puzzle.shape, self.sizes, (start.index(0), self.puzzle.home[0]))
 
-    def pays(self, start: tuple[int, ...], nodes: int) -> bool:
-        """Whether an iteration of so many nodes is worth the tables that are still to be built, and they fit."""
+    def pays(self, start: tuple[int, ...], nodes: int, is_last: bool = True) -> bool:
+        """Whether an iteration of so many nodes, and the next if there may be one, are worth the missing tables."""
         if nodes < SWITCH_FROM:
             return False
         specs = self.specs_for(start)
         missing = [spec for spec in specs if not store.header_of(spec.name)]
         needed = sum(spec.size for spec in specs) + max((spec.working_memory for spec in missing), default=0)
-        return ENTRIES_PER_NODE * nodes >= sum(spec.entries for spec in missing) and needed <= self._spare_bytes * 2 / 3
+        ahead = nodes if is_last else LEAST_GROWTH * nodes
+        is_worth_it = ENTRIES_PER_NODE * ahead >= sum(spec.entries for spec in missing)
+        return is_worth_it and needed <= self._spare_bytes * 2 / 3
 
     def runner_for(self, half: Half, job: Job) -> Runner:
         return self._runners.get(half, lambda: self._prepare(half, job), lambda _: None, job)
@@ -148,7 +150,8 @@ class BothEndsSearch(BatchedSearch):
         return expected
 
     def iterate(self, watch: Watch) -> None:
-        if not self._halves and (self._searcher.eager or self._searcher.pays(self._start, self.expected_nodes())):
+        searcher, is_last = self._searcher, self.known is not None and len(self.known) <= self.bound + 2
+        if not self._halves and (searcher.eager or searcher.pays(self._start, self.expected_nodes(), is_last)):
             self._switch(watch)
         if not self._halves:
             super().iterate(watch)
