@@ -51,6 +51,13 @@ def benchmark(*, out: str | os.PathLike[str] = "results", only: Iterable[str] | 
     """Print each benchmark's table, and write it to `out` with a record of the machine.
 
     A benchmark that is interrupted leaves its rows so far in `unfinished-NAME.csv`.
+
+    Args:
+        out: The folder.
+        only: Some of the benchmarks, by name. By default, all but 'fifty'.
+
+    Returns:
+        The tables, by name.
     """
     import pandas as pd
 

@@ -4,6 +4,7 @@ import functools
 import logging
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from importlib import resources
@@ -45,8 +46,21 @@ def measure() -> Iterator[Row]:
                 require_equal("The C baseline", found, lengths or found)
                 rate = sum(result.generated for result in results) / ours / 1e6
                 row = beside(task, threads, ours, "C baseline" if program else "", theirs)
+                whole = _command_seconds(boards, threads, Path(folder))
+                row |= {"command_seconds": whole, "command_times_faster": theirs / whole}
                 yield row | {"million_nodes_a_second": rate, "memory_allows": limits[threads]}
     yield from _beside_slidingpuzzle(sets["5,000 random boards"][:10])
+
+
+def _as_lines(boards: list[tiles.Board]) -> str:
+    return "".join(" ".join(map(str, board.tiles)) + "\n" for board in boards)
+
+
+def _command_seconds(boards: list[tiles.Board], threads: int, folder: Path) -> float:
+    """What a user waits for `fewest solve`: starting, loading the tables, reading, solving and printing."""
+    (folder / "boards.txt").write_text(_as_lines(boards))
+    command = [sys.executable, "-m", "fewest", "solve", str(folder / "boards.txt"), "--threads", str(threads), "--json"]
+    return timed(lambda: subprocess.run(command, capture_output=True, check=True))[0]
 
 
 def _beside_slidingpuzzle(boards: list[tiles.Board]) -> Iterator[Row]:
@@ -72,9 +86,8 @@ def _compile_baseline(folder: Path) -> Path | None:
 def _baseline(program: Path, boards: list[tiles.Board]) -> tuple[list[int], float]:
     """Its lengths, and its search time by its own clock, which leaves out building and loading its table."""
     log.warning("Running the C baseline on %d boards, which can take a minute or two.", len(boards))
-    lines = "".join(" ".join(map(str, board.tiles)) + "\n" for board in boards)
     done = subprocess.run(
-        [program, program.with_name("table")], input=lines, capture_output=True, text=True, check=False
+        [program, program.with_name("table")], input=_as_lines(boards), capture_output=True, text=True, check=False
     )
     if done.returncode:
         raise FewestError(f"The C baseline failed: {done.stderr.strip() or done.returncode}")

@@ -13,7 +13,7 @@ SET, HEURISTIC = "korf-felner50", "zpdb-6-6-6-6"
 def measure() -> Iterator[Row]:
     boards, published = tiles.named_set(SET), published_nodes(SET)
     for index in sorted(range(len(boards)), key=published.__getitem__)[:10]:
-        result = tiles.solve(boards[index], heuristic=HEURISTIC)
+        result = tiles.solve(boards[index], heuristic=HEURISTIC, method="batched")  # from one end, as `predict` counts
         earlier, before, last_full, _ = result.iterations[-4:]
         yield {
             "board": index + 1,
