@@ -43,19 +43,21 @@ def empty_cache(tmp_path, monkeypatch):
 @pytest.fixture
 def split_early(monkeypatch):
     """Make small boards take the paths of hard ones."""
-    for name, value in {
-        "depth_first.SPLIT_FROM": 1,
-        "depth_first.SPLIT_DEPTH": 4,
-        "batched.runner.SLICE_NODES": 20,
-        "batched.search.SPLIT_FROM": 0,
-        "batched.search.SEEDS_PER_PART": 16,
-        "batched.search.ROOTS_PER_PART": 2,
-        "batched.search.KEEP_USUAL": 16,
-        "turns.SLOW_NODES": 1,
-        "turns.EASY_NODES": 0,
-        "base.REMOTE_FROM": 100,
-    }.items():
-        monkeypatch.setattr(f"fewest.tiles.search.{name}", value)
+    from fewest.tiles.search.thresholds import THRESHOLDS, Thresholds
+
+    small = Thresholds(
+        slice_nodes=20,
+        references_from=1,
+        beams_from=0,
+        split_batched_from=0,
+        split_depth_first_from=1,
+        cluster_from=100,
+        split_depth=4,
+        roots_per_part=2,
+        seeds_per_part=16,
+        least_seeds=16,
+    )
+    monkeypatch.setattr(THRESHOLDS, "__dict__", vars(small))
 
 
 @pytest.fixture

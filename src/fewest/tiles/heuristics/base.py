@@ -32,7 +32,7 @@ MAX_ESTIMATE = 10_000  # far more than any board needs
 FAILED = 1 << 40  # in place of an estimate, when a user's function fails
 
 
-class Halves(NamedTuple):
+class SplitStep(NamedTuple):
     """A `step` that reads large tables, cut in two where it would wait for memory.
 
     The batched search asks for all its children before it finishes any. *Notes* pass from one half to the other.
@@ -48,11 +48,11 @@ class Code(NamedTuple):
     memo_size: int
     start: Callable[[Any, Array, Array], int]
     step: Callable[[Any, Array, Array, Array, int, int, int], int]
-    halves: Halves | None = None
+    split_step: SplitStep | None = None
 
 
 @functools.cache
-def halves_of(code: Code) -> Halves:
+def split_step_of(code: Code) -> SplitStep:
     """Its own, or a first half that does nothing."""
     step = code.step
 
@@ -64,7 +64,7 @@ def halves_of(code: Code) -> Halves:
     def finish(tables: Any, tiles: Array, old: Array, new: Array, _: Array, tile: int, source: int, target: int) -> int:
         return step(tables, tiles, old, new, tile, source, target)
 
-    return code.halves or Halves(0, ask, finish)
+    return code.split_step or SplitStep(0, ask, finish)
 
 
 class Evaluator(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any
 from fewest.core.intrinsics import at
 from fewest.core.jit import Array, helper
 from fewest.core.jobs import Job
-from fewest.tiles.heuristics.base import Code, Evaluator, Halves, Heuristic, halves_of
+from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic, SplitStep, split_step_of
 from fewest.tiles.puzzle import Puzzle
 
 
@@ -15,8 +15,8 @@ from fewest.tiles.puzzle import Puzzle
 def code(first: Code, second: Code) -> Code:
     _, cut, first_start, first_step, _ = first
     _, _, second_start, second_step, _ = second
-    notes_cut, first_ask, first_finish = halves_of(first)
-    more_notes, second_ask, second_finish = halves_of(second)
+    notes_cut, first_ask, first_finish = split_step_of(first)
+    more_notes, second_ask, second_finish = split_step_of(second)
 
     @helper
     def start(tables: Any, tiles: Array, memo: Array) -> int:
@@ -43,8 +43,8 @@ def code(first: Code, second: Code) -> Code:
             second_finish(tables[1], tiles, at(old, cut), at(new, cut), at(notes, notes_cut), tile, source, target),
         )
 
-    halves = Halves(notes_cut + more_notes, ask, finish)
-    return Code(f"max({first.name},{second.name})", first.memo_size + second.memo_size, start, step, halves)
+    split_step = SplitStep(notes_cut + more_notes, ask, finish)
+    return Code(f"max({first.name},{second.name})", first.memo_size + second.memo_size, start, step, split_step)
 
 
 @dataclass(frozen=True, repr=False)

@@ -12,7 +12,7 @@ import numpy as np
 from fewest.core.intrinsics import i64, prefetch, scratch, u64
 from fewest.core.jit import Array, helper
 from fewest.core.jobs import Job
-from fewest.tiles.heuristics.base import Code, Evaluator, Halves, Heuristic
+from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic, SplitStep
 from fewest.tiles.patterns import partitions
 from fewest.tiles.patterns.database import Database
 from fewest.tiles.patterns.lookup import (
@@ -90,7 +90,7 @@ def code(views: int, groups: int, blank_aware: bool) -> Code:
         ask(lookup, old, notes, tile, source, target)
         return finish(lookup, tiles, old, new, notes, tile, source, target)
 
-    return Code(f"patterns-{views}-{groups}-{blank_aware}", slots, start, step, Halves(notes_size, ask, finish))
+    return Code(f"patterns-{views}-{groups}-{blank_aware}", slots, start, step, SplitStep(notes_size, ask, finish))
 
 
 @dataclass(frozen=True, repr=False)

@@ -8,9 +8,9 @@ from typing import Any
 from fewest.core.jobs import Watch
 from fewest.core.progress import show_count, show_duration
 from fewest.core.result import Iteration
+from fewest.tiles.search.thresholds import THRESHOLDS
 
 USUAL_GROWTH = 7  # of an iteration over the one before
-REMOTE_FROM = 3_000_000  # Smaller iterations are over before other machines could help.
 
 Receive = Callable[[Any, Any], None]  # (part, what became of it)
 Remote = Callable[[Iterator[Any], Receive, Callable[[Any], bool], Watch], Iterator[Any]]  # see remote.py
@@ -138,6 +138,6 @@ class Deepening(ABC):
         def explore(part: Any) -> None:
             receive(part, searcher.explore(part, watch, lambda: wanted(part)))
 
-        if self.remote and self.expected_nodes() >= REMOTE_FROM:
+        if self.remote and self.expected_nodes() >= THRESHOLDS.cluster_from:
             parts = self.remote(parts, receive, wanted, watch)  # what it leaves undone
         watch.job.share(parts, explore, watch.threads)

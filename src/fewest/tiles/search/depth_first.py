@@ -21,9 +21,8 @@ from fewest.tiles.search import depth_first_kernel as kernel
 from fewest.tiles.search.automaton import START
 from fewest.tiles.search.base import Deepening, Searcher
 from fewest.tiles.search.pruning import move_rules, moves_to_try
+from fewest.tiles.search.thresholds import THRESHOLDS
 
-SPLIT_DEPTH = 10  # about 2,000 subtrees on the 15-puzzle
-SPLIT_FROM = 300_000  # nodes that an iteration is expected to have
 NO_SPLIT = -1
 
 
@@ -123,7 +122,8 @@ class DepthFirstSearch(Deepening):
 
     def _walk_tree(self, watch: Watch) -> list[Walk]:
         """The parts of the tree, in order, up to the first that holds a solution."""
-        split_depth = SPLIT_DEPTH if self.is_shared(watch) and self.expected_nodes() >= SPLIT_FROM else NO_SPLIT
+        is_large = self.expected_nodes() >= THRESHOLDS.split_depth_first_from
+        split_depth = THRESHOLDS.split_depth if is_large and self.is_shared(watch) else NO_SPLIT
         walks: list[Walk] = []
         solved: list[int] = []
 

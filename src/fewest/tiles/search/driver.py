@@ -28,6 +28,7 @@ from fewest.tiles.search.checkpoint import Checkpoint, Progress
 from fewest.tiles.search.choice import Choice, Chooser
 from fewest.tiles.search.options import Options
 from fewest.tiles.search.saving import Saver
+from fewest.tiles.search.thresholds import THRESHOLDS
 
 MOMENT_SECONDS = 0.02  # Every board is tried for this long before tables are built for it.
 
@@ -160,7 +161,7 @@ class Driver:
         options = self._options
         watch = Watch(self._job, limit, options.threads_per_board, options.node_limit)
         watch.nodes = improver.expanded if improver else 0
-        search = choice.searcher.begin(board.tiles, turns.SLOW_NODES if self._adviser else None, watch)
+        search = choice.searcher.begin(board.tiles, THRESHOLDS.references_from if self._adviser else None, watch)
         if search.moves is not None and choice.heuristic.admissible:
             return _result(board, choice, search, spent + watch.seconds(), search.moves, len(search.moves))
 

@@ -8,9 +8,9 @@ from fewest.tiles.rough.improver import GROWTH, Improver
 from fewest.tiles.search.base import USUAL_GROWTH, Deepening
 from fewest.tiles.search.bounds import Adviser, Bounds
 from fewest.tiles.search.saving import Saver
+from fewest.tiles.search.thresholds import THRESHOLDS
 
-SLOW_NODES = 30_000  # Only past this does a search look for near references, so that easy boards pay nothing.
-EASY_NODES, EASY_MANHATTAN = 200_000, 40  # Until then a board may be solved outright sooner than a beam could start.
+EASY_MANHATTAN = 40  # Past 4x4, a board with a greater distance is taken to be hard.
 BEAM_SHARE, FIRST_BEAM_SECONDS = 0.06, 0.02  # When only a proof will do, a beam gets this share of the next iteration.
 PROVING_SHARE = 0.08  # of an anytime search's time, while a proof is out of reach
 
@@ -30,8 +30,8 @@ def take_turns(
     iterations: list[float] = []  # their seconds
     may_be_easy = board.puzzle.size <= 16 or board.manhattan <= EASY_MANHATTAN
     while bounds.accepted is None:
-        is_easy = may_be_easy and search.nodes_so_far() < EASY_NODES
-        if adviser and 2 * search.nodes_so_far() >= SLOW_NODES:
+        is_easy = may_be_easy and search.nodes_so_far() < THRESHOLDS.beams_from
+        if adviser and 2 * search.nodes_so_far() >= THRESHOLDS.references_from:
             bounds.offer(*adviser.bounds(board, watch))
             adviser = None
         elif (

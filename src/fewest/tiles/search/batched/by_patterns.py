@@ -49,10 +49,10 @@ VALUE_ONE = 1 << VALUE_SHIFT - ORDER_SHIFT  # in the upper half of a word
 
 # What `slide` finds for each child, as the columns of one block. They are of the group whose tile moved.
 COLUMN = MAX_CHILDREN + LANES  # The gap keeps the columns off each other's places in the cache.
-CELLS, UPPER_HALF, GROUP, BLANK, VERDICT = range(0, 5 * COLUMN, COLUMN)
+CELLS, UPPER_HALF, GROUP, BLANK, FLAGS = range(0, 5 * COLUMN, COLUMN)
 BLOCK = 5 * COLUMN
-# A verdict has a byte for each value of the entry's bit. The byte says what that would mean.
-SURVIVES, ROSE = 1, 2
+# The two flags. `slide` sets RISES as if the entry's bit were 0, and `judge` flips it if that bit is 1.
+RISES, HAS_ROOM = 1, 2  # The value goes up, and so f does by 2. The parent's f is below the bound.
 
 
 class Tables(NamedTuple):
@@ -88,14 +88,15 @@ def locate(lookup: Lookup, slid: Any, children: Any, alive: int, addresses: Any)
 
 @helper
 def judge(entries: Any, addresses: Any, slid: Any, children: Any, alive: int) -> int:
-    """Leaves in each verdict the byte that holds. Returns how many children survive."""
+    """Read each child's entry, and list the survivors at the front of `children`. Returns how many there are."""
     survivors = 0
     for i in range(alive):
         child, address = at(slid, children[i]), addresses[i]
         bit = entries[address >> 3] >> (address & 7) & 1
-        child[VERDICT] = verdict = child[VERDICT] >> 8 * bit
+        child[FLAGS] = flags = child[FLAGS] ^ RISES * bit
+        is_cut = flags == RISES  # and has no room
         children[survivors] = children[i]  # Write always, and step on only past a survivor.
-        survivors += verdict & SURVIVES
+        survivors += not is_cut
     return survivors
 
 
@@ -146,8 +147,8 @@ def expander(partitions: int, reflections: int, groups: int, path_words: int) ->
                     upper = u32(value * VALUE_ONE | slid_order(cells, upper % VALUE_ONE, source, target))
                 child[CELLS], child[UPPER_HALF] = cells ^ source ^ target, upper - VALUE_ONE  # as if the value fell
                 child[GROUP], child[BLANK] = moved_group, new_blank
-                if_rose = u32(ROSE | (fs[parent] < u32(bound)))
-                child[VERDICT] = if_rose << 8 | SURVIVES if rises(value, 1) else SURVIVES << 8 | if_rose
+                rises_at_zero, has_room = u32(rises(value, 0)), u32(fs[parent] < u32(bound))
+                child[FLAGS] = RISES * rises_at_zero + HAS_ROOM * has_room
 
     @helper
     def push(moves: Moves, parents: Any, slid: Any, child: int, node: Any) -> None:
@@ -155,7 +156,7 @@ def expander(partitions: int, reflections: int, groups: int, path_words: int) ->
         copy_block(parent, 0, node, 0, words)
         for view in range(views):
             seen = at(slid, view * BLOCK + child)
-            rise = i64(seen[VERDICT] & ROSE)  # f goes up by 0 or 2
+            rise = 2 * i64(seen[FLAGS] & RISES)  # of f; and of the value, which `slide` lowered by 1
             upper = i64(seen[UPPER_HALF]) + rise * VALUE_ONE
             node[body + view * groups + i64(seen[GROUP])] = upper << ORDER_SHIFT | i64(seen[CELLS])
             rises_in_f += rise << 8 * view

@@ -11,7 +11,7 @@ import numpy as np
 
 from fewest.core.intrinsics import at, copy_block, i64, scratch, u64
 from fewest.core.jit import Array, helper
-from fewest.tiles.heuristics.base import Code, halves_of
+from fewest.tiles.heuristics.base import Code, split_step_of
 from fewest.tiles.puzzle import Puzzle, find_blank
 from fewest.tiles.search.batched.node import (
     BATCH,
@@ -52,7 +52,7 @@ def packed(tiles: Array) -> int:
 
 @functools.cache
 def expander(code: Code, path_words: int) -> Expander:
-    (name, memo_size, start, _, _), (notes_size, ask, finish) = code, halves_of(code)
+    (name, memo_size, start, _, _), (notes_size, ask, finish) = code, split_step_of(code)
     all_notes = 1 + MAX_CHILDREN * notes_size
     board = PATH + path_words
     memo, words = board + 1, board + 1 + memo_size

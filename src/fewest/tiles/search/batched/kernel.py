@@ -193,6 +193,7 @@ def search_kernel(expander: Expander) -> Callable[..., int]:
     def search(
         tables: Any,
         moves: Moves,
+        is_new_board: bool,
         tiles: Array,
         root: Array,
         stack: Array,
@@ -201,16 +202,18 @@ def search_kernel(expander: Expander) -> Callable[..., int]:
         log: Array,
         budget: int,
     ) -> int:
-        """Given a board, run iterations for about `budget` nodes, and count those that it logs as finished.
+        """Expand about `budget` nodes. Returns how many finished iterations it has logged.
 
-        Given none, go on with the nodes on the stack, under one bound.
+        A new board is searched from `tiles`, iteration after iteration. Otherwise it goes on with the nodes on the
+        stack, under one bound. One kernel does both, as `advance` would take twice as long to compile for two.
         """
         run, finished = runs[0], 0
-        if tiles.size:
+        if is_new_board:
             begin(tables, moves.rules, tiles, root, at(stack, 0), run)
         while run.bound < MOVES_PER_WORD * path_words:
             advance(tables, moves, at(stack, 0), at(kept, 0), run, budget)
-            if run.top or not tiles.size:
+            is_finished = run.top == 0
+            if not (is_finished and is_new_board):
                 break
             log[finished, 0], log[finished, 1], log[finished, 2] = run.bound, run.expanded, run.generated
             finished, budget = finished + 1, budget - run.expanded

@@ -10,9 +10,7 @@ import numpy as np
 from fewest.core.jit import Array
 from fewest.core.jobs import Watch
 from fewest.tiles.search.batched import kernel, node
-
-SLICE_NODES = 1 << 18  # about 10 ms
-NO_BOARD = np.frombuffer(b"", np.uint8)
+from fewest.tiles.search.thresholds import THRESHOLDS
 
 
 class Part(NamedTuple):
@@ -35,6 +33,7 @@ class Outcome(NamedTuple):
 class Space(NamedTuple):
     """The arrays that one thread searches in."""
 
+    tiles: Array
     root: Array
     stack: Array
     kept: Array
@@ -42,12 +41,12 @@ class Space(NamedTuple):
     log: Array
 
     @classmethod
-    def new(cls, words: int) -> "Space":
+    def new(cls, cells: int, words: int) -> "Space":
         # Above the seeds, the stack holds at most one batch's children for each depth.
         stack = _aligned(kernel.KEEP_MOST + node.MAX_CHILDREN * (node.MAX_DEPTH + 2), words)
         kept = _aligned(2 * kernel.KEEP_MOST + 2 * node.BATCH, words)
         log = np.zeros((node.MAX_DEPTH, 3), np.int64)
-        return cls(np.zeros(words, np.int64), stack, kept, np.zeros(1, kernel.RUN), log)
+        return cls(np.zeros(cells, np.uint8), np.zeros(words, np.int64), stack, kept, np.zeros(1, kernel.RUN), log)
 
     def outcome(self) -> Outcome:
         top, kept, keep_from, expanded, generated, solved = self.runs.item()[:6]
@@ -74,7 +73,8 @@ class Runner:
 
     def begin(self, tiles: tuple[int, ...], budget: int) -> Beginning:
         with self._space() as space:
-            finished = self._kernel(self._tables, self._moves, np.frombuffer(bytes(tiles), np.uint8), *space, budget)
+            space.tiles[:] = tiles
+            finished = self._search(space, budget, is_new_board=True)
             return Beginning(space.root[None].copy(), space.runs.copy(), space.log[:finished].tolist(), space.outcome())
 
     def explore(self, part: Part, watch: Watch, wanted: Callable[[], bool]) -> Outcome:
@@ -82,7 +82,7 @@ class Runner:
             run = space.runs[0]
             while run["top"] and not run["solved"] and wanted() and not watch.expired():
                 before = int(run["expanded"])
-                self._kernel(self._tables, self._moves, NO_BOARD, *space, watch.budget(SLICE_NODES))
+                self._search(space, watch.budget(THRESHOLDS.slice_nodes), is_new_board=False)
                 watch.nodes += int(run["expanded"]) - before
             return space.outcome()
 
@@ -91,18 +91,21 @@ class Runner:
         children, batch = [], self.expander.batch
         for start in range(0, len(part.nodes), batch):
             with self._space(part._replace(nodes=part.nodes[start : start + batch])) as space:
-                self._kernel(self._tables, self._moves, NO_BOARD, *space, 1)
+                self._search(space, 1, is_new_board=False)
                 outcome = space.outcome()
             count(outcome)
             children.append(outcome.left)
         return np.concatenate(children)
+
+    def _search(self, space: Space, budget: int, is_new_board: bool) -> int:
+        return self._kernel(self._tables, self._moves, is_new_board, *space, budget)
 
     @contextmanager
     def _space(self, part: Part | None = None) -> Iterator[Space]:
         try:
             space = self._spare_spaces.get_nowait()
         except queue.Empty:
-            space = Space.new(self.expander.words)
+            space = Space.new(len(self._moves.rules.legal), self.expander.words)
         if part:
             space.stack[: len(part.nodes)], space.runs[:] = part.nodes, part.runs
             space.runs["top"] = len(part.nodes)

@@ -10,12 +10,12 @@ from fewest.core.jit import Array
 from fewest.core.jobs import Watch
 from fewest.core.result import Iteration
 from fewest.tiles.search.base import Deepening, Searcher
-from fewest.tiles.search.batched.kernel import KEEP_MOST, KEEP_USUAL, NO_SEEDS
+from fewest.tiles.search.batched.kernel import KEEP_MOST, NO_SEEDS
 from fewest.tiles.search.batched.node import BATCH, HEADER, depth_of, path_of
 from fewest.tiles.search.batched.runner import Beginning, Outcome, Part, Runner
+from fewest.tiles.search.thresholds import THRESHOLDS
 
-SPLIT_FROM = 150_000  # nodes that an iteration is expected to have
-SEEDS_PER_PART, NODES_PER_PART, ROOTS_PER_PART = 512, 200_000, 8
+NODES_PER_PART = 200_000
 LEAST_PARTS, MOST_PARTS = 16, 8192
 
 
@@ -104,7 +104,7 @@ class BatchedSearch(Deepening):
 
     def iterate(self, watch: Watch) -> None:
         self.check_length()
-        tally = SeedTally(self._so_far, keep_most=min(KEEP_USUAL + self.expected_nodes() // 500, KEEP_MOST))
+        tally = SeedTally(self._so_far, min(THRESHOLDS.least_seeds + self.expected_nodes() // 500, KEEP_MOST))
         self._runs["bound"], self._runs["keep_most"] = self.bound, tally.keep_most
         skips_some = bool(self.empty_subtrees) or self.bound < self.floor
 
@@ -140,7 +140,7 @@ class BatchedSearch(Deepening):
             return Part(nodes, own)
 
         seeds, frontier = nodes[is_seed], nodes[~is_seed]
-        step = SEEDS_PER_PART if self.is_shared(watch) and self.expected_nodes() >= SPLIT_FROM else KEEP_MOST
+        step = THRESHOLDS.seeds_per_part if self._is_worth_splitting(self.expected_nodes(), watch) else KEEP_MOST
         for end in range(len(seeds), 0, -step):
             yield part(seeds[max(0, end - step) : end])
             if tally.moves:
@@ -155,6 +155,9 @@ class BatchedSearch(Deepening):
         for share in self.split(runner, part(frontier), expected, self.empty_subtrees, tally.add, watch):
             yield part(share.nodes)
 
+    def _is_worth_splitting(self, expected: int, watch: Watch) -> bool:
+        return self.is_shared(watch) and expected >= THRESHOLDS.split_batched_from
+
     def split(
         self,
         runner: Runner,
@@ -165,11 +168,12 @@ class BatchedSearch(Deepening):
         watch: Watch,
     ) -> Iterator[Part]:
         """Parts of about equal size, if there is a use for them, without the subtrees that are `done`."""
-        if not done and not (self.is_shared(watch) and expected >= SPLIT_FROM):
+        if not done and not self._is_worth_splitting(expected, watch):
             yield whole
             return
         shares, frontier = min(max(expected // NODES_PER_PART, LEAST_PARTS), MOST_PARTS), whole.nodes
-        wanted, above_done = ROOTS_PER_PART * shares, {path[:end] for path in done for end in range(len(path))}
+        wanted = THRESHOLDS.roots_per_part * shares
+        above_done = {path[:end] for path in done for end in range(len(path))}
         while True:  # Widen it breadth-first: until it is wide enough, and then where that leads to a done subtree.
             watch.job.check()
             goes_on = np.full(len(frontier), len(frontier) < wanted)

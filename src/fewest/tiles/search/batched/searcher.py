@@ -9,10 +9,11 @@ from fewest.tiles.heuristics.base import Heuristic, evaluator_for
 from fewest.tiles.heuristics.maximum import Maximum
 from fewest.tiles.heuristics.patterns import Patterns
 from fewest.tiles.puzzle import Puzzle
-from fewest.tiles.search.batched import by_patterns, by_steps, node, runner
+from fewest.tiles.search.batched import by_patterns, by_steps, node
 from fewest.tiles.search.batched.runner import Beginning, Outcome, Part, Runner
 from fewest.tiles.search.batched.search import BatchedSearch, PartSearcher
 from fewest.tiles.search.pruning import move_rules
+from fewest.tiles.search.thresholds import THRESHOLDS
 
 MAX_GROUPS = 8
 # No board of these shapes needs as many as 96 moves, so three words hold any path.
@@ -66,7 +67,8 @@ class Batched(PartSearcher):
 
     def first_call(self, tiles: tuple[int, ...], nodes: int | None, watch: Watch | None) -> Beginning:
         """Most boards are solved within this one call of the kernel."""
-        begun = self.runner.begin(tiles, watch.budget(nodes or runner.SLICE_NODES) if watch else runner.SLICE_NODES)
+        usual = THRESHOLDS.slice_nodes
+        begun = self.runner.begin(tiles, watch.budget(nodes or usual) if watch else usual)
         if watch and begun.outcome.moves is None:
             watch.nodes += sum(expanded for _, expanded, _ in begun.finished) + begun.outcome.expanded
         return begun
