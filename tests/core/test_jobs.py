@@ -44,10 +44,20 @@ def test_slow_stages_show_on_standard_error(capsys, monkeypatch, terminal):
     monkeypatch.delenv("FEWEST_PROGRESS")
     monkeypatch.setattr("sys.stderr.isatty", lambda: terminal)
     display = progress.Display(True)
-    display.draw([progress.Stage("Building", 4, 1, began=time.monotonic() - 5), progress.Stage("Brief")])
+    display.draw([progress.Stage("Building", 4, 1, began=time.monotonic() - 20), progress.Stage("Brief")])
     display.clear()
     out, err = capsys.readouterr()
     assert (out, "Building" in err, "25%" in err, "Brief" in err) == ("", True, True, False)
+
+
+@pytest.mark.parametrize("terminal", [False, True])
+def test_a_few_seconds_of_work_show_only_on_a_terminal(capsys, monkeypatch, terminal):
+    monkeypatch.delenv("FEWEST_PROGRESS")
+    monkeypatch.setattr("sys.stderr.isatty", lambda: terminal)
+    display = progress.Display(True)
+    display.draw([progress.Stage("Building", 4, 1, began=time.monotonic() - 5)])
+    display.clear()
+    assert bool(capsys.readouterr().err) == terminal
 
 
 def test_recent_values_stay_within_their_budget(job):

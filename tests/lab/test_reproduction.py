@@ -1,6 +1,9 @@
 import json
+import shutil
+from pathlib import Path
 
 import pytest
+from bs4 import BeautifulSoup
 
 from fewest import InputError, lab, tiles
 from fewest.lab.reproduction import EXPERIMENTS, journal
@@ -16,6 +19,37 @@ def test_the_sample_writes_every_table_and_figure(tmp_path, command):
         assert name == "coins" or any("published" in column for column in lab.recorded(name, tmp_path))
         assert (tmp_path / f"{name}.png").read_bytes().startswith(b"\x89PNG")
     assert json.loads((tmp_path / "record.json").read_text())["format"] == journal.FORMAT
+
+
+@pytest.fixture
+def recorded(tmp_path):
+    return shutil.copytree(Path(__file__).parents[2] / "results", tmp_path / "results", ignore=lambda *_: ["runs"])
+
+
+def report_in(folder):
+    return BeautifulSoup((folder / "report.html").read_text("utf-8"), "html.parser")
+
+
+def test_the_summary_is_short_and_the_report_has_the_rest(recorded, command):
+    status, out, error = command("reproduce", "--redraw", "--out", recorded)
+    assert (status, error, len(out.splitlines())) == (0, "", 2 * len(EXPERIMENTS) + 3)
+    assert "published, 9,000." in out and "nan" not in out
+    report = report_in(recorded)
+    assert [heading["id"] for heading in report("h2")] == list(EXPERIMENTS)
+    assert len(report("table")) == len(report("img")) == len(EXPERIMENTS)
+    assert all(image["src"].startswith("data:image/png") for image in report("img"))
+    assert all(finding.text in out for finding in report("strong"))
+    assert [cell.text for cell in report.table.select(".published")] == ["published seconds", "15", "120", "9,000", "-"]
+
+
+def test_one_experiment_keeps_the_others_in_the_report_and_labels_stay_text(recorded, command):
+    table, label = recorded / "heuristics.csv", "<script>{ours}</script>"
+    table.write_text(table.read_text().replace("\npdb-7-8", f"\n{label}"))
+    (recorded / "coins.csv").write_text("not,ours\n")
+    _, out, _ = command("reproduce", "--redraw", "--tables", "--only", "heuristics", "--out", recorded)
+    report = report_in(recorded)
+    assert "linear-conflict" in out and len(report("h2")) == len(EXPERIMENTS) - 1
+    assert not report("script") and label in report.ol.text
 
 
 def test_a_full_run_resumes_after_a_kill(tmp_path):

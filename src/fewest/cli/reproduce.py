@@ -17,7 +17,8 @@ def reproduce(
     ] = None,
     only: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Run this experiment alone.")] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Discard the runs that the folder holds.")] = False,
-    redraw: Annotated[bool, typer.Option("--redraw", help="Only print and draw what the folder holds.")] = False,
+    redraw: Annotated[bool, typer.Option("--redraw", help="Only report on what the folder holds.")] = False,
+    tables: Annotated[bool, typer.Option("--tables", help="Print each whole table, too.")] = False,
     threads: Threads = None,
     seed: Annotated[int, typer.Option(metavar="N", help="For the boards and the mazes.")] = 1,
     size: Annotated[
@@ -28,7 +29,7 @@ def reproduce(
         list[str] | None, typer.Option(metavar="NAME", help="In place of each experiment's own. It may be repeated.")
     ] = None,
 ) -> None:
-    """Regenerate the published tables, with ours beside them, as CSV files and figures."""
+    """Regenerate the published tables, with ours beside them, as an HTML report, CSV files and figures."""
     from fewest.lab.reproduction import reproduce as run
 
     sizes = {}
@@ -43,6 +44,7 @@ def reproduce(
         only=only,
         fresh=fresh,
         redraw=redraw,
+        print_tables=tables,
         threads=threads,
         seed=seed,
         sizes=sizes,

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-QUIET_SECONDS = 0.7  # quicker work shows nothing
-LOG_SECONDS, REDRAW_SECONDS = 15.0, 0.25
+QUIET_SECONDS, REDRAW_SECONDS = 0.7, 0.25  # Quicker work shows nothing.
+LOG_SECONDS = 15.0  # A line in a log stays, so the first waits this long, and so does each of the others.
 
 
 @dataclass(eq=False)
@@ -47,7 +47,7 @@ class Display:
         self._bar: Any = None
         self._output: Any = None  # in a notebook
         self._stage: Stage | None = None
-        self._logged = 0.0
+        self._began, self._logged = time.monotonic(), 0.0
 
     def draw(self, stages: list[Stage]) -> None:
         now = time.monotonic()
@@ -62,10 +62,10 @@ class Display:
             self._draw_output(stage, detail)
         elif sys.stderr.isatty():
             self._draw_bar(stage, detail)
-        elif (stage is not self._stage and now - self._logged > 2) or now - self._logged > LOG_SECONDS:
+        elif now - (self._logged or min(self._began, stage.began)) > LOG_SECONDS:
             share = f" {stage.done / stage.total:.0%}" if stage.total else ""
             print(f"{stage.label}:{share} {detail}".rstrip(": "), file=sys.stderr, flush=True)
-            self._stage, self._logged = stage, now
+            self._logged = now
 
     def make_way(self) -> None:
         """Wipe the line, in case the caller prints. The next draw restores it."""

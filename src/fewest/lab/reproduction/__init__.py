@@ -4,10 +4,12 @@ import functools
 import os
 import textwrap
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fewest.core.errors import InputError, one_of
+from fewest.core.files import write_whole
 from fewest.core.machine import thread_count
 from fewest.lab import output
 from fewest.lab.reproduction import (
@@ -17,6 +19,7 @@ from fewest.lab.reproduction import (
     hard_sets,
     reach,
     references,
+    report,
     table_builds,
 )
 from fewest.lab.reproduction import heuristics as random_boards
@@ -37,10 +40,7 @@ EXPERIMENTS = {
     "references": references.EXPERIMENT,
     "coins": coins.EXPERIMENT,
 }
-CAUTION = (
-    "Columns headed 'published' are quoted from Meisze Wong's \"15 Puzzle Optimal Solver\", unless the table names "
-    "another source. Published times are from other machines. 'low' and 'high' bound a mean's 95% interval."
-)
+REPORT = "report.html"
 
 
 def reproduce(
@@ -50,23 +50,31 @@ def reproduce(
     only: Iterable[str] | None = None,
     fresh: bool = False,
     redraw: bool = False,
+    print_tables: bool = False,
     threads: int | None = None,
     seed: int = SEED,
     sizes: int | Mapping[str, float] | None = None,
     heuristics: Iterable[Any] | Mapping[str, Any] | None = None,
 ) -> "dict[str, DataFrame]":
-    """Print each table, and write it to `out` as CSV and as a figure.
+    """Make the published tables again, with ours beside them.
 
-    full    The sources' sizes, in place of a small sample. Call it again to resume; `fresh` starts over.
-    only    Some of the experiments, by name.
-    redraw  Measure nothing: print and draw the tables that `out` already holds.
+    It prints a finding for each, and writes each as CSV and as a figure. `report.html` has them all on one page.
 
-    To make them with other settings:
+    Args:
+        full: Use the sources' sizes, in place of a small sample. Call it again to resume.
+        out: The folder. By default it is reproduction/sample or reproduction/full.
+        only: Some of the experiments, by name.
+        fresh: Discard the runs that the folder holds, and start over.
+        redraw: Measure nothing, and report on the tables that the folder already holds.
+        print_tables: Print each whole table too.
+        threads: How many searches run at a time. By default, one on each core.
+        seed: For the boards and the mazes.
+        sizes: How many boards each set has. Or a dict with some of 'boards', 'seconds' and 'megabytes' (the limits of a
+            run), 'references' and 'coins' (the most of each).
+        heuristics: For 15-puzzles, in place of each experiment's own. A list, or a dict by label.
 
-    seed        For the boards and the mazes.
-    sizes       How many boards each set has. Or a dict with some of 'boards', 'seconds' and 'megabytes' (the limits of
-                a run), 'references' and 'coins' (the most of each).
-    heuristics  For 15-puzzles, in place of each experiment's own. A list, or a dict by label.
+    Returns:
+        The tables, by name.
     """
     chosen = [only] if isinstance(only, str) else only or EXPERIMENTS
     names = [one_of("experiment", name, EXPERIMENTS) for name in chosen]
@@ -77,19 +85,35 @@ def reproduce(
     journal = None if redraw else Journal(folder, fresh=fresh, threads=thread_count(threads), settings=settings)
     for name in names if journal else ():
         journal.check_settings(name)  # type: ignore[union-attr]
-    tables = {}
+    tables, sections = {}, _earlier_sections(folder, names)
     for name in names:
         if journal:
             _measure(name, journal)
-        experiment, table = EXPERIMENTS[name], read_table(folder / f"{name}.csv")
-        print(
-            f"\n{_title(name, table)}\n\n{output.as_text(experiment.shown(table.drop(columns='scale')))}\n", flush=True
-        )
-        print(textwrap.fill(experiment.remark, 100), flush=True)
+        table = tables[name] = read_table(folder / f"{name}.csv")
         output.write_figure(functools.partial(draw, name, table), folder / f"{name}.png")
-        tables[name] = table
-    print(f"\n{textwrap.fill(CAUTION, 100)}\nThe tables and figures are in {folder}.")
+        section = sections[name] = _section(name, table, folder)
+        write_whole(folder / REPORT, report.page([sections[each] for each in EXPERIMENTS if each in sections]))
+        print(f"{section.title}\n    {section.finding}", flush=True)
+        if print_tables:
+            print(f"\n{output.as_text(section.table)}\n\n{textwrap.fill(section.remark, 100)}\n", flush=True)
+    caution = report.CAUTION if print_tables else "Published times are from other machines."
+    print(f"\n{textwrap.fill(caution, 100)}\nEvery table, with its figure, is in {folder / REPORT}")
     return tables
+
+
+def _section(name: str, table: "DataFrame", folder: Path) -> report.Section:
+    experiment, png = EXPERIMENTS[name], (folder / f"{name}.png").read_bytes()
+    shown = experiment.shown(table.drop(columns="scale"))
+    return report.Section(name, _title(name, table), experiment.finding(table), experiment.remark, shown, png)
+
+
+def _earlier_sections(folder: Path, replaced: list[str]) -> dict[str, report.Section]:
+    """The report keeps the other experiments that the folder holds."""
+    sections = {}
+    for name in EXPERIMENTS.keys() - replaced:
+        with suppress(InputError, OSError, LookupError):  # It was never run here, or the file is not ours.
+            sections[name] = _section(name, read_table(folder / f"{name}.csv"), folder)
+    return sections
 
 
 def read_table(path: Path) -> "DataFrame":

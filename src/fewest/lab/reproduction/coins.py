@@ -78,10 +78,16 @@ def draw(table: "DataFrame", ax: "Axes | None") -> "Axes":
     return ax
 
 
+def finding(table: "DataFrame") -> str:
+    most = table.dropna(subset="median_seconds").groupby("method", sort=False)["coins"].max()
+    return f"The most coins proved: {', '.join(f'{method} {coins}' for method, coins in most.items()) or 'none'}."
+
+
 EXPERIMENT = Experiment(
     "Time against the number of coins",
     measure,
     draw,
+    finding,
     "Wasif Islam's \"Mario Peach Maze with Coins\" gives no times. It calls Held-Karp's 2^n n^2 polynomial, but "
     "each coin doubles that time: it is exponential, only far smaller than n!. "
     "The table has median seconds; a dash is past a limit.",

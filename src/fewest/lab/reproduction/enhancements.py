@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from fewest import tiles
 from fewest.lab.reproduction import dots
-from fewest.lab.reproduction.experiment import Experiment, Row
+from fewest.lab.reproduction.experiment import Experiment, Row, last_pair
 from fewest.lab.reproduction.journal import Bench
 from fewest.tiles.heuristics.catalogue import require_tuned
 
@@ -76,6 +76,7 @@ EXPERIMENT = Experiment(
     "The slow boards under each enhancement",
     measure,
     draw,
+    lambda table: last_pair(table, "expanded", "On the board of {moves} moves, '{search}' expands {ours} nodes"),
     "The counts differ in the last iteration, which ends at its first solution and so depends on an order of moves "
     "that the source does not state in full. Circular reduction may also keep the other way round a block.",
 )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fewest import tiles
 from fewest.lab.reproduction import dots
-from fewest.lab.reproduction.experiment import Experiment, Row, mean_of
+from fewest.lab.reproduction.experiment import Experiment, Row, last_pair, mean_of
 from fewest.lab.reproduction.journal import Bench
 
 # Their 6-6-3 groups are not Wong's, which is what the name 'pdb-6-6-3' means here.
@@ -43,6 +43,7 @@ EXPERIMENT = Experiment(
     lambda table, ax: dots.side_by_side(
         table["heuristic"].replace(FELNERS, "the paper's 6-6-3"), table, "mean_generated", "mean nodes generated", ax
     ),
+    lambda table: last_pair(table, "mean_generated", "With {heuristic}, IDA* generates {ours} nodes on average"),
     "IDA* with parent pruning alone and the mirror; the estimates are means over 1,000 boards. The published figures "
     "are quoted at second hand. pdb-5-5-5 and pdb-6-6-3 are Wong's groups, which the paper did not measure. The row "
     "that lists its tiles has the paper's 6-6-3. For a 5-5-5 whose groups we do not have, it gives 41.6 and 3,090,000.",

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from fewest.lab.output import show
 from fewest.lab.reproduction.journal import Bench
 from fewest.lab.reproduction.settings import SEED
 from fewest.lab.runs import gave_up
@@ -21,8 +22,17 @@ class Experiment(NamedTuple):
     title: str
     measure: Callable[[Bench], Iterator[Row]]
     draw: Callable[["DataFrame", "Axes | None"], "Axes"]
+    finding: Callable[["DataFrame"], str]  # one sentence, read off the table
     remark: str  # where ours and the published differ, and why
-    shown: Callable[["DataFrame"], "DataFrame"] = lambda table: table  # on the terminal
+    shown: Callable[["DataFrame"], "DataFrame"] = lambda table: table  # to people
+
+
+def last_pair(table: "DataFrame", measure: str, sentence: str) -> str:
+    """A finding, from the last row that has a published figure. The sentence may name its columns, and `ours`."""
+    quoted = table.dropna(subset=f"published_{measure}")
+    row = {name: show(value) for name, value in (quoted if len(quoted) else table).iloc[-1].items()}
+    theirs = f"; published, {row[f'published_{measure}']}" if len(quoted) else ""
+    return f"{sentence.format(**row, ours=row[f'our_{measure}'])}{theirs}."
 
 
 def mean_of(runs: "DataFrame", column: str) -> Row:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fewest import tiles
 from fewest.lab.reproduction import dots
-from fewest.lab.reproduction.experiment import Experiment, Row, times
+from fewest.lab.reproduction.experiment import Experiment, Row, last_pair, times
 from fewest.lab.reproduction.journal import Bench
 
 # Mean seconds and time-outs of the source's standard version, on 5,000 and 500 boards with a limit of 10 s.
@@ -27,6 +27,7 @@ EXPERIMENT = Experiment(
     "Random boards against hard ones",
     measure,
     lambda table, ax: dots.mean_times(table["set"] + ", " + table["heuristic"], table, ax),
+    lambda table: last_pair(table, "mean_seconds", "With {heuristic}, a {set} board takes {ours} s on average"),
     "The source also gives 0.43 s with 4 time-outs for hard boards, without saying what differs. Its hard boards "
     "are made as ours are, but are not the same ones.",
 )

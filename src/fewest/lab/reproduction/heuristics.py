@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fewest import tiles
 from fewest.lab.reproduction import dots
-from fewest.lab.reproduction.experiment import Experiment, Row, times
+from fewest.lab.reproduction.experiment import Experiment, Row, last_pair, times
 from fewest.lab.reproduction.journal import Bench
 
 # Mean seconds and time-outs, on 250 boards with a limit of 10 s.
@@ -32,6 +32,7 @@ EXPERIMENT = Experiment(
     "Heuristics on random boards",
     measure,
     lambda table, ax: dots.mean_times(table["heuristic"], table, ax),
+    lambda table: last_pair(table, "mean_seconds", "With {heuristic}, a board takes {ours} s on average"),
     "Means leave out time-outs, as the published ones do (250 boards, 10 s). That flatters a slow solver most: a "
     "faster one finishes harder boards, which then count in its mean.",
 )

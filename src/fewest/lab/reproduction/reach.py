@@ -5,7 +5,7 @@ from typing import Any
 
 from fewest import tiles
 from fewest.lab.reproduction import dots
-from fewest.lab.reproduction.experiment import Experiment, Row
+from fewest.lab.reproduction.experiment import Experiment, Row, last_pair
 from fewest.lab.reproduction.journal import Bench
 from fewest.lab.runs import gave_up
 
@@ -52,6 +52,7 @@ EXPERIMENT = Experiment(
     "The longest solution that each algorithm reaches",
     measure,
     lambda table, ax: dots.side_by_side(table["algorithm"], table, "moves", "moves", ax, scale="linear"),
+    lambda table: last_pair(table, "moves", "{algorithm} reaches {ours} moves"),
     "Ours is the last length, in steps of 5, at which half the boards or more are solved. The source gives round "
     "figures and no limits, so compare the order. No board needs more than 80 moves.",
 )

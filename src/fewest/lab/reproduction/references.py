@@ -85,10 +85,17 @@ def draw(table: "DataFrame", ax: "Axes | None") -> "Axes":
     return ax
 
 
+def finding(table: "DataFrame") -> str:
+    hard = table[table["set"] == table["set"].iloc[0]]
+    share = hard["our_mean_expanded"].iloc[-1] / hard["our_mean_expanded"].iloc[0]
+    return f"With {hard['references'].iloc[-1]:,} references, hard boards take {share:.0%} of the nodes."
+
+
 EXPERIMENT = Experiment(
     "Standard search against search with references",
     measure,
     draw,
+    finding,
     "The source had 6,145 references, and checked them for every board, which cost its random boards 45%. We look "
     "for near ones only once a search has proved slow. No measured board is a stored one. "
     "Times drift with the machine; `fewest benchmark references` measures them in turns.",
