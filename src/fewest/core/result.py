@@ -16,15 +16,27 @@ def status_of(length: float | None, lower_bound: float, ending: Status = "timeou
 
 
 class Iteration(NamedTuple):
-    """The work done under one bound on f = g + h."""
+    """The work done under one bound on f = g + h.
 
-    bound: Any  # an int, unless costs are decimal
+    Attributes:
+        bound: An int, unless costs are decimal.
+        expanded: Nodes whose children were made.
+        generated: Children made.
+    """
+
+    bound: Any
     expanded: int
     generated: int
 
 
 class Improvement(NamedTuple):
-    """What an anytime search had after so many seconds."""
+    """What an anytime search had after so many seconds.
+
+    Attributes:
+        seconds: Since the search began.
+        length: Of the best solution so far.
+        lower_bound: The best that was proved so far.
+    """
 
     seconds: float
     length: Any
@@ -38,19 +50,32 @@ class Result:
     `optimal` is proved. `bounded` has a solution that may be longer than needed. After `timeout`, `out-of-memory`
     and `node-limit` there is no solution, but none can be shorter than `lower_bound`. Likewise after `incomplete`:
     the search left out some states, as a beam does, and found no way through the rest.
+
+    Attributes:
+        status: How the search ended.
+        length: The solution's cost, or None without a solution.
+        lower_bound: No solution costs less.
+        seconds: Search time, without compiling or loading tables.
+        expanded: Nodes whose children were made.
+        generated: Children made.
+        reopened: States that were expanded, and then reached more cheaply and queued again.
+        iterations: The counts under each bound.
+        history: For an anytime search, each better solution or bound.
+        method: The method that was used, which tells what 'auto' chose.
+        note: Why there is no optimal answer, in words.
     """
 
     status: Status
     length: float | None = None
     lower_bound: float | None = None
-    seconds: float = 0.0  # without compiling or loading tables
-    expanded: int = 0  # nodes whose children were made
-    generated: int = 0  # children made
-    reopened: int = 0  # states that were expanded, and then reached more cheaply and queued again
+    seconds: float = 0.0
+    expanded: int = 0
+    generated: int = 0
+    reopened: int = 0
     iterations: tuple[Iteration, ...] = ()
-    history: tuple[Improvement, ...] = ()  # of an anytime search: each better solution or bound
+    history: tuple[Improvement, ...] = ()
     method: str = ""
-    note: str = ""  # why there is no optimal answer, for people
+    note: str = ""
 
     @property
     def gave_up(self) -> bool:

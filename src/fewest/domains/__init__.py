@@ -16,7 +16,14 @@ if TYPE_CHECKING:
 
 
 def heavy_tiles(board: "BoardLike") -> "HeavyTiles":
-    """A board on which sliding tile t costs t. Moves are the blank's, and its heuristic is 'manhattan', weighted so."""
+    """A board on which sliding tile t costs t. Moves are the blank's, and its heuristic is 'manhattan', weighted so.
+
+    Args:
+        board: A Board, or what makes one: rows of tiles, or text.
+
+    Returns:
+        An instance, for `search.solve`.
+    """
     from fewest.domains.heavy import HeavyTiles  # which imports all of `tiles`
 
     return HeavyTiles(board)

@@ -75,10 +75,14 @@ class Cube(Arrangement):
 
 
 def cube(scramble: str, metric: str = "half") -> Cube:
-    """The 2x2x2 cube after a scramble such as "R U2 F'", of the faces U, R, F, D, L and B.
+    """The 2x2x2 cube. Its heuristics are the pattern databases of `permutations`, whose pieces are corners such as UFR.
 
-    In the metric 'half' a half turn is one move, and in 'quarter' it is two. Its heuristics are the pattern databases
-    of `permutations`, whose pieces are corners such as UFR.
+    Args:
+        scramble: Turns of the faces U, R, F, D, L and B, such as "R U2 F'".
+        metric: In 'half' a half turn is one move, and in 'quarter' it is two.
+
+    Returns:
+        An instance, for `search.solve`.
     """
     if not isinstance(scramble, str):
         raise InputError(f'A scramble is text, such as "R U2 F\'", not {scramble!r}.')

@@ -193,11 +193,17 @@ def _name_tags(names: list[str], places: Array, roads: Array, width: float) -> l
 def graph(edges: Any, start: Any, goal: Any, *, directed: bool = False, positions: Any = None) -> Roads:
     """The cheapest way between two vertices. A move is named by the vertex that it leads to.
 
-    edges      (from, to) or (from, to, cost) for each; or {from: {to: cost}}. An infinite cost is no edge.
-    directed   If not, each edge goes both ways.
-    positions  {vertex: (x, y)}, for the picture and for the heuristic 'straight-line'.
-
     A heuristic may also be {vertex: estimate}, or a function of a vertex. One that proves consistent is trusted.
+
+    Args:
+        edges: (from, to) or (from, to, cost) for each; or {from: {to: cost}}. An infinite cost is no edge.
+        start: A vertex.
+        goal: A vertex.
+        directed: If not, each edge goes both ways.
+        positions: {vertex: (x, y)}, for the picture and for the heuristic 'straight-line'.
+
+    Returns:
+        An instance, for `search.solve`.
     """
     numbers, cheapest = dict[Any, int](), dict[tuple[int, int], Any]()
     for here, there, cost in _triples(edges):
@@ -226,6 +232,13 @@ def romania(start: str = "Arad", goal: str = "Bucharest") -> Roads:
     """The road map of Russell and Norvig's "Artificial Intelligence: A Modern Approach", in kilometres.
 
     Its heuristic 'straight-line' is the book's table for the way to Bucharest, and else comes from the map.
+
+    Args:
+        start: A town.
+        goal: A town.
+
+    Returns:
+        An instance, for `search.solve`.
     """
     text = (resources.files("fewest.domains") / "romania.csv").read_text(encoding="utf-8")
     rows = [line.split(",") for line in text.splitlines()[2:]]

@@ -128,12 +128,17 @@ class Ground(Instance):
 def grid(terrain: Any, start: Any = None, goal: Any = None, *, diagonal: bool | None = None) -> Ground:
     """The cheapest way across a grid. Moves are R, D, L and U, and diagonals such as DR.
 
-    terrain      A table of each cell's cost, with inf or None for a wall. Or a drawing: '.' costs 1, a digit its value,
-                 '#' is a wall, and S and G mark the ends. Or a MovingAI map, as text or as a Path.
-    start, goal  (row, column); by default those marked, or else the first and the last corner.
-    diagonal     Whether there are eight moves. By default only a MovingAI map has them.
-
     Its heuristics are 'manhattan', 'octile' and 'euclidean'. With diagonals, 'manhattan' is not admissible.
+
+    Args:
+        terrain: A table of each cell's cost, with inf or None for a wall. Or a drawing: '.' costs 1, a digit its value,
+            '#' is a wall, and S and G mark the ends. Or a MovingAI map, as text or as a Path.
+        start: (row, column). By default it is the cell that is marked, or else the first corner.
+        goal: Likewise, or else the last corner.
+        diagonal: Whether there are eight moves. By default only a MovingAI map has them.
+
+    Returns:
+        An instance, for `search.solve`.
     """
     if isinstance(terrain, os.PathLike):
         with plain.located(terrain):
@@ -149,7 +154,14 @@ def grid(terrain: Any, start: Any = None, goal: Any = None, *, diagonal: bool | 
 
 
 def scenarios(path: str | os.PathLike[str]) -> list[Ground]:
-    """The instances of a MovingAI scenario file. Its map must be beside it, under the name that it gives."""
+    """Read a MovingAI scenario file.
+
+    Args:
+        path: The file. Its map must be beside it, under the name that it gives.
+
+    Returns:
+        An instance of `grid` for each of its rows.
+    """
 
     @functools.cache
     def terrain(name: str) -> Terrain:

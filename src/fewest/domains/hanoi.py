@@ -134,10 +134,18 @@ class Hanoi(Instance):
 
 
 def hanoi(disks: Any, pegs: int = 3, goal: Any = None) -> Hanoi:
-    """Move a tower of so many disks from the first peg to the last. A move is named by its pegs, such as 'AC'.
+    """The Towers of Hanoi. A move is named by its pegs, such as 'AC'.
 
-    For another start, give each disk's peg in a list: smallest disk first, and pegs from 0. `goal` is such a list too.
     Its heuristics are 'pdb', and 'pdb-K' for groups of K disks.
+
+    Args:
+        disks: The height of a tower on the first peg. Or each disk's peg in a list: smallest disk first, and pegs from
+            0.
+        pegs: 3 or 4.
+        goal: Such a list too. By default all disks go to the last peg.
+
+    Returns:
+        An instance, for `search.solve`.
     """
     if whole_number("The number of pegs", pegs) not in USUAL_GROUP:
         raise InputError(f"Hanoi has 3 or 4 pegs, not {pegs}.")

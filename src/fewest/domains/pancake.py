@@ -99,16 +99,29 @@ class BurntPancakes(Pancakes):
 
 
 def pancake(stack: Any) -> Pancakes:
-    """A stack of different whole numbers, top first. A move is the number of pancakes flipped.
+    """A stack of pancakes to sort. A move is named by the number of pancakes that it flips.
 
     Its heuristics are 'gap', 'gap-K', and the pattern databases of `permutations`.
+
+    Args:
+        stack: The sizes, top first: different whole numbers.
+
+    Returns:
+        An instance, for `search.solve`.
     """
     sizes = reading.distinct_numbers(stack, "A stack of pancakes")
     return Pancakes(sizes, sorted(sizes))
 
 
 def burnt_pancake(stack: Any) -> BurntPancakes:
-    """As `pancake`, with sizes from 1. A negative one has its burnt side up."""
+    """As `pancake`, but each must also end with its burnt side down.
+
+    Args:
+        stack: The sizes, from 1 and top first. A negative one has its burnt side up.
+
+    Returns:
+        An instance, for `search.solve`.
+    """
     sizes = reading.distinct_numbers(stack, "A stack of burnt pancakes")
     if 0 in sizes:
         raise InputError("Number burnt pancakes from 1: a 0 cannot show which side is up.")

@@ -205,11 +205,16 @@ class Groupings(Candidates):
 def permutations(start: Any, goal: Any, moves: Any, costs: Any = None) -> Arrangement:
     """A puzzle that is given by its moves. It is compiled and reversible, and gets pattern databases and a move pruner.
 
-    start, goal  Rows of labels, which may repeat. A string is a row of letters.
-    moves        {name: places}, where child[i] = state[places[i]], counting from 0; or a list of such places.
-    costs        {name: cost}, or a list in the moves' order. A move without one costs 1.
-
     Its heuristics are 'pdb', 'pdb-K' for groups of K pieces, and 'pdb(a b c/d e)' for groups of your own.
+
+    Args:
+        start: A row of labels, which may repeat. A string is a row of letters.
+        goal: The same labels, in the order to reach.
+        moves: {name: places}, where child[i] = state[places[i]], counting from 0; or a list of such places.
+        costs: {name: cost}, or a list in the moves' order. A move without one costs 1.
+
+    Returns:
+        An instance, for `search.solve`.
     """
     first, last = (list(row) if isinstance(row, str) else row for row in (start, goal))
     first, last = reading.as_list(first, "The start"), reading.as_list(last, "The goal")

@@ -44,9 +44,16 @@ class TopSpin(Arrangement):
 
 
 def topspin(ring: Any, k: int = 4) -> TopSpin:
-    """A ring of different whole numbers, clockwise. A move reverses k of them, and is named by the first of those.
+    """TopSpin: a ring of tokens to sort. A move reverses k of them, and is named by the first of those.
 
     Any rotation of the sorted ring is solved. Its heuristics are the pattern databases of `permutations`.
+
+    Args:
+        ring: Different whole numbers, clockwise.
+        k: How many tokens the turntable holds.
+
+    Returns:
+        An instance, for `search.solve`.
     """
     tokens = reading.distinct_numbers(ring, "A ring")
     if whole_number("k, the size of the turntable,", k, 2) > len(tokens):

@@ -77,5 +77,12 @@ def dual(heuristic: Any, *, name: str | None = None) -> Described:
     """The heuristic's value for the dual state alone, on a board or a permutation puzzle.
 
     It is admissible if the heuristic is, but not consistent. Search with `bpmx=True` to gain from that.
+
+    Args:
+        heuristic: A name, a function, or any other heuristic.
+        name: What results and plots call it.
+
+    Returns:
+        The heuristic.
     """
     return _Dual(name or f"dual({name_of(heuristic)})", heuristic)

@@ -22,9 +22,17 @@ def batched(
 ) -> Described:
     """A function of many states at once, such as a trained model's `predict`, as a heuristic.
 
-    It gets an array with a row for each state, as `heuristics.labelled` gives them, and at `most` so many. It returns a
-    number for each, in anything that NumPy can read. 'a-star' and 'beam' ask it in batches. Other methods ask it about
-    one state at a time, which is slow. Its solutions count as optimal only if you declare it `admissible`.
+    'a-star' and 'beam' ask it in batches. Other methods ask it about one state at a time, which is slow.
+
+    Args:
+        model: It gets an array with a row for each state, as `heuristics.labelled` gives them. It returns a number for
+            each, in anything that NumPy can read.
+        admissible: Your promise that it never overestimates.
+        most: The most states to give it at once.
+        name: What results and plots call it.
+
+    Returns:
+        The heuristic.
     """
     if not callable(model):
         hint = " Give its method: model.predict." * hasattr(model, "predict")

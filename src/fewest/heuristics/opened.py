@@ -29,12 +29,18 @@ def pattern_database(
 ) -> Described:
     """A pattern database for a permutation puzzle, Hanoi or a board.
 
-    groups  Lists of pieces; or the size of a group; or another pattern database, such as 'pdb-6-6-3'.
-    dual    Also look up the dual state.
-    random  Make just one of the lookups for each state, in place of taking the greatest. The `seed` fixes which.
-    fold    Keep one entry, the least, for so many in a row. That divides the memory by as much.
+    `dual`, `random` and `fold` each leave it admissible, but not consistent. Search with `bpmx=True` to gain from that.
 
-    Each of the three leaves it admissible, but not consistent. Search with `bpmx=True` to gain from that.
+    Args:
+        groups: Lists of pieces; or the size of a group; or another pattern database, such as 'pdb-6-6-3'.
+        dual: Also look up the dual state.
+        random: Make just one of the lookups for each state, in place of taking the greatest.
+        seed: Fixes which lookup that is.
+        fold: Keep one entry, the least, for so many in a row. That divides the memory by as much.
+        **others: None are taken. `tiles.pattern_database` has more switches, for boards.
+
+    Returns:
+        The heuristic.
     """
     if others:
         raise InputError(
@@ -140,10 +146,11 @@ class _Identity:
 class Table:
     """One group's table. A *pattern* is a state with None for all that the group forgets.
 
-    group    Its pieces.
-    entries  A read-only array: for each rank, the cost of that pattern. 255, or inf for decimal costs, marks a pattern
-             that cannot reach the goal. In a folded table, a pattern's entry is at `rank // fold`.
-    size     The number of ranks.
+    Attributes:
+        group: Its pieces.
+        entries: A read-only array: for each rank, the cost of that pattern. 255, or inf for decimal costs, marks a
+            pattern that cannot reach the goal. In a folded table, a pattern's entry is at `rank // fold`.
+        size: The number of ranks.
     """
 
     def __init__(self, instance: Instance, database: PatternDatabase, number: int) -> None:
@@ -183,7 +190,16 @@ class Table:
 
 
 def tables(database: Any, *, on: Any, progress: bool = True) -> list[Table]:
-    """The tables of a pattern database for a puzzle's goal, one for each group."""
+    """Open a pattern database, to look at its entries.
+
+    Args:
+        database: A pattern database, or its name.
+        on: A puzzle. Its moves and its goal are what counts.
+        progress: Whether long work shows its progress.
+
+    Returns:
+        A Table for each group.
+    """
     instance = instance_of(on)
     own = database if isinstance(database, _Varied) else varied(database, dual=False, random=False, seed=0, fold=1)
     assert isinstance(own, _Varied)

@@ -65,14 +65,22 @@ def best_partition(
     threads: int | None = None,
     progress: bool = True,
 ) -> Any:
-    """The pattern database with groups of these sizes that has the greatest mean estimate, as far as is found.
+    """Look for the pattern database that has the greatest mean estimate on random states.
 
-    on          A board or a permutation puzzle. Only its moves and its goal count.
-    time_limit  Seconds. The search ends sooner if it stops finding better partitions.
-    tries       The most partitions to measure. Unlike a time limit, it gives the same result on any machine.
-    samples     How many random states the mean is taken over. The `seed` fixes them.
+    Ctrl-C ends the search too, and returns the best so far. No table is left on disk.
 
-    Ctrl-C ends it too, and returns the best so far. No table is left on disk. The result's `groups` are the pieces.
+    Args:
+        sizes: How many pieces each group has.
+        on: A board or a permutation puzzle. Only its moves and its goal count.
+        time_limit: Seconds. The search ends sooner if it stops finding better partitions.
+        tries: The most partitions to measure. Unlike a time limit, it gives the same result on any machine.
+        seed: Fixes the states and the order of the search.
+        samples: How many random states the mean is taken over.
+        threads: How many to use. By default, all cores.
+        progress: Whether long work shows its progress.
+
+    Returns:
+        The best database that was found, as a heuristic. Its `groups` are the pieces.
     """
     candidates = on if isinstance(on, Candidates) else instance_of(on).partition_candidates()
     sizes = check_sizes(sizes)

@@ -67,6 +67,14 @@ def function(heuristic: Any, *, on: Any, progress: bool = True) -> Estimator:
     """Any heuristic as a function `f(state)`, for the goal of this puzzle. The state is as results show it.
 
     Call it to see a value, or from a heuristic of your own, where the call is compiled too.
+
+    Args:
+        heuristic: A name, a function, or any other heuristic.
+        on: A puzzle. Its moves and its goal are what counts.
+        progress: Whether long work shows its progress.
+
+    Returns:
+        The function.
     """
     instance = instance_of(on)
     recipe = instance.recipe(heuristic)

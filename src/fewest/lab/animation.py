@@ -41,7 +41,12 @@ class Animation:
 def animate(result: Result, *, ticks_per_second: float | None = None) -> Animation:
     """A solution, move by move: of a board, a maze or any other puzzle, or as Mario's screen shows it.
 
-    `ticks_per_second` is the number of moves a second: by default 10 on a map, and otherwise 3. Returns a GIF.
+    Args:
+        result: A result that has a solution.
+        ticks_per_second: Moves a second: by default 10 on a map, and otherwise 3.
+
+    Returns:
+        A GIF, which a notebook shows.
     """
     if not hasattr(result, "puzzle") or not isinstance(result, Result):
         raise InputError(f"Expected the result of solving one puzzle or level, not this {type(result).__name__}.")

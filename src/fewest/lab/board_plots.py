@@ -22,7 +22,16 @@ MOST_DISTANCES = 100
 
 
 def plot_board(board: BoardLike, *, groups: Iterable[Iterable[int]] | None = None, ax: "Axes | None" = None) -> "Axes":
-    """Tiles that are at home are green; or with `groups`, each group has a colour."""
+    """Draw a board. Tiles that are at home are green.
+
+    Args:
+        board: A Board, or what makes one: rows of tiles, or text.
+        groups: Lists of tiles. Each group then has a colour.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+    """
     from matplotlib.patches import FancyBboxPatch
 
     checked = as_board(board)
@@ -62,9 +71,17 @@ def plot_estimates(
     shape: ShapeLike = (3, 3),
     ax: "Axes | None" = None,
 ) -> "Axes":
-    """Estimate against true distance: the mean, and the range.
+    """Plot estimate against true distance: the mean, and the range.
 
-    It covers every board of a small `shape`; or these `boards`, solved; or the states of any puzzle, given as `on`.
+    Args:
+        heuristics: One or several.
+        boards: Boards to solve and plot. By default it covers every board of the `shape`.
+        on: In place of boards, any puzzle. It then covers that puzzle's states.
+        shape: Rows and columns of a small sliding puzzle.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
     """
     sources = list(heuristics) if isinstance(heuristics, Iterable) and not isinstance(heuristics, str) else [heuristics]
     if on is not None:
@@ -100,7 +117,16 @@ def plot_estimates(
 def plot_histograms(
     heuristic: str | tiles.Heuristic, *, shape: "ShapeLike | None" = None, ax: "Axes | None" = None
 ) -> "Axes":
-    """For each table of a classic pattern database, the share of its entries with each value."""
+    """For each table of a classic pattern database, the share of its entries with each value.
+
+    Args:
+        heuristic: A classic database, such as 'pdb-6-6-3'.
+        shape: Rows and columns. By default they follow from the heuristic's name.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+    """
     ax = style.axes(ax, height=3.6)
     for number, (group, counts) in enumerate(tiles.tables.histograms(heuristic, shape=shape).items()):
         label = "tiles " + " ".join(map(str, group))

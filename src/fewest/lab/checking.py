@@ -14,14 +14,19 @@ def check_heuristic(
 ) -> HeuristicCheck:
     """Test that a heuristic never overestimates, and that no move lowers it by more than the move costs.
 
-    on           Any puzzle that `search.solve` takes. Its domain and its goal are what is tested.
-    shape, goal  In place of that, a sliding puzzle: by default 3x3, with the blank last.
-
     It tests every state if there are up to two million, or 100,000 in a domain that is not reversible. Past that it
-    tests a sample: the states nearest the goal or the start, and those along solutions.
+    tests a sample: the states nearest the goal or the start, and those along solutions. A move-by-move form is tested
+    against the full one, on every move from those states.
 
-    The result has `admissible` and `consistent`, and the counterexamples `overestimate` and `jump`. A move-by-move form
-    is tested against the full one, on every move from those states; `mismatch` is where they differ.
+    Args:
+        heuristic: A name, a function, or any other heuristic.
+        on: Any puzzle that `search.solve` takes. Its domain and its goal are what is tested.
+        shape: In place of `on`, the shape of a sliding puzzle. With neither, it is 3x3.
+        goal: That sliding puzzle's goal. By default the blank is last.
+        progress: Whether long work shows its progress.
+
+    Returns:
+        A check with `admissible` and `consistent`, and the counterexamples `overestimate`, `jump` and `mismatch`.
     """
     if on is not None and (shape is not None or goal is not None):
         raise InputError("Give a puzzle as `on`, or a shape and a goal, but not both.")

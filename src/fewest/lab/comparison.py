@@ -36,20 +36,27 @@ def compare(
     progress: bool = True,
     **options: Any,
 ) -> "DataFrame":
-    """Solve each puzzle with each heuristic or method: a tidy table, a row for each pair.
+    """Solve each puzzle with each heuristic or method.
 
-    `boards` holds any puzzles that `search.solve` takes. `heuristics` holds heuristics, names of methods, or searches
-    of your own whose first parameter is called `problem`. To choose labels, or to vary other options of `solve`, give a
-    dict: {"plain": "manhattan", "A*": {"heuristic": "manhattan", "method": "a-star"}}. Further options hold for all.
-    All the variants that name no method get the same one.
+    Each run has one thread, and times leave out compiling and loading. All the variants that name no method get the
+    same one.
 
-    time_limit  Seconds for each run. By default 10, or none if there is a node limit.
-    node_limit  Expansions for each run. Unlike a time limit, it gives the same counts on any machine.
-    out         A CSV file, which gets each row as it ends. The same call then measures only what the file lacks. A
-                variant whose heuristic or options have changed is measured again.
+    Args:
+        boards: Any puzzles that `search.solve` takes.
+        heuristics: Heuristics, names of methods, or searches of your own whose first parameter is called `problem`. To
+            choose labels, or to vary other options of `solve`, give a dict such as `{"plain": "manhattan", "A*":
+            {"method": "a-star"}}`.
+        time_limit: Seconds for each run. By default 10, or none if there is a node limit.
+        node_limit: Expansions for each run. Unlike a time limit, it gives the same counts on any machine.
+        out: A CSV file, which gets each row as it ends. The same call then measures only what the file lacks. A variant
+            whose heuristic or options have changed is measured again.
+        threads: How many runs go at a time.
+        client: A Dask client. Then as many runs go at a time as it has threads.
+        progress: Whether long work shows its progress.
+        **options: Those of `solve`, for all variants.
 
-    Each puzzle has one thread, and `threads` puzzles run at a time; or with a Dask `client`, as many as it has threads.
-    Times leave out compiling and loading.
+    Returns:
+        A table with a row for each run.
     """
     if not (puzzles := as_puzzles(boards)):
         raise InputError("There are no puzzles to compare on.")

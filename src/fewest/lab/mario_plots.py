@@ -26,7 +26,16 @@ PIPE_ARROW = {"arrowstyle": "->", "color": style.TEAL, "linestyle": "--", "conne
 def plot_level(
     subject: mario.Level | mario.LevelResult, *, columns: tuple[int, int] | None = None, ax: "Axes | None" = None
 ) -> "Axes":
-    """A level, or some of its columns; for a result, with Mario's path."""
+    """Draw a level.
+
+    Args:
+        subject: A level; or a result, to see Mario's path too.
+        columns: (first, end), to draw only some.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+    """
     level = subject.level if isinstance(subject, mario.LevelResult) else subject
     first, end = columns or (0, level.width)
     first, end = max(first, 0), min(end, level.width)
@@ -71,7 +80,15 @@ def screens(result: mario.LevelResult) -> Iterator["Figure"]:
 
 
 def plot_game(result: mario.GameResult, *, ax: "Axes | None" = None) -> "Axes":
-    """The macro-graph: each edge with its gain in coins, each node with the most wealth, and the plan in bold."""
+    """The macro-graph: each edge with its gain in coins, each node with the most wealth, and the plan in bold.
+
+    Args:
+        result: What `mario.solve_game` returns.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+    """
     if not result.wealth:
         raise InputError("The search ended before it had the macro-graph.")
     levels, ax = len(result.wealth) // 2, style.axes(ax, width=11, height=3.6, grid="")

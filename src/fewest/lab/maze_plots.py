@@ -18,7 +18,15 @@ LANE = 0.16  # The route keeps to the right, so that there and back are two line
 
 
 def plot_maze(subject: "MazeLike | mazes.MazeResult", *, ax: "Axes | None" = None) -> "Axes":
-    """A maze; or for a result, its route too, with the coins numbered as they are collected."""
+    """Draw a maze.
+
+    Args:
+        subject: A maze; or a result, to see its route too, with the coins numbered as they are collected.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+    """
     result = subject if isinstance(subject, mazes.MazeResult) else None
     maze = subject.maze if isinstance(subject, mazes.MazeResult) else mazes.Maze(subject)
     ax, cell_points = _floor_plan(maze, ax)
@@ -52,7 +60,17 @@ def plot_maze(subject: "MazeLike | mazes.MazeResult", *, ax: "Axes | None" = Non
 def plot_wavefront(
     maze: MazeLike, cell: "CellLike | None" = None, *, steps: int | None = None, ax: "Axes | None" = None
 ) -> "Axes":
-    """How breadth-first search spreads from a cell, by default the start: all the way, or for some steps."""
+    """Draw how breadth-first search spreads through a maze.
+
+    Args:
+        maze: A Maze, its text, or a grid of 0 (open), 1 (wall) and 2 (coin).
+        cell: Where it begins, as (row, column). By default, the start.
+        steps: How far it goes. By default, all the way.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+    """
     checked = mazes.Maze(maze, start=cell)
     distances = mazes.distances_from(checked)
     ax, cell_points = _floor_plan(checked, ax)

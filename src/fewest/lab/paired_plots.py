@@ -21,9 +21,17 @@ TITLES = {"expanded": "nodes expanded", "generated": "nodes generated", "seconds
 def plot_pairs(
     runs: "DataFrame", x: str | None = None, y: str | None = None, *, column: str = "expanded", ax: "Axes | None" = None
 ) -> "Axes":
-    """One variant against another, with a dot for each puzzle. Below the diagonal, `y` did better.
+    """Plot one variant against another, with a dot for each puzzle. Below the diagonal, `y` did better.
 
-    `x` and `y` are labels: by default the first two. `column` is 'expanded', 'generated', 'seconds' or 'length'.
+    Args:
+        runs: A table from `compare`.
+        x: A variant's label: by default the first.
+        y: Another's: by default the second.
+        column: 'expanded', 'generated', 'seconds' or 'length'.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
     """
     check_runs(runs, one_of("column", column, TITLES))
     labels = [statistics.label_in(runs, x, 0), statistics.label_in(runs, y, 1)]
@@ -59,7 +67,16 @@ def plot_pairs(
 
 
 def plot_ratios(runs: "DataFrame", *, baseline: str | None = None, ax: "Axes | None" = None) -> "Axes":
-    """Each variant's nodes and time as ratios to the baseline's, with their 95% intervals. See `summary`."""
+    """Each variant's nodes and time as ratios to the baseline's, with their 95% intervals. See `summary`.
+
+    Args:
+        runs: A table from `compare`.
+        baseline: The label of the variant to compare with: by default the first.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+    """
     from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
 
     table = statistics.summary(runs, baseline=baseline)
@@ -92,6 +109,13 @@ def plot_weights(runs: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":
     """Mean length against median nodes, on the puzzles that all solved. A line joins variants that differ in weight.
 
     The weights are those in the runs' options, or in a column `weight` of your own.
+
+    Args:
+        runs: A table from `compare`.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
     """
     check_runs(runs, "weight" if "weight" in getattr(runs, "columns", ()) else "options")
     lengths, nodes = statistics.paired(runs, "length").mean(), statistics.paired(runs, "expanded").median()

@@ -45,13 +45,20 @@ def latex_table(
     label: str | None = None,
     escape_caption: bool = True,
 ) -> str:
-    """A table in LaTeX, for the package booktabs. It is also written to `out`, if that is given.
+    """A table in LaTeX, for the package booktabs.
 
-    table    Runs, their `summary`, or any other DataFrame. Intervals go in brackets under their figures.
-    columns  Which to show. For a summary, by default: solved, the median nodes, and the ratios of nodes and of time.
-    digits   The significant digits of measured figures. Whole-number columns stay exact.
-    caption  Makes it a float with this caption, and with a `label` to refer to. All text is escaped, unless
-             `escape_caption=False` lets the caption hold LaTeX.
+    Args:
+        table: Runs, their `summary`, or any other DataFrame. Intervals go in brackets under their figures.
+        out: A file to write it to.
+        columns: Which to show. For a summary, by default: solved, the median nodes, and the ratios of nodes and of
+            time.
+        digits: The significant digits of measured figures. Whole-number columns stay exact.
+        caption: Makes it a float with this caption.
+        label: For references to that float.
+        escape_caption: All text is escaped, unless False lets the caption hold LaTeX.
+
+    Returns:
+        The LaTeX.
     """
     if not hasattr(table, "columns"):
         raise InputError(f"Expected runs, their summary or another DataFrame, not this {type(table).__name__}.")
@@ -112,9 +119,14 @@ def save_figure(
 ) -> Path:
     """Save a plot at its printed size, with text of 8 points in an embedded font. The plot itself is not changed.
 
-    out     Its ending gives the format, such as .pdf.
-    width   'column' (3.3 inches), 'page' (7 inches), or inches.
-    height  In inches. By default it follows from the plot.
+    Args:
+        plot: What a plot returns, or a figure.
+        out: The file. Its ending gives the format, such as .pdf.
+        width: 'column' (3.3 inches), 'page' (7 inches), or inches.
+        height: In inches. By default it follows from the plot.
+
+    Returns:
+        The file's path.
     """
     import matplotlib as mpl
     import matplotlib.pyplot as plt

@@ -18,13 +18,30 @@ MOST_FRAMES, WIDTH_INCHES = 12, 9.0
 
 
 def plot_puzzle(puzzle: Any, state: Any = None, *, ax: "Axes | None" = None) -> "Axes":
-    """Anything that `search.solve` takes: at its start, or in another state as results show it."""
+    """Draw any puzzle.
+
+    Args:
+        puzzle: Anything that `search.solve` takes.
+        state: One of its states, as results show it. By default, the start.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+    """
     instance = instance_of(as_puzzles([puzzle])[0])
     return draw_pictures([instance.picture([instance.start if state is None else instance.encode(state)])], [""], ax)
 
 
 def plot_solution(result: Result, *, ax: "Axes | None" = None) -> "Axes":
-    """The solution that a search found: as a route on the puzzle's map, or as up to 12 states along it."""
+    """The solution that a search found: as a route on the puzzle's map, or as up to 12 states along it.
+
+    Args:
+        result: What `search.solve` returns.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+    """
     if not hasattr(result, "puzzle"):
         raise InputError(f"Expected a result of search.solve, not this {type(result).__name__}.")
     instance = instance_of(result.puzzle)

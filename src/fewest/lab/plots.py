@@ -20,17 +20,41 @@ if TYPE_CHECKING:
 
 
 def plot_nodes(runs: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":
-    """Nodes expanded: a row for each heuristic, and a dot for each board."""
+    """Nodes expanded: a row for each heuristic, and a dot for each board.
+
+    Args:
+        runs: A table from `compare`.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+    """
     return _strips(runs, "expanded", "nodes expanded", 1, ax)
 
 
 def plot_times(runs: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":
-    """Search time: a row for each heuristic, and a dot for each board."""
+    """Search time: a row for each heuristic, and a dot for each board.
+
+    Args:
+        runs: A table from `compare`.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+    """
     return _strips(runs, "seconds", "seconds on one thread", 1e-6, ax)
 
 
 def plot_iterations(results: Result | Mapping[str, Result], *, ax: "Axes | None" = None) -> "Axes":
-    """Nodes expanded under each bound, for one result or for several by label."""
+    """Plot the nodes expanded under each bound.
+
+    Args:
+        results: One result, or several by label.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+    """
     ax = style.axes(ax)
     labelled = {getattr(results, "heuristic", ""): results} if isinstance(results, Result) else results
     for (label, result), colour in zip(labelled.items(), style.colours(labelled), strict=True):
@@ -45,7 +69,15 @@ def plot_iterations(results: Result | Mapping[str, Result], *, ax: "Axes | None"
 
 
 def plot_lengths(runs: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":
-    """Nodes expanded against the solution's length. A time-out stands at the length that another heuristic found."""
+    """Nodes expanded against the solution's length. A time-out stands at the length that another heuristic found.
+
+    Args:
+        runs: A table from `compare`.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+    """
     check_runs(runs, "lower_bound")
     ax, groups = style.axes(ax, height=4.8), list(runs.groupby("heuristic", sort=False))
     lengths = runs.groupby("board")["length"].transform("min").fillna(runs["lower_bound"]).astype(float)
@@ -65,7 +97,15 @@ def plot_lengths(runs: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":
 
 
 def plot_solved(runs: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":
-    """How many boards each heuristic solves within a given time for each. A line that ends low had time-outs."""
+    """How many boards each heuristic solves within a given time for each. A line that ends low had time-outs.
+
+    Args:
+        runs: A table from `compare`.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+    """
     check_runs(runs)
     ax, groups = style.axes(ax, height=4.8), list(runs.groupby("heuristic", sort=False))
     for (label, group), colour in zip(groups, style.colours(label for label, _ in groups), strict=True):
@@ -85,10 +125,18 @@ def plot_solved(runs: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":
 
 
 def plot_memory(runs: "DataFrame", *, on: Any = None, shape: Any = (4, 4), ax: "Axes | None" = None) -> "Axes":
-    """The size of each heuristic's tables against its median nodes.
+    """Plot the size of each heuristic's tables against its median nodes.
 
-    The sizes are in the runs' column `table_bytes`. In a table without it, the labels must be heuristics' names, and
-    `on` is one of the runs' puzzles; without that, they are boards of this `shape`.
+    The sizes are in the runs' column `table_bytes`. In a table without it, the labels must be heuristics' names.
+
+    Args:
+        runs: A table from `compare`.
+        on: For such a table, one of its puzzles.
+        shape: Or else the shape of its boards.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
     """
     from matplotlib.ticker import EngFormatter
 
@@ -128,7 +176,18 @@ def plot_series(
     log: bool = False,
     ax: "Axes | None" = None,
 ) -> "Axes":
-    """Any measurements, as {label: {x: y}}, in the same style as the other plots."""
+    """Plot any measurements, in the same style as the other plots.
+
+    Args:
+        series: `{label: {x: y}}`, with a line for each label.
+        xlabel: The title of the x axis.
+        ylabel: The title of the y axis.
+        log: Whether the y axis is logarithmic.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+    """
     ax = style.axes(ax)
     for (label, points), colour in zip(series.items(), style.colours(series), strict=True):
         ax.plot(list(points), list(points.values()), "o-", markersize=4, color=colour, label=style.literal(label))

@@ -15,7 +15,15 @@ LEAST_SECONDS = 1e-3
 
 
 def plot_history(results: Result | Mapping[str, Result], *, ax: "Axes | None" = None) -> "Axes":
-    """An anytime search's best length against time, above its lower bound. For one result, or several by label."""
+    """Plot an anytime search's best length against time, above its lower bound.
+
+    Args:
+        results: One result, or several by label.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+    """
     labelled = results if isinstance(results, Mapping) else {"best solution": results}
     if not labelled or not all(getattr(result, "history", None) for result in labelled.values()):
         raise InputError("Only an anytime search that found a solution has a history. Solve with anytime=True.")
@@ -34,7 +42,15 @@ def plot_history(results: Result | Mapping[str, Result], *, ax: "Axes | None" = 
 
 
 def plot_learning(learned: Any, *, ax: "Axes | None" = None) -> "Axes":
-    """How training went: the error against exact distances, or else the length of a narrow beam's solutions."""
+    """How training went: the error against exact distances, or else the length of a narrow beam's solutions.
+
+    Args:
+        learned: What `heuristics.learn` returns.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+    """
     if not (curve := getattr(learned, "curve", None)):
         raise InputError(f"Expected what heuristics.learn returns, not this {type(learned).__name__}.")
     ax = style.axes(ax)

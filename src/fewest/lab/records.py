@@ -20,10 +20,19 @@ RECOMPUTED = "reproduction/full"
 def recorded(
     name: str, folder: str | os.PathLike[str] = "results", *, recompute: bool = False, **settings: Any
 ) -> "DataFrame":
-    """A table: an experiment's such as 'heuristics', its single runs as 'runs/heuristics', or 'benchmark-tiles'.
+    """Read one of the recorded tables, or measure it again.
 
-    `recompute` measures it on this machine instead, into reproduction/full, which takes minutes. For an experiment,
-    `seed`, `sizes` or `heuristics` do so too, with those settings of `reproduce`, in a folder named after them.
+    Args:
+        name: An experiment such as 'heuristics', its single runs as 'runs/heuristics', or a benchmark such as
+            'benchmark-tiles'.
+        folder: Where the tables are.
+        recompute: Measure it on this machine instead, into reproduction/full. That takes minutes; for
+            'benchmark-fifty', about an hour.
+        **settings: For an experiment: `seed`, `sizes` or `heuristics`, as in `reproduce`. It is then measured with
+            those, in a folder named after them.
+
+    Returns:
+        The table.
     """
     experiments = [*reproduction.EXPERIMENTS, *(RUNS + name for name in reproduction.EXPERIMENTS)]
     one_of("table", name, [*experiments, *(BENCHMARK + name for name in benchmarks.BENCHMARKS)])
@@ -44,7 +53,16 @@ def recorded(
 
 
 def draw(name: str, table: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":
-    """The figure of an experiment or a benchmark, from its table."""
+    """The figure of an experiment or a benchmark, from its table.
+
+    Args:
+        name: As in `recorded`.
+        table: What `recorded` gives for that name.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+    """
     figures = {BENCHMARK + key: figure for key, figure in benchmarks.FIGURES.items()}
     one_of("figure", name, [*reproduction.EXPERIMENTS, *figures])
     try:

@@ -72,6 +72,12 @@ def read_runs(path: str | os.PathLike[str]) -> "DataFrame":
 
     If a label was measured again with another heuristic or other options, its versions are told apart as 'mine #1',
     'mine #2' and so on, in the order in which they were first run.
+
+    Args:
+        path: The file.
+
+    Returns:
+        A table with a row for each run.
     """
     columns, rows = _read(Path(path).expanduser())
     if {"key", "heuristic"} <= set(columns):

@@ -22,13 +22,21 @@ _STOPS = {"timeout": "time-out", "out-of-memory": "memory stop", "node-limit": "
 
 
 def summary(runs: "DataFrame", *, baseline: str | None = None, confidence: float = 0.95) -> "DataFrame":
-    """A row for each variant. All its figures are over the same puzzles: those that every variant solved.
+    """Sum up runs. All the figures are over the same puzzles: those that every variant solved.
 
-    boards, solved, timeouts  The variant's own runs, and how many of them ended at a limit.
-    compared, left_out        The puzzles that all solved, and the others.
-    median_X, mean_X          For X = expanded, generated and seconds; and the means of the estimate and the length.
-    ratio_X                   The geometric mean of its ratios to the `baseline`, which is by default the first.
-    ..._low, ..._high         An interval with this `confidence`. A median needs 6 puzzles for one at 95%.
+    - `boards`, `solved`, `timeouts`: the variant's own runs, and how many of them ended at a limit.
+    - `compared`, `left_out`: the puzzles that all solved, and the others.
+    - `median_X`, `mean_X`: for X = expanded, generated and seconds; and the means of the estimate and the length.
+    - `ratio_X`: the geometric mean of its ratios to the baseline.
+    - `..._low`, `..._high`: an interval. A median needs 6 puzzles for one at 95%.
+
+    Args:
+        runs: A table from `compare`.
+        baseline: The label of the variant to compare with: by default the first.
+        confidence: Of the intervals, between 0 and 1.
+
+    Returns:
+        A table with a row for each variant, and the columns above.
     """
     import pandas as pd
 

@@ -48,7 +48,14 @@ class Network(NamedTuple):
 
 
 def door_network(formula: Formula) -> Network:
-    """Its goal can be reached just if the formula is true."""
+    """Turn a formula into doors and the wires between them.
+
+    Args:
+        formula: The formula.
+
+    Returns:
+        A network whose goal can be reached just if the formula is true.
+    """
     if not isinstance(formula, Formula):
         raise InputError(f"Expected a Formula, not {type(formula).__name__}. See mario.read_formula.")
     doors_of, doors, wires = defaultdict[int, list[int]](list), 0, []
@@ -79,7 +86,16 @@ def door_network(formula: Formula) -> Network:
 
 
 def door_level(formula: Formula) -> Level:
-    """The doors side by side, then a sealed corridor for each junction, with a pipe for each wire that leaves it."""
+    """Turn a formula into a level of doors, which do not reset off the screen.
+
+    The doors stand side by side. Then comes a sealed corridor for each junction, with a pipe for each wire from it.
+
+    Args:
+        formula: The formula.
+
+    Returns:
+        A level that can be won just if the formula is true.
+    """
     network, side = door_network(formula), len(DOOR[0])
     rows, leaving = [row * network.doors for row in DOOR], defaultdict[str, list[Wire]](list)
     for wire in network.wires:
@@ -106,7 +122,15 @@ def door_level(formula: Formula) -> Level:
 
 
 def solve_formula(formula: Formula, **options: Any) -> FormulaResult:
-    """Whether the formula is true, by solving its level. The options are those of `solve`."""
+    """Decide whether a formula is true, by solving its level.
+
+    Args:
+        formula: The formula.
+        **options: Those of `solve`.
+
+    Returns:
+        The level's result, which is `solvable` just if the formula is true.
+    """
     result = search.solve(door_level(formula), **options)
     return FormulaResult(
         formula=formula, **{field.name: getattr(result, field.name) for field in dataclasses.fields(result)}

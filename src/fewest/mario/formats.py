@@ -33,17 +33,42 @@ StartLike = str | tuple[int, int] | None
 
 
 def read_level(path: str | os.PathLike[str], *, format: str = "auto", start: StartLike = None) -> Level:
+    """Read a level from a file, as `parse_level` reads text.
+
+    Args:
+        path: The file.
+        format: One of the input formats. 'auto' tells them apart.
+        start: (x, y), in place of the level's own.
+
+    Returns:
+        The level.
+    """
     with plain.located(plain.name_of(path)):
         return parse_level(plain.read(path), format=format, start=start)
 
 
 def read_game(path: str | os.PathLike[str]) -> Game:
+    """Read a game from a file, as `parse_game` reads text.
+
+    Args:
+        path: The file.
+
+    Returns:
+        The game.
+    """
     with plain.located(plain.name_of(path)):
         return parse_game(plain.read(path))
 
 
 def named_level(name: str) -> Level:
-    """One of LEVELS, which are fewest's own designs."""
+    """One of the levels that come with fewest, which are its own designs.
+
+    Args:
+        name: One of LEVELS.
+
+    Returns:
+        The level.
+    """
     return parse_level(_shipped(one_of("level", name, LEVELS)))
 
 
@@ -55,13 +80,28 @@ def level_named_or_read(source: str, format: str = "auto", start: StartLike = No
 
 
 def named_game(name: str) -> Game:
+    """One of the games that come with fewest.
+
+    Args:
+        name: One of GAMES.
+
+    Returns:
+        The game.
+    """
     return parse_game(_shipped(one_of("game", name, GAMES)))
 
 
 def parse_level(text: str, *, format: str = "auto", start: StartLike = None) -> Level:
-    """A corpus level starts at (2, 2), has its flag in the last column, and has no timer.
+    """Read a level from text.
 
-    `start` is (x, y), in place of the level's own.
+    Args:
+        text: In fewest's own format, or a grid from the Video Game Level Corpus. A corpus level starts at (2, 2), has
+            its flag in the last column, and has no timer.
+        format: One of the input formats. 'auto' tells them apart.
+        start: (x, y), in place of the level's own.
+
+    Returns:
+        The level.
     """
     lines, given = _lines(text), _start(start)
     is_own = bool(lines) and lines[0][1].lower().startswith("fewest mario")
@@ -103,6 +143,14 @@ def _corpus_level(lines: list[Line], given: dict[str, Any]) -> Level:
 
 
 def parse_game(text: str) -> Game:
+    """Read a game from text.
+
+    Args:
+        text: In fewest's own format, which begins with the line 'fewest mario 1'.
+
+    Returns:
+        The game.
+    """
     lines = _lines(text)
     header = re.fullmatch(r"fewest mario (\d{1,9})", " ".join(lines[0][1].lower().split())) if lines else None
     if not header:

@@ -16,9 +16,11 @@ MAX_SIZE = 10_000  # variables and literals together
 
 @dataclass(frozen=True, init=False, repr=False)
 class Formula:
-    """A prefix such as [('a', 1), ('e', 2)], over clauses such as [[1, -2], [-1, 2]].
+    """A quantified Boolean formula. As in QDIMACS, a variable that the prefix lacks is existential, and outermost.
 
-    As in QDIMACS, a variable that the prefix lacks is existential, and outermost.
+    Args:
+        prefix: Quantifiers with their variables, such as `[('a', 1), ('e', 2)]`.
+        clauses: Lists of literals, such as `[[1, -2], [-1, 2]]`.
     """
 
     prefix: tuple[tuple[str, int], ...]
@@ -64,12 +66,29 @@ def _literal(value: object) -> int:
 
 
 def read_formula(path: str | os.PathLike[str], *, format: str = "auto") -> Formula:
+    """Read a formula from a file, as `parse_formula` reads text.
+
+    Args:
+        path: The file.
+        format: One of the input formats. 'auto' tells them apart.
+
+    Returns:
+        The formula.
+    """
     with plain.located(plain.name_of(path)):
         return parse_formula(plain.read(path), format=format)
 
 
 def parse_formula(text: str, *, format: str = "auto") -> Formula:
-    """From QDIMACS, or plain DIMACS, whose variables are all existential."""
+    """Read a formula from text.
+
+    Args:
+        text: QDIMACS; or plain DIMACS, whose variables are all existential.
+        format: One of the input formats. 'auto' tells them apart.
+
+    Returns:
+        The formula.
+    """
     one_of("formula format", format, FORMATS)
     if not isinstance(text, str):
         raise InputError(f"Expected text, not {type(text).__name__}. For lists, use mario.Formula(prefix, clauses).")

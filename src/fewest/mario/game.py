@@ -24,10 +24,19 @@ MAX_LEVELS = 1000
 def solve_game(
     game: Game, *, time_limit: float | None = None, memory_limit: int | None = None, progress: bool = True
 ) -> GameResult:
-    """Whether the princess can be rescued, and if so a plan, with any deaths that it needs.
+    """Decide whether the princess can be rescued.
 
     The survey of a level tells apart which coins on the screen are taken, so its states double with each coin that
-    Mario could take or leave there. `memory_limit` is for one survey.
+    Mario could take or leave there.
+
+    Args:
+        game: The game.
+        time_limit: Seconds of search.
+        memory_limit: Bytes for one survey.
+        progress: Whether long work shows its progress.
+
+    Returns:
+        The status and, if she can be, a plan with any deaths that it needs.
     """
     levels, life = _levels_of(game), game.coins_per_life
     limit, memory = seconds_allowed(time_limit), bytes_allowed(memory_limit)
@@ -76,7 +85,15 @@ def solve_game(
 
 
 def replay_game(game: Game, plan: Iterable[Attempt]) -> int | None:
-    """Under the plain rules: Mario's wealth at the rescue, in coins; None if the plan does not rescue her."""
+    """Play a plan under the plain rules.
+
+    Args:
+        game: The game.
+        plan: Attempts, as in a GameResult.
+
+    Returns:
+        Mario's wealth at the rescue, in coins; or None if the plan does not rescue the princess.
+    """
     levels, life = _levels_of(game), game.coins_per_life
     place, wealth = (0, False), game.lives * life
     for attempt in plan:

@@ -38,7 +38,17 @@ class Block(NamedTuple):
 
 
 def knapsack_game(items: Iterable[tuple[int, int]], *, capacity: int, target: int, coins_per_life: int = 100) -> Game:
-    """A game that can be won just if some items, each (value, weight), reach the target within the capacity."""
+    """Turn a knapsack problem into a game.
+
+    Args:
+        items: (value, weight) for each.
+        capacity: The most weight.
+        target: The least value.
+        coins_per_life: How many coins earn a life.
+
+    Returns:
+        A game that can be won just if some items reach the target within the capacity.
+    """
     pairs = [tuple(item) if isinstance(item, Iterable) else (item,) for item in items]
     if any(len(pair) != 2 for pair in pairs):
         raise InputError("An item is a pair: (value, weight).")
@@ -76,6 +86,14 @@ def solve_encoded(game: Game, *, time_limit: float | None = None, progress: bool
 
     At each pipe it keeps, for each number of coins, the fewest ticks. That is polynomial in the coins, but not in
     the digits that they take to write.
+
+    Args:
+        game: The game.
+        time_limit: Seconds of search.
+        progress: Whether long work shows its progress.
+
+    Returns:
+        Whether the game can be won, and the items that Mario takes.
     """
     blocks, limit = _blocks_of(game), seconds_allowed(time_limit)
     (choice, _), (_, deaths) = game.stages

@@ -32,15 +32,19 @@ _RUN = re.compile(r"([^{])(?:\{(\d{1,30})\}|(\1*)(?!\{))")
 
 @dataclass(frozen=True, init=False, repr=False)
 class Level:
-    """An immutable level. A row is text, in which `o{300}` is a run of 300 coins.
+    """An immutable level. Cells are (x, y), with y downward.
 
-    flag        The column that wins; by default the last.
-    checkpoint  Where Mario starts again, once he has been in its column or past it.
-    timer       The ticks that an attempt may take.
-    pipes       From each solid mouth to a free cell.
-    loops       For a column, the rows in which Mario may pass. Any other sends him four screens back.
-    doors       Pairs of free cells, each above a brick K. A Spiny sits in the first until its brick is bumped.
-    resets      Whether a door goes back to that when it leaves the screen.
+    Args:
+        rows: Text for each row, in which `o{300}` is a run of 300 coins.
+        start: Mario's cell.
+        flag: The column that wins; by default the last.
+        checkpoint: Where Mario starts again, once he has been in its column or past it.
+        timer: The ticks that an attempt may take.
+        pipes: From each solid mouth to a free cell.
+        loops: For a column, the rows in which Mario may pass. Any other sends him four screens back.
+        doors: Pairs of free cells, each above a brick K. A Spiny sits in the first until its brick is bumped.
+        resets: Whether a door goes back to that when it leaves the screen.
+        name: For results and pictures.
     """
 
     runs: tuple[Runs, ...]
@@ -194,7 +198,13 @@ class Level:
 
 @dataclass(frozen=True, init=False, repr=False)
 class Game:
-    """Levels in order. One may be given as (level, copies)."""
+    """Levels that are played in order.
+
+    Args:
+        levels: Each is a Level, or (level, copies).
+        lives: How many Mario has at the start.
+        coins_per_life: How many coins earn another.
+    """
 
     stages: tuple[tuple[Level, int], ...]
     lives: int

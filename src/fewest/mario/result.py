@@ -32,9 +32,18 @@ class MarioResult(Result):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class LevelResult(MarioResult):
+    """The result of solving a level. It has the fields of every `fewest.Result`, where `length` is in ticks.
+
+    Attributes:
+        level: The level.
+        moves: A letter for each tick: R, L, W (wait) or D (down), in lower case while jump is held.
+        estimate: The heuristic's value at the start.
+        heuristic: Its name.
+    """
+
     level: Level
-    moves: str | None = None  # a letter for each tick; see rules.ACTIONS
-    estimate: int | None = None  # the heuristic's value at the start
+    moves: str | None = None
+    estimate: int | None = None
     heuristic: str = ""
 
     @property
@@ -72,6 +81,12 @@ class LevelResult(MarioResult):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class FormulaResult(LevelResult):
+    """The result of solving a formula's level. It is `solvable` just if the formula is true.
+
+    Attributes:
+        formula: The formula.
+    """
+
     formula: Formula
 
     def describe(self) -> list[str]:
@@ -82,12 +97,19 @@ class FormulaResult(LevelResult):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class GameResult(MarioResult):
-    """`optimal` here means that the rescue is proved possible. The plan need not be the quickest."""
+    """The result of solving a game. `optimal` here means that the rescue is proved; the plan may not be quickest.
+
+    Attributes:
+        game: The game.
+        plan: The attempts, in order.
+        edges: Those of the macro-graph.
+        wealth: The most that each of its nodes can be reached with, in coins: from inf to -inf.
+    """
 
     game: Game
     plan: tuple[Attempt, ...] | None = None
-    edges: tuple[Edge, ...] = ()  # of the macro-graph
-    wealth: tuple[float, ...] = ()  # the most that each node can be reached with, in coins: inf to -inf
+    edges: tuple[Edge, ...] = ()
+    wealth: tuple[float, ...] = ()
 
     @property
     def deaths(self) -> int:
@@ -109,11 +131,17 @@ class GameResult(MarioResult):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class KnapsackResult(MarioResult):
-    """`length` is the fewest ticks in the choice level that earn enough lives."""
+    """The result of `solve_encoded`. `length` is the fewest ticks in the choice level that earn enough lives.
+
+    Attributes:
+        game: The game.
+        items: The stretches that Mario walks, from 0.
+        coins: The most that he can collect.
+    """
 
     game: Game
-    items: tuple[int, ...] | None = None  # the stretches that Mario walks, from 0
-    coins: int | None = None  # the most that he can collect
+    items: tuple[int, ...] | None = None
+    coins: int | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"items": self.items, "coins": self.coins}

@@ -162,7 +162,16 @@ def _spawn(level: Level, walkers: list[Walker], columns: range) -> tuple[Walker,
 
 
 def replay(level: Level, moves: Iterable[str], *, from_checkpoint: bool = False) -> list[State]:
-    """The state before the first tick, and after each. Mario dies when the timer runs out, unless he wins then."""
+    """Play moves under the plain rules. Mario dies when the timer runs out, unless he wins then.
+
+    Args:
+        level: The level.
+        moves: A letter for each tick.
+        from_checkpoint: Begin at the checkpoint, rather than at the start.
+
+    Returns:
+        The state before the first tick, and after each.
+    """
     states = [begin(level, from_checkpoint)]
     for tick, action in enumerate(moves, 1):
         if action not in ACTIONS:
@@ -177,7 +186,14 @@ def replay(level: Level, moves: Iterable[str], *, from_checkpoint: bool = False)
 
 
 def problem(level: Level) -> Problem[State]:
-    """Reaching the flag, for the searches in `fewest.textbook`. Compare the length with the timer yourself."""
+    """Reaching a level's flag, as a problem for the searches in `fewest.textbook`.
+
+    Args:
+        level: The level.
+
+    Returns:
+        A Problem whose actions take a tick each. Compare its length with the timer yourself.
+    """
     bare = level.changed(without=COIN, checkpoint=None)
 
     def successors(state: State) -> list[tuple[str, State, float]]:

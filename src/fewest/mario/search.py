@@ -26,9 +26,17 @@ def solve(
 ) -> LevelResult:
     """The fewest ticks to the flag, without dying. The plain rules replay the plan before it is returned.
 
-    enemies       False takes out the walkers.
-    method        'a-star', which 'auto' takes, or another of `search.methods()`, with the options of `search.solve`.
-    memory_limit  Bytes for the states; by default 4 GB, or half the free memory if less.
+    Args:
+        level: The level.
+        enemies: False takes out the walkers.
+        method: 'a-star', which 'auto' takes, or another of `search.methods()`, with the options of `search.solve`.
+        time_limit: Seconds of search.
+        memory_limit: Bytes for the states; by default 4 GB, or half the free memory if less.
+        progress: Whether long work shows its progress.
+        **more: The further options of `search.solve`.
+
+    Returns:
+        The status, the moves and the counts.
     """
     played = as_level(level) if enemies else as_level(level).changed(without=WALKER)
     limits: dict[str, Any] = {"time_limit": time_limit, "memory_limit": memory_limit}
@@ -39,7 +47,17 @@ def solve(
 def count_states(
     level: Level, *, time_limit: float | None = None, memory_limit: int | None = None, progress: bool = True
 ) -> int:
-    """How many configurations Mario can reach alive, with coins and the checkpoint left out."""
+    """Count the configurations that Mario can reach alive, with coins and the checkpoint left out.
+
+    Args:
+        level: The level.
+        time_limit: Seconds of search.
+        memory_limit: Bytes for the states.
+        progress: Whether long work shows its progress.
+
+    Returns:
+        Their number.
+    """
     instance = LevelInstance(as_level(level))
     limits: dict[str, Any] = {"time_limit": time_limit, "memory_limit": memory_limit}
     run, graph = jobs.run(

@@ -134,7 +134,15 @@ def compile_searches(job: Job) -> None:
 
 
 def distances_from(maze: MazeLike, cell: "CellLike | None" = None) -> Array:
-    """The steps from a cell, by default the start, to every cell; -1 for walls and what they shut off."""
+    """Find the steps from one cell to every cell.
+
+    Args:
+        maze: A Maze, its text, or a grid of 0 (open), 1 (wall) and 2 (coin).
+        cell: (row, column). By default, the start.
+
+    Returns:
+        An array of the maze's shape, with -1 for walls and what they shut off.
+    """
     checked = Maze(maze, start=cell)
 
     def work(job: Job) -> Any:
@@ -145,7 +153,16 @@ def distances_from(maze: MazeLike, cell: "CellLike | None" = None) -> Array:
 
 
 def coin_distances(maze: MazeLike, *, threads: int | None = None, progress: bool = True) -> Array:
-    """The steps between the start, each of `maze.coins`, and the end if that is a cell; -1 where there is no way."""
+    """Find the steps between the start, each of `maze.coins`, and the end if that is a cell.
+
+    Args:
+        maze: A Maze, its text, or a grid of 0 (open), 1 (wall) and 2 (coin).
+        threads: How many to use. By default, all cores.
+        progress: Whether long work shows its progress.
+
+    Returns:
+        A square array in that order, with -1 where there is no way.
+    """
     checked = Maze(maze)
     cells = [checked.start, *checked.coins, *([checked.end] if isinstance(checked.end, tuple) else [])]
     check_size(len(cells))

@@ -200,7 +200,14 @@ instance_of.register(Maze, MazeInstance)
 
 
 def problem(maze: MazeLike) -> Problem[tuple[Cell, frozenset[Cell]]]:
-    """The maze for the searches in `fewest.textbook`. A state is (cell, coins left), and an action is U, D, L or R."""
+    """A maze as a problem for the searches in `fewest.textbook`.
+
+    Args:
+        maze: A Maze, its text, or a grid of 0 (open), 1 (wall) and 2 (coin).
+
+    Returns:
+        A Problem whose states are (cell, coins left), and whose actions are U, D, L and R.
+    """
     return MazeInstance(Maze(maze)).problem()
 
 

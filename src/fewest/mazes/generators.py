@@ -23,10 +23,19 @@ def random_maze(
     end: "CellLike | None" = None,
     seed: int | None = None,
 ) -> Maze:
-    """A maze from its first corner to its last, or to `end`, with coins on other open cells.
+    """A random maze, which starts at its first corner.
 
-    kind  'perfect' has one path between any two cells; 'loops' is that with a fifth of its doors opened;
-          'open' is a field in which a quarter of the cells are obstacles.
+    Args:
+        rows: Its height, in cells.
+        columns: Its width.
+        coins: How many coins lie on other open cells.
+        kind: 'perfect' has one path between any two cells; 'loops' is that with a fifth of its doors opened; 'open' is
+            a field in which a quarter of the cells are obstacles.
+        end: A cell, 'any' or 'start'. By default, the last corner.
+        seed: Fixes the random choices.
+
+    Returns:
+        The maze.
     """
     shape = whole_number("The number of rows", rows, 1), whole_number("The number of columns", columns, 1)
     if shape[0] * shape[1] > MAX_CELLS:

@@ -83,10 +83,16 @@ HeuristicLike: TypeAlias = str | Heuristic | Declared | Function
 
 
 def heuristic(source: HeuristicLike, *, admissible: bool = False, name: str | None = None) -> Heuristic:
-    """The heuristic of this name, or one made from a function `f(here, coins_left, distances) -> int`.
+    """The maze heuristic of this name, or one made from a function.
 
-    `distances[here, coin]` and `distances[coin, other_coin]` are steps, and column -1 is the steps to the end.
-    A function's solutions count as optimal only if you declare it `admissible`: it never overestimates.
+    Args:
+        source: A name, or a function `f(here, coins_left, distances) -> int`. `distances[here, coin]` and
+            `distances[coin, other_coin]` are steps, and column -1 is the steps to the end.
+        admissible: Your promise that it never overestimates.
+        name: What results and plots call it.
+
+    Returns:
+        The heuristic.
     """
     if isinstance(source, Heuristic):
         return source

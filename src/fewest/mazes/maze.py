@@ -21,11 +21,13 @@ MOST_CELLS_IN_HTML = 4000
 
 
 class Maze:
-    """An immutable maze, from its text or from a grid of 0 (open), 1 (wall) and 2 (coin).
+    """An immutable maze. Cells are (row, column), from 0.
 
-    Cells are (row, column), from 0. `end` is a cell, 'any' or 'start'. A grid's start and end default to its first
-    and last corner; a drawing's are those that it marks. `symbols` names your own, as in 'wall=X start=s end=e' or
-    {'wall': 0, 'open': 1}.
+    Args:
+        grid: The maze's text, or a grid of 0 (open), 1 (wall) and 2 (coin).
+        start: A cell. By default it is the one that a drawing marks, or else the first corner.
+        end: A cell, 'any' or 'start'. By default it is the one that a drawing marks, or else the last corner.
+        symbols: Your own, as in 'wall=X start=s end=e' or `{'wall': 0, 'open': 1}`.
     """
 
     __slots__ = ("_end", "_grid", "_start")
@@ -145,7 +147,18 @@ def read_maze(
     format: str = "auto",
     symbols: SymbolsLike = None,
 ) -> Maze:
-    """The maze in a file, in any form that `Maze.parse` knows."""
+    """The maze in a file, in any form that `Maze.parse` knows.
+
+    Args:
+        path: The file.
+        start: As in `Maze`.
+        end: As in `Maze`.
+        format: One of the input formats. 'auto' tells them apart.
+        symbols: As in `Maze`.
+
+    Returns:
+        The maze.
+    """
     with plain.located(plain.name_of(path)):
         format = formats.ENDINGS.get(Path(path).suffix.lower(), format) if format == "auto" else format
         return Maze.parse(plain.read(path), start=start, end=end, format=format, symbols=symbols)

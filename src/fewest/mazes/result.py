@@ -30,13 +30,24 @@ def why_unreachable(maze: Maze, cell: Cell) -> str:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class MazeResult(Result):
+    """The result of solving a maze. It has the fields of every `fewest.Result`, and these.
+
+    Attributes:
+        maze: The maze.
+        path: Every cell of the route, the start included.
+        order: The coins, as they are collected.
+        unreachable: A coin or the end, if the maze is unsolvable.
+        estimate: For a general method, the heuristic's value at the start.
+        heuristic: Its name.
+    """
+
     maze: Maze
     length: int | None = None
     lower_bound: int | None = None
-    path: list[Cell] | None = None  # every cell, the start included
-    order: list[Cell] | None = None  # the coins, as they are collected
-    unreachable: Cell | None = None  # a coin or the end, if the maze is unsolvable
-    estimate: int | None = None  # for a search of the grid: the heuristic's value at the start
+    path: list[Cell] | None = None
+    order: list[Cell] | None = None
+    unreachable: Cell | None = None
+    estimate: int | None = None
     heuristic: str = ""
 
     @property

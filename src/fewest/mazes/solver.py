@@ -57,13 +57,22 @@ def solve(
 ) -> MazeResult:
     """The fewest steps that collect every coin and then reach the end. The route may cross the end early.
 
-    start, end    In place of the maze's own. The end is a cell, 'any' or 'start'.
-    method        'permutations', 'held-karp', 'integer-program', or 'auto' for the fastest. Or one of
-                  `search.methods()`, such as 'a-star', which also takes the further options of `search.solve`.
-    heuristic     Selects a-star: 'none', 'manhattan', 'farthest-coin', 'spanning-tree', or a function
-                  f(here, coins_left, distances).
-    time_limit    Seconds. When they run out, the best route so far is `bounded`, with a proved lower bound.
-    memory_limit  Bytes for the nodes of a-star; by default 1 GB, or half the free memory if less.
+    Args:
+        maze: A Maze, its text, or a grid of 0 (open), 1 (wall) and 2 (coin).
+        start: In place of the maze's own.
+        end: In place of the maze's own: a cell, 'any' or 'start'.
+        method: 'permutations', 'held-karp', 'integer-program', or 'auto' for the fastest. Or one of `search.methods()`,
+            such as 'a-star', which also takes the further options of `search.solve`.
+        heuristic: Selects a-star: 'none', 'manhattan', 'farthest-coin', 'spanning-tree', or a function f(here,
+            coins_left, distances).
+        threads: How many to use. By default, all cores.
+        time_limit: Seconds. When they run out, the best route so far is `bounded`, with a proved lower bound.
+        memory_limit: Bytes for the nodes of a-star; by default 1 GB, or half the free memory if less.
+        progress: Whether long work shows its progress.
+        **more: The further options of `search.solve`, for a general method.
+
+    Returns:
+        The status, the route and its length.
     """
     limits: dict[str, Any] = {"threads": threads, "time_limit": time_limit, "memory_limit": memory_limit}
     checked = Maze(maze, start=start, end=end)
@@ -143,7 +152,17 @@ def _solve_one(route_method: str | None, settings: Settings, threads: int | None
 def shortest_steps(
     maze: MazeLike, start: "CellLike | None" = None, end: "CellLike | None" = None, **options: Any
 ) -> int:
-    """The fewest steps, or -1 if a coin or the end cannot be reached. The options are those of `solve`."""
+    """The fewest steps that collect every coin and then reach the end.
+
+    Args:
+        maze: A Maze, its text, or a grid of 0 (open), 1 (wall) and 2 (coin).
+        start: In place of the maze's own.
+        end: In place of the maze's own: a cell, 'any' or 'start'.
+        **options: Those of `solve`.
+
+    Returns:
+        The steps, or -1 if a coin or the end cannot be reached.
+    """
     result = solve(maze, start=start, end=end, **options)
     if result.status == "unsolvable":
         return -1

@@ -22,15 +22,30 @@ Row = tuple[int, list[str]]  # its line, and its cells
 
 
 def read_matrix(path: str | os.PathLike[str], *, format: str = "auto") -> Matrix:
+    """Read a matrix of distances from a file.
+
+    Args:
+        path: The file.
+        format: As in `parse_matrix`.
+
+    Returns:
+        The matrix.
+    """
     with plain.located(plain.name_of(path)):
         is_tsplib = format == "auto" and str(path).lower().endswith((".tsp", ".atsp"))
         return parse_matrix(plain.read(path), format="tsplib" if is_tsplib else format)
 
 
 def parse_matrix(text: str, *, format: str = "auto") -> Matrix:
-    """'matrix' says that the table has no labels, and 'labelled' that its first row and column are labels.
+    """Read a matrix of distances from text.
 
-    'pairs' says that each line has two points and their distance.
+    Args:
+        text: The matrix.
+        format: 'matrix' is a table without labels, and 'labelled' has them in its first row and column. 'pairs' has two
+            points and their distance on each line. 'tsplib' is TSPLIB's format. 'auto' tells them apart.
+
+    Returns:
+        The matrix.
     """
     text = plain.tidy(text)
     if one_of("matrix format", format, FORMATS) == "tsplib" or (format == "auto" and tsplib.recognises(text)):

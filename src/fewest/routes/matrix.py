@@ -23,6 +23,10 @@ class Matrix:
 
     None, NaN, infinity and a masked entry mean that there is no edge. 0 is a distance. The diagonal is ignored.
     A DataFrame's rows are matched to its columns by their labels.
+
+    Args:
+        distances: A square table: lists, an array or a DataFrame.
+        labels: A name for each point.
     """
 
     values: Array  # int64 if all are whole and fit, else float64; 0 where missing

@@ -8,9 +8,17 @@ from fewest.core.result import Result
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class RouteResult(Result):
-    order: list[int] | None = None  # each point once, in visiting order
-    round_trip: bool = False  # If so, `length` includes the way back.
-    labels: list[str] | None = None  # in visiting order, if the matrix has them
+    """The result of solving a matrix. It has the fields of every `fewest.Result`, and these.
+
+    Attributes:
+        order: Each point once, in visiting order.
+        round_trip: Whether `length` includes the way back.
+        labels: In visiting order, if the matrix has them.
+    """
+
+    order: list[int] | None = None
+    round_trip: bool = False
+    labels: list[str] | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"order": self.order, "round_trip": self.round_trip, "labels": self.labels}

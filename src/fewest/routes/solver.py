@@ -32,10 +32,17 @@ def solve(
 ) -> RouteResult:
     """The shortest route that visits each point exactly once.
 
-    start       A point's number or label, or 'any'. Text is a label if there is one like it, even '2'.
-    end         A point's number or label, 'any', or 'start' for a round trip.
-    method      'permutations', 'held-karp', 'integer-program', or 'auto' for the fastest.
-    time_limit  Seconds. When they run out, the best route so far is `bounded`, with a proved lower bound.
+    Args:
+        matrix: A Matrix, a square table of distances, or its text.
+        start: A point's number or label, or 'any'. Text is a label if there is one like it, even '2'.
+        end: A point's number or label, 'any', or 'start' for a round trip.
+        method: 'permutations', 'held-karp', 'integer-program', or 'auto' for the fastest.
+        threads: How many to use. By default, all cores.
+        time_limit: Seconds. When they run out, the best route so far is `bounded`, with a proved lower bound.
+        progress: Whether long work shows its progress.
+
+    Returns:
+        The status, the order of the points, and the route's length.
     """
     checked = (
         matrix if isinstance(matrix, Matrix) else parse_matrix(matrix) if isinstance(matrix, str) else Matrix(matrix)

@@ -32,10 +32,13 @@ from fewest.textbook import Problem
 class Instance:
     """A puzzle to solve: an object of a `Domain` class, a start, and a goal.
 
-    start, goal  Lists of whole numbers, equally long. Leave out the goal if the domain has its own `is_goal`.
-    heuristic    What `solve` uses when it is given none.
-
     A subclass may name its heuristics, and say how its states and moves look to people.
+
+    Args:
+        domain: The puzzle's rules.
+        start: A list of whole numbers.
+        goal: A list as long as the start. Leave it out if the domain has its own `is_goal`.
+        heuristic: What `solve` uses when it is given none.
     """
 
     # Each makes a Heuristic from (instance, backward, job). 'gap-K' also gets K, and 'pdb(GROUPS)' the groups.
@@ -276,13 +279,21 @@ class Instance:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class SearchResult(Result):
-    """`length` is the solution's cost, and `moves` are as the instance names them."""
+    """The result of a general search. It has the fields of every `fewest.Result`, and these.
+
+    Attributes:
+        instance: The puzzle.
+        moves: As the instance names them.
+        estimate: The heuristic's value at the start.
+        heuristic: The name of the heuristic that was used.
+        path: The `states`, as the domain has them.
+    """
 
     instance: Instance
     moves: tuple[Any, ...] | None = None
-    estimate: float | None = None  # the heuristic's value at the start
+    estimate: float | None = None
     heuristic: str = ""
-    path: list[Array] = field(default_factory=list, compare=False)  # `states`, as the domain has them
+    path: list[Array] = field(default_factory=list, compare=False)
 
     @property
     def states(self) -> tuple[Any, ...]:
@@ -314,7 +325,14 @@ class SearchResult(Result):
 
 @functools.singledispatch
 def instance_of(puzzle: Any) -> Instance:
-    """A puzzle as the engine sees it. Boards, mazes, levels and problems register how."""
+    """A puzzle as the engine sees it. Boards, mazes, levels and problems register how.
+
+    Args:
+        puzzle: Anything that `search.solve` takes.
+
+    Returns:
+        Its Instance, with a domain, a start and a goal.
+    """
     if isinstance(puzzle, Instance):
         return puzzle
     hint = (

@@ -35,11 +35,21 @@ def predict(
     seed: int | None = 1,
     progress: bool = True,
 ) -> dict[float, float]:
-    """For each bound, the nodes that the method 'ida-star' expands under it, as if no solution ended it early.
+    """Predict the nodes that the method 'ida-star' expands under each bound, as if no solution ended it early.
 
-    The puzzle and the heuristic are any that `solve` takes, and `pruning` is as there. BPMX is not taken into account.
-    At each depth it follows about `samples` nodes of each kind. The estimate has no bias, and is exact where no node
-    had to be dropped.
+    The estimate has no bias, and is exact where no node had to be dropped. BPMX is not taken into account.
+
+    Args:
+        puzzle: Anything that `search.solve` takes.
+        heuristic: A name, a function, or any other heuristic.
+        bounds: The bounds on f, one for each iteration to predict.
+        pruning: As in `solve`.
+        samples: About how many nodes of each kind to follow at each depth.
+        seed: Fixes the random choices.
+        progress: Whether long work shows its progress.
+
+    Returns:
+        For each bound, the nodes expanded.
     """
     instance, most = instance_of(puzzle), whole_number("The number of samples", samples, 1)
     if not isinstance(bounds, Iterable):

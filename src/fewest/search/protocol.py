@@ -20,12 +20,13 @@ Cost = Any  # an int or a float, as the domain has it
 class Domain(Compilable):
     """A puzzle's rules. A subclass sets `move_count` and writes `apply`; the rest has defaults.
 
-    move_count   Moves are numbered from 0 up to this.
-    undirected   Every move can be undone at the same cost. BPMX needs that, and it gives `reversed` for free.
-    least_cost   No move costs less. Bidirectional searches stop sooner for knowing it.
-    whole_costs  Every cost is a whole number, so a lower bound may be rounded up.
-
     If your class writes `cost`, nothing is assumed of its costs but what you declare.
+
+    Attributes:
+        move_count: Moves are numbered from 0 up to this.
+        undirected: Every move can be undone at the same cost. BPMX needs that, and it gives `reversed` for free.
+        least_cost: No move costs less. Bidirectional searches stop sooner for knowing it.
+        whole_costs: Every cost is a whole number, so a lower bound may be rounded up.
     """
 
     move_count: int
@@ -75,11 +76,12 @@ class Domain(Compilable):
 class Heuristic(Compilable):
     """An estimate of the cost from a state to the goal. A subclass writes `estimate`.
 
-    admissible  It never overestimates. Without that, no solution is called optimal.
-    consistent  A move lowers it by no more than the move's cost, and it is 0 at the goal.
-    whole       Its values are ints below 2^31.
-    shares      Whose moves it counts: for each piece, the share of their cost. Two heuristics may be added if the
-                shares of no move come to more than 1.
+    Attributes:
+        admissible: It never overestimates. Without that, no solution is called optimal.
+        consistent: A move lowers it by no more than the move's cost, and it is 0 at the goal.
+        whole: Its values are ints below 2^31.
+        shares: Whose moves it counts: for each piece, the share of their cost. Two heuristics may be added if the
+            shares of no move come to more than 1.
     """
 
     admissible = False

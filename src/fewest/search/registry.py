@@ -47,7 +47,14 @@ def specialist_for(puzzle: Any) -> Specialist | None:
 
 
 def methods(puzzle: Any = None) -> dict[str, str]:
-    """Each method's name and summary: the general ones, and those tuned for this puzzle's type."""
+    """List the methods.
+
+    Args:
+        puzzle: With a puzzle, the list also has the methods that are tuned for its type.
+
+    Returns:
+        Each method's summary, by its name.
+    """
     tuned = specialist.methods if (specialist := specialist_for(puzzle)) else {}
     return {name: method.summary for name, method in METHODS.items()} | tuned
 

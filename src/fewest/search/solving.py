@@ -31,26 +31,30 @@ def solve(
 ) -> Any:
     """The cheapest way from a puzzle's start to its goal, or what the method finds instead.
 
-    puzzle        An instance from `fewest.domains` or of your own, a Board, a Maze, a Level or a textbook.Problem.
-    method        One of `search.methods()`, or a search function of your own. 'auto' takes the best that fits.
-    heuristic     A name, a function, `search.heuristic(function, admissible=True)`, or an object of a Heuristic class.
-    weight        For a-star, focal and ara-star: accept up to this many times the optimum.
-    time_limit    Seconds of search. Compiling and building tables do not count.
-    node_limit    Expansions. Unlike a time limit, it gives the same result on any machine.
-    memory_limit  Bytes for the nodes; by default 1 GB, or half the free memory if less.
+    These further options suit some methods:
 
-    Further options:
+    - `reopen`, for a-star and greedy: whether a cheaper path opens an expanded state again.
+    - `bpmx`, for a-star and ida-star: neighbours raise each other's estimates.
+    - `pruning`, for ida-star and rbfs: False turns off the derived move pruner.
+    - `batch`, for a-star: expand so many nodes at a time, as a model that takes batches needs.
+    - `width`, for beam: the nodes kept in each layer.
+    - `guide`, for focal: a second heuristic, which picks among the focal nodes.
+    - `anytime`: find a solution early and better ones later. A limit or Ctrl-C returns the best, with its `history`.
+    - `compiled`: False runs the same search as plain Python, with the same counts.
 
-    reopen        For a-star and greedy: whether a cheaper path opens an expanded state again.
-    bpmx          For a-star and ida-star: neighbours raise each other's estimates.
-    pruning       For ida-star and rbfs: False turns off the derived move pruner.
-    batch         For a-star: expand so many nodes at a time, as a model that takes batches needs.
-    anytime       Find a solution early and better ones later. A limit or Ctrl-C returns the best, with its `history`.
-    width         For beam: the nodes kept in each layer.
-    guide         For focal: a second heuristic, which picks among the focal nodes.
-    compiled      False runs the same search as plain Python, with the same counts.
+    Args:
+        puzzle: An instance from `fewest.domains` or of your own, a Board, a Maze, a Level or a textbook.Problem.
+        method: One of `search.methods()`, or a search function of your own. 'auto' takes the best that fits.
+        heuristic: A name, a function, `search.heuristic(function, admissible=True)`, or an object of a Heuristic class.
+        weight: For a-star, focal and ara-star: accept up to this many times the optimum.
+        time_limit: Seconds of search. Compiling and building tables do not count.
+        node_limit: Expansions. Unlike a time limit, it gives the same result on any machine.
+        memory_limit: Bytes for the nodes; by default 1 GB, or half the free memory if less.
+        progress: Whether long work shows its progress.
+        **options: The further options above.
 
-    Returns a Result with `status`, `length`, `lower_bound`, `moves`, `expanded`, `generated` and `reopened`.
+    Returns:
+        A Result with `status`, `length`, `lower_bound`, `moves`, `expanded`, `generated` and `reopened`.
     """
     limits = {"time_limit": time_limit, "node_limit": node_limit, "memory_limit": memory_limit}
     [result] = results(
@@ -62,7 +66,13 @@ def solve(
 def solve_all(puzzles: Iterable[Any], *, progress: bool = True, **options: Any) -> list[Any]:
     """Solve many puzzles: one to each of `threads` threads, or to each thread of a Dask `client`.
 
-    The other options are those of `solve`. Limits hold for each puzzle.
+    Args:
+        puzzles: Any that `solve` takes.
+        progress: Whether long work shows its progress.
+        **options: `threads`, `client`, and those of `solve`. Limits hold for each puzzle.
+
+    Returns:
+        The results, in the puzzles' order.
     """
     if isinstance(puzzles, str) or not isinstance(puzzles, Iterable):
         raise InputError("Expected a list of puzzles. For one, use search.solve.")

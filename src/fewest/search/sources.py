@@ -120,11 +120,19 @@ def heuristic(
 ) -> Declared:
     """A function as a heuristic, with your promises.
 
-    The function is `f(state)`, or `f(state, target)`, which a bidirectional search also calls with the start as the
-    target. Its solutions count as optimal only if you declare it `admissible` (it never overestimates) or
-    `consistent` (a move lowers it by at most the move's cost, and it is 0 at the goal, which implies admissible).
+    Its solutions count as optimal only if you declare it `admissible` or `consistent`.
 
-    If it draws from `np.random` or `random`, give a `seed`. Its value for a state is then the same every time.
+    Args:
+        function: `f(state)`, or `f(state, target)`, which a bidirectional search also calls with the start as the
+            target.
+        admissible: Your promise that it never overestimates.
+        consistent: Your promise that a move lowers it by at most the move's cost, and that it is 0 at the goal. That
+            implies admissible.
+        name: What results and plots call it.
+        seed: If the function draws from `np.random` or `random`: its value for a state is then the same every time.
+
+    Returns:
+        The heuristic.
     """
     if isinstance(function, type):
         raise InputError(f"Give an object of the class: {function.__name__}(), with brackets.")
@@ -136,7 +144,15 @@ def heuristic(
 
 
 def maximum(*heuristics: Any, name: str | None = None) -> Described:
-    """The greatest of several heuristics. It is admissible if all are."""
+    """The greatest of several heuristics. It is admissible if all are.
+
+    Args:
+        *heuristics: The parts: names, functions, or other heuristics.
+        name: What results and plots call it.
+
+    Returns:
+        The heuristic.
+    """
     return Combination(name or f"max({_names(heuristics)})", "max", heuristics)
 
 
@@ -145,6 +161,14 @@ def total(*heuristics: Any, admissible: bool = False, name: str | None = None) -
 
     It counts as admissible only where that is known: if its parts are, and no move is counted twice. That holds for
     pattern databases of different tiles, and for multiples that add up to at most 1. Otherwise, you may promise it.
+
+    Args:
+        *heuristics: The parts: names, functions, or other heuristics.
+        admissible: Your promise that it never overestimates.
+        name: What results and plots call it.
+
+    Returns:
+        The heuristic.
     """
     if admissible and len(heuristics) == 1:
         heuristics = (*heuristics, "none")
@@ -152,7 +176,16 @@ def total(*heuristics: Any, admissible: bool = False, name: str | None = None) -
 
 
 def scaled(heuristic: Any, factor: float, *, name: str | None = None) -> Described:
-    """A heuristic times a positive number. Past 1, it is no longer admissible."""
+    """A heuristic times a positive number. Past 1, it is no longer admissible.
+
+    Args:
+        heuristic: A name, a function, or any other heuristic.
+        factor: Above 0.
+        name: What results and plots call it.
+
+    Returns:
+        The heuristic.
+    """
     if isinstance(factor, bool) or not isinstance(factor, numbers.Real) or not 0 < float(factor) <= MOST_FACTOR:
         raise InputError(f"A heuristic's factor is a number above 0, and up to {MOST_FACTOR:,}, not {factor!r}.")
     return Combination(
@@ -164,6 +197,14 @@ def at_random(*heuristics: Any, seed: int = 0, name: str | None = None) -> Descr
     """For each state, one of several heuristics. The seed and the state fix which, so a search repeats.
 
     It is admissible if all are, but not consistent. Search with `bpmx=True` to gain from that.
+
+    Args:
+        *heuristics: The parts: names, functions, or other heuristics.
+        seed: Fixes which part answers for which state.
+        name: What results and plots call it.
+
+    Returns:
+        The heuristic.
     """
     return Combination(name or f"random({_names(heuristics)})", "random", heuristics, chance.check_seed(seed))
 

@@ -63,9 +63,17 @@ def raise_if_stopped(run: Run) -> None:
 def depth_counts(
     puzzle: Any, *, time_limit: float | None = None, memory_limit: int | None = None, progress: bool = True
 ) -> list[int]:
-    """How many states are 0, 1, 2 ... moves from the goal, whatever the moves cost.
+    """Count the states at each distance from the goal, in moves, whatever those cost.
 
-    Every state is kept, so `memory_limit` sets the reach: about 25 million states in the default of 1 GB.
+    Args:
+        puzzle: Anything that `search.solve` takes.
+        time_limit: Seconds of search.
+        memory_limit: Bytes. Every state is kept, so this sets the reach: about 25 million states in the default of 1
+            GB.
+        progress: Whether long work shows its progress.
+
+    Returns:
+        How many states are 0, 1, 2 ... moves from the goal.
     """
     instance = instance_of(puzzle)
     limits: dict[str, Any] = {"time_limit": time_limit, "memory_limit": memory_limit}

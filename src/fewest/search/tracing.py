@@ -22,11 +22,11 @@ from fewest.search.storage.plain import PlainLog
 class Event(NamedTuple):
     """One thing that a search did.
 
-    expand    took the state, to make its children
-    generate  made it from `parent`, and will come back to it
-    cut       made it, and dropped it. A duplicate has no `h`.
-    back      forgot all below it, as RBFS does. `g + h` is the least f that was there.
-    goal      found a solution of cost `g` through it
+    - `expand`: took the state, to make its children
+    - `generate`: made it from `parent`, and will come back to it
+    - `cut`: made it, and dropped it. A duplicate has no `h`.
+    - `back`: forgot all below it, as RBFS does. `g + h` is the least f that was there.
+    - `goal`: found a solution of cost `g` through it
     """
 
     kind: Literal["expand", "generate", "cut", "back", "goal"]
@@ -106,5 +106,13 @@ class Trace(Iterator[Event]):
 
 
 def trace(puzzle: Any, **options: Any) -> Trace:
-    """Every event of a search, in order. The options are those of `solve`, and so are the counts."""
+    """Run a search as plain Python, an event at a time. Its counts are those of `solve`.
+
+    Args:
+        puzzle: Anything that `search.solve` takes.
+        **options: Those of `solve`.
+
+    Returns:
+        An iterator of Events. When they end, its `result` is what `solve` would return.
+    """
     return Trace(instance_of(puzzle), Settings.checked(**options), Job(1))

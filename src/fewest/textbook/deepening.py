@@ -6,7 +6,14 @@ from fewest.textbook.problem import Estimate, Node, Problem, State, Step, Steps,
 
 
 def depth_first(problem: Problem[State]) -> Steps[State]:
-    """Newest node first. It finds a path, but seldom a short one."""
+    """Newest node first. It finds a path, but seldom a short one.
+
+    Args:
+        problem: What to search.
+
+    Returns:
+        A generator of the search's steps.
+    """
     stack, seen = [Node(problem.start)], {problem.start}
     yield Step("start", stack[0])
     while stack:
@@ -28,6 +35,13 @@ def ida_star(problem: Problem[State], h: Estimate[State] = no_estimate) -> Steps
     """Depth-first under a bound on f = g + h, which rises to the least f that passed it.
 
     Optimal if h never overestimates, and it remembers only the path that it is on.
+
+    Args:
+        problem: What to search.
+        h: A function that estimates a state's cost to the goal.
+
+    Returns:
+        A generator of the search's steps.
     """
     root = Node(problem.start)
     bound = h(root.state)
@@ -55,5 +69,12 @@ def ida_star(problem: Problem[State], h: Estimate[State] = no_estimate) -> Steps
 
 
 def iterative_deepening(problem: Problem[State]) -> Steps[State]:
-    """IDA* that knows nothing: the bound is on the cost so far."""
+    """IDA* that knows nothing: the bound is on the cost so far.
+
+    Args:
+        problem: What to search.
+
+    Returns:
+        A generator of the search's steps.
+    """
     return ida_star(problem, no_estimate)

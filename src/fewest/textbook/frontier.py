@@ -9,7 +9,14 @@ from fewest.textbook.problem import Estimate, Node, Problem, State, Step, Steps,
 
 
 def breadth_first(problem: Problem[State]) -> Steps[State]:
-    """Oldest node first. It finds the fewest steps, which is the cheapest path if all steps cost the same."""
+    """Oldest node first. It finds the fewest steps, which is the cheapest path if all steps cost the same.
+
+    Args:
+        problem: What to search.
+
+    Returns:
+        A generator of the search's steps.
+    """
     frontier, seen, costs = deque([Node(problem.start)]), {problem.start}, set[float]()
     yield Step("start", frontier[0])
     while frontier:
@@ -29,12 +36,28 @@ def breadth_first(problem: Problem[State]) -> Steps[State]:
 
 
 def a_star(problem: Problem[State], h: Estimate[State] = no_estimate) -> Steps[State]:
-    """Least f = g + h first. Optimal if h never overestimates. Without h, this is Dijkstra's algorithm."""
+    """Least f = g + h first. Optimal if h never overestimates. Without h, this is Dijkstra's algorithm.
+
+    Args:
+        problem: What to search.
+        h: A function that estimates a state's cost to the goal.
+
+    Returns:
+        A generator of the search's steps.
+    """
     return _best_first(problem, h, lambda g, estimate: g + estimate, proved=True)
 
 
 def greedy(problem: Problem[State], h: Estimate[State]) -> Steps[State]:
-    """Least h first. Often quick, and seldom optimal."""
+    """Least h first. Often quick, and seldom optimal.
+
+    Args:
+        problem: What to search.
+        h: A function that estimates a state's cost to the goal.
+
+    Returns:
+        A generator of the search's steps.
+    """
     return _best_first(problem, h, lambda g, estimate: estimate, proved=False)
 
 

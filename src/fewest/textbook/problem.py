@@ -17,9 +17,17 @@ def no_estimate(state: object) -> float:
 
 @dataclass(frozen=True)
 class Problem(Generic[State]):
+    """Anything to search, with states that are hashable.
+
+    Attributes:
+        start: The first state.
+        is_goal: A function that tells whether a state is a goal.
+        successors: A function that gives a state's successors, each as (action, next state, cost).
+    """
+
     start: State
     is_goal: Callable[[State], bool]
-    successors: Callable[[State], Iterable[tuple[Any, State, float]]]  # action, next state, cost
+    successors: Callable[[State], Iterable[tuple[Any, State, float]]]
 
     @classmethod
     def from_edges(
@@ -39,7 +47,14 @@ class Problem(Generic[State]):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Node(Generic[State]):
-    """A state, and the path by which the search came to it. `g` is that path's cost."""
+    """A state, and the path by which the search came to it.
+
+    Attributes:
+        state: The state.
+        g: The path's cost.
+        parent: The node before this one, or None at the start.
+        action: What led here from the parent.
+    """
 
     state: State
     g: float = 0
@@ -66,11 +81,11 @@ class Node(Generic[State]):
 class Step(Generic[State]):
     """One thing that a search did.
 
-    start     began, or began again under a new `bound`
-    expand    took the node, to make its children
-    generate  made the node, and will come back to it
-    cut       made the node, and dropped it, for the `reason` given
-    goal      found the goal; `proved` if no path can be cheaper, given an admissible heuristic
+    - `start`: began, or began again under a new `bound`
+    - `expand`: took the node, to make its children
+    - `generate`: made the node, and will come back to it
+    - `cut`: made the node, and dropped it, for the `reason` given
+    - `goal`: found the goal; `proved` if no path can be cheaper, given an admissible heuristic
     """
 
     event: Literal["start", "expand", "generate", "cut", "goal"]

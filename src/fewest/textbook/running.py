@@ -13,14 +13,27 @@ from fewest.textbook.problem import Node, Steps
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class PathResult(Result):
-    """`length` is the path's cost."""
+    """The result of a textbook search. It has the fields of every `fewest.Result`, where `length` is the path's cost.
+
+    Attributes:
+        states: Along the solution, from the start to the goal.
+        actions: Those that lead from each state to the next.
+    """
 
     states: tuple[Any, ...] = ()
     actions: tuple[Any, ...] = ()
 
 
 def run(steps: Steps[Any], *, time_limit: float | None = None) -> PathResult:
-    """Take all of a search's steps, and count them. `optimal` trusts the heuristic, unless the path shows it wrong."""
+    """Take all of a search's steps, and count them. `optimal` trusts the heuristic, unless the path shows it wrong.
+
+    Args:
+        steps: What one of the searches returns.
+        time_limit: Seconds.
+
+    Returns:
+        The status, the path and the counts.
+    """
     limit, began = seconds_allowed(time_limit), time.perf_counter()
     status: Status = "unsolvable"
     rounds: list[list[Any]] = [[None, 0, 0]]  # bound, expanded, generated

@@ -26,8 +26,10 @@ ShapeLike: TypeAlias = "Shape | str | int"
 class Board:
     """An immutable board. 0 is the blank.
 
-    `goal` is 'last' (the default), 'first' or 'snail', after where the blank ends up, or any board.
-    A flat list of tiles needs a `shape` unless it is square.
+    Args:
+        tiles: Rows of tiles, a flat list, a typed board such as '8 2 0/4 6 1/3 7 5', or another Board.
+        goal: 'last' (the default), 'first' or 'snail', after where the blank ends up; or any board.
+        shape: Rows and columns. Only a flat list that is not square needs it.
     """
 
     __slots__ = ("_puzzle", "_tiles")
@@ -168,9 +170,17 @@ def parse_boards(
     format: str = "auto",
     blank: str | int | None = None,
 ) -> list[Board]:
-    """Every board in a text. `blank` is its symbol for the blank, if that is not a usual one.
+    """Read every board in a text.
 
-    `goal` outranks a goal that the text gives, which outranks blank last.
+    Args:
+        text: In any of the forms that `read_boards` knows.
+        goal: It outranks a goal that the text gives, which outranks blank last.
+        shape: Rows and columns. Only flat boards that are not square need it.
+        format: One of the input formats. 'auto' tells them apart.
+        blank: The text's symbol for the blank, if that is not a usual one.
+
+    Returns:
+        The boards, in order.
     """
     boards = _parsed(text, goal, shape, format, blank)
     is_pair = len(boards) == 2 and boards[0].shape == boards[1].shape and goal is None
@@ -207,7 +217,18 @@ def read_boards(
     format: str = "auto",
     blank: str | int | None = None,
 ) -> list[Board]:
-    """Every board in a file: typed, flat, Princeton, Ecole 42, Burns and Ruml, packed, Python or JSON."""
+    """Every board in a file: typed, flat, Princeton, Ecole 42, Burns and Ruml, packed, Python or JSON.
+
+    Args:
+        path: The file.
+        goal: It outranks a goal that the file gives, which outranks blank last.
+        shape: Rows and columns. Only flat boards that are not square need it.
+        format: One of the input formats. 'auto' tells them apart.
+        blank: The file's symbol for the blank, if that is not a usual one.
+
+    Returns:
+        The boards, in order.
+    """
     with plain.located(plain.name_of(path)):
         return parse_boards(plain.read(path), goal=goal, shape=shape, format=format, blank=blank)
 

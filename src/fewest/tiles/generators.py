@@ -24,9 +24,19 @@ def random_boards(
     goal: BoardLike = "last",
     level: str = "random",
 ) -> list[Board]:
-    """Solvable boards: uniformly random, or of the level 'easy', 'moderate' or 'hard'.
+    """Random boards that can be solved.
 
-    A level is a range of Manhattan distances. On other shapes than 4x4, it is scaled by a random board's mean.
+    Args:
+        count: How many.
+        seed: Fixes the random choices.
+        shape: Rows and columns, or one side of a square.
+        goal: 'last', 'first' or 'snail', after where the blank ends up; or any board.
+        level: 'random' draws evenly from all boards. 'easy', 'moderate' and 'hard' are Wong's ranges of Manhattan
+            distance: 5 to 24, 21 to 45, and 41 or more. On other shapes than 4x4, they are scaled by a random board's
+            mean.
+
+    Returns:
+        The boards.
     """
     puzzle, rng = Board.solved(shape, goal=goal).puzzle, _generator(seed)
     if one_of("level", level, ["random", *LEVELS]) == "random":
@@ -49,6 +59,13 @@ def hard_boards(count: int, *, seed: int | None = None) -> list[Board]:
 
     Each is a walk of 10 to 99 attempted moves from an 80-move board or one of the six slow boards, kept if its
     Manhattan distance is at least 46.
+
+    Args:
+        count: How many.
+        seed: Fixes the random choices.
+
+    Returns:
+        The boards. Two of them may be the same.
     """
     starts, rng = named_set("eighty-moves") + named_set("six-boards"), _generator(seed)
     puzzle = starts[0].puzzle

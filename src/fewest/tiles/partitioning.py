@@ -18,12 +18,18 @@ def best_partition(
     mirror: bool = True,
     **options: Any,
 ) -> Any:
-    """The pattern database with groups of these sizes that has the greatest mean on random boards, as far as is found.
+    """Look for the pattern database that has the greatest mean estimate on random boards.
 
-    shape                By default the smallest square that holds the tiles.
-    blank_aware, mirror  As in `pattern_database`. They count in the search too.
+    Args:
+        sizes: How many tiles each group has.
+        shape: By default the smallest square that holds the tiles.
+        goal: 'last', 'first' or 'snail', after where the blank ends up; or any board.
+        blank_aware: As in `pattern_database`. It counts in the search too.
+        mirror: Likewise.
+        **options: Those of `heuristics.best_partition`.
 
-    The other options are those of `heuristics.best_partition`. The result's `groups` are the tiles.
+    Returns:
+        The best database that was found, as a heuristic. Its `groups` are the tiles.
     """
     checked = partitions.check_sizes(sizes)
     side = next((side for side in (2, 3, 4) if sum(checked) < side**2), 5)

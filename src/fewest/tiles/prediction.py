@@ -43,6 +43,19 @@ def predict_average(
 
     Up to 9 cells the shares are exact, and so is the result. Past that they come from `samples` random boards, which
     miss the rare low values, so the result is too low for large bounds. One board may be far from the average.
+
+    Args:
+        heuristic: A consistent built-in heuristic.
+        bounds: The bounds on f, one for each iteration to predict.
+        shape: Rows and columns, or one side of a square.
+        goal: 'last', 'first' or 'snail', after where the blank ends up; or any board.
+        reductions: As in `solve`.
+        samples: How many random boards to measure.
+        seed: Fixes the random choices.
+        progress: Whether long work shows its progress.
+
+    Returns:
+        For each bound, the mean of the nodes expanded in a whole iteration.
     """
     chosen, puzzle, wanted = catalogue.require_tuned(heuristic), Board.solved(shape, goal=goal).puzzle, _checked(bounds)
     chosen.check_fit(puzzle)
@@ -98,6 +111,18 @@ def predict(
     and lets them stand for the rest. The estimate has no bias, and is exact where no node had to be dropped.
 
     The nodes are those of the method 'depth-first'; or of 'ida-star', under a heuristic that only that one can use.
+
+    Args:
+        board: A Board, or what makes one: rows of tiles, or text.
+        heuristic: A name, a function, or any other heuristic.
+        bounds: The bounds on f, one for each iteration to predict.
+        reductions: As in `solve`.
+        samples: The most nodes to follow of each h at each depth.
+        seed: Fixes the random choices.
+        progress: Whether long work shows its progress.
+
+    Returns:
+        For each bound, the nodes expanded in a whole iteration.
     """
     checked, chosen, wanted = as_board(board), catalogue.tuned(heuristic), _checked(bounds)
     if not chosen:

@@ -5,7 +5,14 @@ from fewest.tiles.board import Board, BoardLike, as_board
 
 
 def problem(board: BoardLike) -> Problem[Board]:
-    """States are boards, and actions are the blank's moves. For a heuristic, try `lambda board: board.manhattan`."""
+    """A board as a problem for the searches in `fewest.textbook`. For a heuristic, try `lambda board: board.manhattan`.
+
+    Args:
+        board: A Board, or what makes one: rows of tiles, or text.
+
+    Returns:
+        A Problem whose states are boards, and whose actions are the blank's moves.
+    """
     return Problem(
         start=as_board(board),
         is_goal=lambda state: state.is_solved,

@@ -11,13 +11,23 @@ from fewest.tiles.moves import NOTATIONS
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class TileResult(Result):
+    """The result of solving a board. It has the fields of every `fewest.Result`, and these.
+
+    Attributes:
+        board: The start, with its goal.
+        moves: The blank's moves, as U, D, L and R. `Board.write_moves` gives other notations.
+        estimate: The heuristic's value at the start.
+        heuristic: The name of the heuristic that was used.
+        best_moves: After a limit, the shortest solution that was found, although it is not proved good enough.
+    """
+
     board: Board
     length: int | None = None
     lower_bound: int | None = None
-    moves: str | None = None  # the blank's, as U, D, L and R; see Board.write_moves for other notations
-    estimate: int | None = None  # the heuristic's value at the start
+    moves: str | None = None
+    estimate: int | None = None
     heuristic: str = ""
-    best_moves: str | None = None  # After a limit: the best solution that was found, although not within the weight.
+    best_moves: str | None = None
 
     @property
     def puzzle(self) -> Board:

@@ -23,11 +23,26 @@ SETS = {
 
 
 def named_set(name: str) -> list[Board]:
-    """The boards of one of SETS, with the goal that they were published for."""
+    """The boards of a published set.
+
+    Args:
+        name: 'korf100', 'korf-felner50', 'six-boards' or 'eighty-moves'. `SETS` has their citations.
+
+    Returns:
+        The boards, with the goal that they were published for. In Korf's two sets, the blank comes first.
+    """
     return [Board(row[0], goal=SETS[name].goal) for row in _rows(name)]
 
 
 def published_lengths(name: str) -> list[int]:
+    """The published optimal lengths of a set's boards.
+
+    Args:
+        name: As in `named_set`.
+
+    Returns:
+        The lengths, in the boards' order.
+    """
     return [int(row[1]) for row in _rows(name)]
 
 

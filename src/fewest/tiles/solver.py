@@ -37,26 +37,33 @@ def solve(
 ) -> TileResult:
     """The fewest moves that take a board to its goal.
 
-    heuristic     A name such as 'manhattan' or 'max(pdb-6-6-3,walking-distance)', or a function
-                  f(tiles, goal, width). 'auto' takes the best, and builds tables only for a board that needs them.
-    method        The tuned IDA*, as 'batched' (the fastest up to 4x4), 'both-ends' (the fastest on a hard 24-puzzle) or
-                  'depth-first' (any heuristic and board; its counts repeat exactly); or one of `search.methods()`, such
-                  as 'a-star', which also takes the further options of `search.solve`. 'auto' takes the fastest, or
-                  depth-first if you choose reductions.
-    reductions    For the tuned IDA*: 'all', 'none' (only the move back is pruned), or some of 'symmetry', 'circular',
-                  'starting-order' and 'automaton'.
-    weight        Accept a solution of up to this many times the fewest moves. With the tuned IDA*, math.inf gives
-                  one at once. With 'a-star', this is weighted A*.
-    anytime       Have a solution at once, and shorten it until it is proved, a limit comes, or Ctrl-C is pressed. The
-                  result is the best so far, with a proved lower bound and its `history`.
-    threads       All cores by default.
-    time_limit    Seconds of search. Compiling and building tables do not count.
-    node_limit    Expansions, on one thread. 'batched' and 'both-ends' may pass it by a batch.
-    memory_limit  Bytes for the nodes of a search that keeps them; by default 1 GB, or half the free memory if less.
-                  Also for the tables that 'auto' chooses; by default half the free memory.
-    checkpoint    A file in which the tuned IDA* saves its progress, and from which it resumes.
-    references    Use reference boards, and learn slow ones: True for your collection, or a tiles.References.
-    client        A Dask client, whose workers share the board's large iterations.
+    Args:
+        board: A Board, or what makes one: rows of tiles, or text.
+        heuristic: A name such as 'manhattan' or 'max(pdb-6-6-3,walking-distance)', or a function f(tiles, goal, width).
+            'auto' takes the best, and builds tables only for a board that needs them.
+        method: The tuned IDA*, as 'batched' (the fastest up to 4x4), 'both-ends' (the fastest on a hard 24-puzzle) or
+            'depth-first' (any heuristic and board; its counts repeat exactly); or one of `search.methods()`, such as
+            'a-star', which also takes the further options of `search.solve`. 'auto' takes the fastest, or depth-first
+            if you choose reductions.
+        reductions: For the tuned IDA*: 'all', 'none' (only the move back is pruned), or some of 'symmetry', 'circular',
+            'starting-order' and 'automaton'.
+        weight: Accept a solution of up to this many times the fewest moves. With the tuned IDA*, math.inf gives one at
+            once. With 'a-star', this is weighted A*.
+        anytime: Have a solution at once, and shorten it until it is proved, a limit comes, or Ctrl-C is pressed. The
+            result is the best so far, with a proved lower bound and its `history`.
+        threads: All cores by default.
+        time_limit: Seconds of search. Compiling and building tables do not count.
+        node_limit: Expansions, on one thread. 'batched' and 'both-ends' may pass it by a batch.
+        memory_limit: Bytes for the nodes of a search that keeps them; by default 1 GB, or half the free memory if less.
+            Also for the tables that 'auto' chooses; by default half the free memory.
+        checkpoint: A file in which the tuned IDA* saves its progress, and from which it resumes.
+        references: Use reference boards, and learn slow ones: True for your collection, or a tiles.References.
+        client: A Dask client, whose workers share the board's large iterations.
+        progress: Whether long work shows its progress.
+        **more: The further options of `search.solve`, for a general method.
+
+    Returns:
+        The status, the moves and the counts.
     """
     [(_, result)] = results(
         [as_board(board)],
@@ -80,7 +87,16 @@ def solve(
 
 
 def solve_all(boards: Iterable[BoardLike], *, progress: bool = True, **options: Any) -> list[TileResult]:
-    """Solve many boards, a board to a thread or Dask worker. The options are `solve`'s; limits hold for each board."""
+    """Solve many boards, a board to each thread or Dask worker.
+
+    Args:
+        boards: Boards, or what makes them.
+        progress: Whether long work shows its progress.
+        **options: Those of `solve`. Limits hold for each board.
+
+    Returns:
+        The results, in the boards' order.
+    """
     return list(batches.in_order(results(as_boards(boards), "Solving", progress, **options)))
 
 

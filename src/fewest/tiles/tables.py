@@ -24,9 +24,18 @@ __all__ = ["StoredTable", "build", "clear", "histograms", "stored", "verify"]
 
 
 class StoredTable(NamedTuple):
+    """A table in the cache.
+
+    Attributes:
+        name: Its file's name, which lists goal cells rather than tiles.
+        size: In bytes.
+        build_seconds: How long it took to build, or None if the file's header is damaged.
+        build_threads: How many threads built it.
+    """
+
     name: str
-    size: int  # bytes
-    build_seconds: float | None  # None if the file's header is damaged
+    size: int
+    build_seconds: float | None
     build_threads: int | None
 
 
@@ -37,7 +46,17 @@ def build(
     goal: BoardLike = "last",
     progress: bool = True,
 ) -> list[StoredTable]:
-    """Build the tables of a heuristic, where they are missing or damaged. The shape follows from the name."""
+    """Build the tables of a heuristic, where they are missing or damaged.
+
+    Args:
+        heuristic: A built-in heuristic. 'auto' is the best for the shape.
+        shape: Rows and columns. By default they follow from the heuristic's name.
+        goal: 'last', 'first' or 'snail', after where the blank ends up; or any board.
+        progress: Whether long work shows its progress.
+
+    Returns:
+        The heuristic's tables.
+    """
     chosen, puzzle = _resolve(heuristic, shape, goal)
     forget_evaluators()
     jobs.run(lambda job: chosen.prepare(puzzle, job), threads=1, progress=progress)
@@ -47,7 +66,16 @@ def build(
 def stored(
     name: str | Heuristic | None = None, *, shape: "ShapeLike | None" = None, goal: "BoardLike | None" = None
 ) -> list[StoredTable]:
-    """The tables on disk: all, one by its own name, or a heuristic's. Without a goal, those of any usual one."""
+    """List the tables on disk.
+
+    Args:
+        name: A table's own name, or a heuristic. By default, all tables.
+        shape: Rows and columns. By default they follow from the heuristic's name.
+        goal: Only the tables for this goal. By default, those of any usual one.
+
+    Returns:
+        The tables.
+    """
     names = store.names()
     if name in names:
         names = [str(name)]
@@ -70,7 +98,17 @@ def verify(
     goal: "BoardLike | None" = None,
     progress: bool = True,
 ) -> dict[str, str | None]:
-    """What is wrong with each stored table; None if nothing. Tests the checksum, and a sample of entries."""
+    """Test stored tables: each one's checksum, and a sample of its entries.
+
+    Args:
+        name: As in `stored`.
+        shape: As in `stored`.
+        goal: As in `stored`.
+        progress: Whether long work shows its progress.
+
+    Returns:
+        For each table's name, what is wrong with it, or None.
+    """
     names = [table.name for table in stored(name, shape=shape, goal=goal)]
 
     def faults(job: Job) -> Iterator[tuple[str, str | None]]:
@@ -90,7 +128,16 @@ def verify(
 def clear(
     name: str | Heuristic | None = None, *, shape: "ShapeLike | None" = None, goal: "BoardLike | None" = None
 ) -> list[StoredTable]:
-    """Delete stored tables, and return them. Without a name, delete all, and the compiled kernels too."""
+    """Delete stored tables.
+
+    Args:
+        name: As in `stored`. Without a name, all tables go, and the compiled kernels too.
+        shape: As in `stored`.
+        goal: As in `stored`.
+
+    Returns:
+        The tables that were deleted.
+    """
     tables = stored(name, shape=shape, goal=goal)
     forget_evaluators()
     try:
@@ -111,7 +158,17 @@ def histograms(
     goal: BoardLike = "last",
     progress: bool = True,
 ) -> dict[tuple[int, ...], list[int]]:
-    """For each group of a classic pattern database, how many entries hold 0, 1, 2 and so on."""
+    """Count the values in a classic pattern database.
+
+    Args:
+        heuristic: A classic database, such as 'pdb-6-6-3'. A blank-aware one stores no whole values.
+        shape: Rows and columns. By default they follow from the heuristic's name.
+        goal: 'last', 'first' or 'snail', after where the blank ends up; or any board.
+        progress: Whether long work shows its progress.
+
+    Returns:
+        For each group of tiles, how many entries hold 0, 1, 2 and so on.
+    """
     chosen, puzzle = _resolve(heuristic, shape, goal)
     if not isinstance(chosen, Patterns) or chosen.blank_aware:
         raise InputError(f"Only a classic pattern database, such as pdb-6-6-3, stores whole values; not {chosen.name}.")

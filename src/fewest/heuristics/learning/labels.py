@@ -17,19 +17,36 @@ PUZZLES_AT_A_TIME, MOST_FAILURES = 8, 5
 
 
 class Labelled(NamedTuple):
-    states: Array  # a row for each
+    """States with their distances from the goal, as `labelled` gives them.
+
+    Attributes:
+        states: An array with a row for each state.
+        distances: Each one's distance.
+        exact: Where this is False, the distance is the best that is known, and the truth may be less.
+    """
+
+    states: Array
     distances: Array
-    exact: Array  # Where this is False, the distance is the best that is known, and the truth may be less.
+    exact: Array
 
 
 def labelled(
     on: Any, count: int = 10_000, *, seed: int = 0, seconds_each: float = 0.2, progress: bool = True
 ) -> Labelled:
-    """Up to `count` different states with their distances from the goal, as arrays: (states, distances, exact).
+    """Different states of a puzzle, with their distances from the goal.
 
     If the puzzle has up to two million states, they are drawn evenly from all that can reach the goal, and every
-    distance is exact. Otherwise it solves scrambled puzzles, for up to `seconds_each`, and takes the states along the
-    solutions. A state is a row of numbers, as a model gets it in `heuristics.batched`.
+    distance is exact. Otherwise it solves scrambled puzzles, and takes the states along the solutions.
+
+    Args:
+        on: A puzzle. Its moves and its goal are what counts.
+        count: The most states to give.
+        seed: Fixes the random choices.
+        seconds_each: The time limit for each scrambled puzzle.
+        progress: Whether long work shows its progress.
+
+    Returns:
+        Three arrays: (states, distances, exact). A state is a row of numbers, as a model gets it in `batched`.
     """
     instance, wanted = instance_of(on), whole_number("The number of states", count, 1)
     rng, limit = np.random.default_rng(whole_number("The seed", seed)), seconds_allowed(seconds_each)

@@ -60,7 +60,8 @@ def puzzle_served(instance: Instance) -> dict[str, Any]:
 class Learned(Described):
     """A heuristic from `heuristics.learn`. It is never taken as admissible.
 
-    curve  A dict for each round of training. `lab.plot_learning` draws it.
+    Attributes:
+        curve: A dict for each round of training. `lab.plot_learning` draws it.
     """
 
     name: str
@@ -97,7 +98,14 @@ class Learned(Described):
 
 
 def load(path: str | os.PathLike[str]) -> Learned:
-    """A learned heuristic from the file that its `save` wrote. Reading it runs no code."""
+    """Read a learned heuristic. That runs no code.
+
+    Args:
+        path: The file that its `save` wrote.
+
+    Returns:
+        The heuristic.
+    """
     with plain.located(path):
         try:
             data = Path(path).expanduser().read_bytes()

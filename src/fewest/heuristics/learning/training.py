@@ -57,11 +57,17 @@ def learn(
 ) -> Learned:
     """Learn a heuristic for a puzzle's moves and goal, from nothing, on one core. It is never taken as admissible.
 
-    rounds      How long to train. With the `seed`, that fixes the result.
-    time_limit  Seconds, after which it returns what it has. So does Ctrl-C.
-    cache       Keep the result on disk, and return it at once the next time. Training that was cut short is not kept.
+    Args:
+        on: A puzzle. Its moves and its goal are what counts.
+        rounds: How long to train. With the `seed`, that fixes the result.
+        seed: Fixes the random choices.
+        time_limit: Seconds, after which it returns what it has. So does Ctrl-C.
+        cache: Keep the result on disk, and return it at once the next time. Training that was cut short is not kept.
+        name: What results and plots call it.
+        progress: Whether long work shows its progress.
 
-    The result's `curve` tells how it went, and `lab.plot_learning` draws that. `save` writes it to a file.
+    Returns:
+        The heuristic. Its `curve` tells how training went, and `lab.plot_learning` draws that.
     """
     instance, rounds = instance_of(on), whole_number("The number of rounds", rounds, 1)
     seed, limit = whole_number("The seed", seed), seconds_allowed(time_limit)

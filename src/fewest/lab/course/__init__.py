@@ -11,10 +11,17 @@ __all__ = ["Verdict", "copy_course", "exercise", "figure"]
 
 
 def exercise(name: str, answer: Any) -> Verdict:
-    """Check an answer to one of the course's exercises. `...` stands for none yet, also inside a function.
+    """Check an answer to one of the course's exercises.
 
-    A function is run on many small inputs, and stopped if it does not end. Returns a Verdict, which is true if the
-    answer is right. If not, it shows the smallest input on which the function failed, and holds that as `arguments`.
+    A function is run on many small inputs, and stopped if it does not end.
+
+    Args:
+        name: The exercise's name, as its cell gives it.
+        answer: A value or a function. `...` stands for none yet, also inside a function.
+
+    Returns:
+        A Verdict, which is true if the answer is right. If not, it shows the smallest input on which the function
+        failed, and holds that as `arguments`.
     """
     from fewest.lab.course import checking
     from fewest.lab.course.exercises import EXERCISES

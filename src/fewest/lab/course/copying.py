@@ -20,8 +20,13 @@ def copy_course(
 ) -> tuple[list[Path], list[Path]]:
     """Copy the lessons, the assignments, the studies, and the results that those read. No file is overwritten.
 
-    A student's copy holds no solution. A lecturer's also has the solutions, each lesson with them filled in, slides,
-    and the assignments' sources for nbgrader. Returns the files written, and those left as they were.
+    Args:
+        folder: Where to.
+        lecturer: Add the solutions, each lesson with them filled in, slides, and the assignments' sources for nbgrader.
+            A student's copy holds no solution.
+
+    Returns:
+        The files that were written, and those that were left as they were.
     """
     here = Path(__file__).parent
     source = here if (here / "notebooks").is_dir() else here.parents[3]  # in a wheel, or in a clone

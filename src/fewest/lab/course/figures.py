@@ -16,7 +16,15 @@ if TYPE_CHECKING:
 
 
 def figure(name: str, *, ax: "Axes | None" = None) -> "Axes":
-    """Draw one of the lessons' diagrams. Returns the axes."""
+    """Draw one of the lessons' diagrams.
+
+    Args:
+        name: The diagram's name, as its lesson gives it.
+        ax: The axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+    """
     return draw_pictures([FIGURES[one_of("figure", name, FIGURES)]()], [""], ax)
 
 

@@ -51,17 +51,22 @@ def heuristic(
     after: After | None = None,
     seed: int | None = None,
 ) -> Any:
-    """The heuristic of this name, or one made from a function `f(tiles, goal, width) -> int`.
+    """The heuristic of this name, or one made from a function.
 
-    The function gets flat arrays of tiles. Its solutions count as optimal only if you declare it `admissible`
-    (it never overestimates) or `consistent` (a move changes it by at most 1, which implies admissible).
+    A function's solutions count as optimal only if you declare it `admissible` or `consistent`.
 
-    after  Its move-by-move form, `after(h, tile, source, target, tiles, home, width)`: the value after `tile` slid from
-           the cell `source` to `target`, where `h` was the value before. `tiles` is the board after the move, and
-           `home[tile]` is a tile's cell in the goal.
-    seed   If the function draws from `np.random` or `random`: its value for a board is then the same every time.
+    Args:
+        source: A name such as 'manhattan', or a function `f(tiles, goal, width) -> int` of flat arrays of tiles.
+        admissible: Your promise that it never overestimates.
+        consistent: Your promise that a move changes it by at most 1, which implies admissible.
+        name: What results and plots call it.
+        after: Its move-by-move form, `after(h, tile, source, target, tiles, home, width)`: the value after `tile` slid
+            from the cell `source` to `target`, where `h` was the value before. `tiles` is the board after the move, and
+            `home[tile]` is a tile's cell in the goal.
+        seed: If the function draws from `np.random` or `random`: its value for a board is then the same every time.
 
-    The result can itself be called as `f(tiles, goal, width)`, also inside a function of your own.
+    Returns:
+        The heuristic. It can itself be called as `f(tiles, goal, width)`, also inside a function of your own.
     """
     if isinstance(source, Declared):
         promises: dict[str, Any] = {key: getattr(source, key) for key in ("admissible", "consistent", "name", "seed")}
@@ -103,7 +108,14 @@ def is_auto(source: object) -> bool:
 
 
 def maximum(*heuristics: HeuristicLike) -> Any:
-    """The greatest of several heuristics."""
+    """The greatest of several heuristics.
+
+    Args:
+        *heuristics: The parts: names, functions, or other heuristics.
+
+    Returns:
+        A heuristic, which is admissible if all its parts are.
+    """
     parts = [heuristic(source) for source in heuristics]
     if not all(isinstance(part, Heuristic) for part in parts):
         return sources.maximum(*parts)
@@ -126,12 +138,18 @@ def pattern_database(
 ) -> Any:
     """Additive tables for disjoint groups of up to 8 tiles. Tiles in no group count for nothing.
 
-    groups       Lists of tiles; or a name such as 'pdb-6-6-3', which also settles `blank_aware`.
-    blank_aware  Whether an entry knows the blank's region.
-    mirror       Also look up the board's mirror image.
-    cache        False builds the tables in memory, and leaves nothing on disk.
+    Args:
+        groups: Lists of tiles; or a name such as 'pdb-6-6-3', which also settles `blank_aware`.
+        blank_aware: Whether an entry knows the blank's region.
+        mirror: Also look up the board's mirror image.
+        cache: False builds the tables in memory, and leaves nothing on disk.
+        dual: Also look up the dual state.
+        random: Make just one of the lookups for each state, in place of taking the greatest.
+        seed: Fixes which lookup that is.
+        fold: Keep one entry, the least, for so many in a row.
 
-    `dual`, `random`, `seed` and `fold` are as in `heuristics.pattern_database`.
+    Returns:
+        A heuristic. Its tables are built when it is first used.
     """
     base = heuristic(groups) if isinstance(groups, str) else Patterns(bool(blank_aware), groups=partitions.tidy(groups))
     if not isinstance(base, Patterns):

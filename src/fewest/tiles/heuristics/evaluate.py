@@ -17,7 +17,15 @@ from fewest.tiles.puzzle import Puzzle
 
 
 def estimate(board: BoardLike, heuristic: catalogue.HeuristicLike) -> int:
-    """The heuristic's value for one board. Inside a heuristic of your own, this call is compiled too."""
+    """The heuristic's value for one board. Inside a heuristic of your own, this call is compiled too.
+
+    Args:
+        board: A Board, or what makes one: rows of tiles, or text.
+        heuristic: A name, a function, or any other heuristic.
+
+    Returns:
+        The estimate, in moves.
+    """
     checked, chosen = as_board(board), catalogue.tuned(heuristic)
     if not chosen:
         return estimates([checked], heuristic)[0].item()  # type: ignore[no-any-return]
@@ -26,7 +34,16 @@ def estimate(board: BoardLike, heuristic: catalogue.HeuristicLike) -> int:
 
 
 def estimates(boards: Iterable[BoardLike], heuristic: catalogue.HeuristicLike, *, progress: bool = True) -> Array:
-    """The heuristic's value for each board."""
+    """The heuristic's value for each board.
+
+    Args:
+        boards: Boards, or what makes them.
+        heuristic: A name, a function, or any other heuristic.
+        progress: Whether long work shows its progress.
+
+    Returns:
+        An array of the estimates, in the boards' order.
+    """
     chosen, checked = catalogue.tuned(heuristic), as_boards(boards)
     by_puzzle: dict[Puzzle, list[int]] = {}
     for index, board in enumerate(checked):

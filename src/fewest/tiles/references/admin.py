@@ -37,10 +37,11 @@ class Fault(NamedTuple):
 class References:
     """A collection of reference boards. Pass it to a solver as `references=`.
 
-    path    Its SQLite file, by default in FEWEST_DATA_DIR. A new one holds the 17 boards that need 80 moves.
-    server  The address of `fewest references serve`, to keep in sync with; by default FEWEST_SERVER.
-    token   The server's, to send it what is learned; by default FEWEST_TOKEN.
-    learns  Whether a search that passes the cutoff stores its board.
+    Args:
+        path: Its SQLite file, by default in FEWEST_DATA_DIR. A new one holds the 17 boards that need 80 moves.
+        server: The address of `fewest references serve`, to keep in sync with; by default FEWEST_SERVER.
+        token: The server's, to send it what is learned; by default FEWEST_TOKEN.
+        learns: Whether a search that passes the cutoff stores its board.
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""One collection for a class. docs/sharing.md describes the routes.
+"""One collection for a class. docs/references.md describes the routes.
 
 Replaying a solution does not prove it the shortest, and one wrong entry would spoil everyone's answers. So a submission
 waits in a bounded queue, on disk, until the server has solved its board again.

@@ -136,7 +136,18 @@ def all_distances(
     time_limit: float | None = None,
     progress: bool = True,
 ) -> Distances:
-    """Search a whole puzzle from its goal. Half a table is no answer, so a time-out raises TimeoutError."""
+    """Find the distance of every board of a small puzzle, by searching from its goal.
+
+    Args:
+        shape: Rows and columns, with up to 12 cells in all.
+        goal: 'last', 'first' or 'snail', after where the blank ends up; or any board.
+        threads: How many to use. By default, all cores.
+        time_limit: Seconds. Half a table is no answer, so running out of time raises TimeoutError.
+        progress: Whether long work shows its progress.
+
+    Returns:
+        A mapping from each solvable board to its distance.
+    """
     puzzle, limit = Board.solved(shape, goal=goal).puzzle, seconds_allowed(time_limit)
     count = math.factorial(puzzle.size) // 2
     if puzzle.size > MAX_CELLS:
