@@ -1,5 +1,9 @@
+import importlib
+import inspect
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -9,7 +13,7 @@ from fewest import mario
 from fewest.search.registry import METHODS
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 @pytest.mark.parametrize(
@@ -51,6 +55,27 @@ def test_links_lead_somewhere():
     ]
     assert links
     assert [link for link in links if not link.exists()] == []
+
+
+def test_the_site_builds_strictly(tmp_path):
+    command = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", tmp_path]
+    built = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert built.returncode == 0, built.stderr
+    assert 'id="fewest.tiles.solve"' in (tmp_path / "api" / "tiles.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "package", [name for page in PAGES for name in re.findall(r"^::: (\S+)", page.read_text("utf-8"), re.M)]
+)
+def test_every_public_name_gives_its_arguments_and_result(package):
+    module = importlib.import_module(package)
+    for name in module.__all__:
+        thing = getattr(module, name)
+        if inspect.isclass(thing):
+            assert thing.__doc__ and not thing.__doc__.startswith(f"{name}("), name  # as a dataclass makes up
+        elif inspect.isfunction(thing):
+            described = re.findall(r"^    \**(\w+): ", inspect.getdoc(thing).partition("Returns:")[0], re.M)
+            assert described == list(inspect.signature(thing).parameters) and "Returns:" in thing.__doc__, name
 
 
 def test_the_table_of_methods_is_the_registrys():

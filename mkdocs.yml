@@ -1,0 +1,67 @@
+site_name: fewest
+strict: true
+use_directory_urls: false # so that the site also opens from disk
+theme:
+  name: readthedocs
+  highlightjs: false # which would be loaded from the web
+exclude_docs: "*.py"
+hooks: [docs/site_hooks.py]
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+markdown_extensions:
+  - pymdownx.superfences
+  - pymdownx.highlight: { noclasses: true }
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src]
+          options:
+            show_root_toc_entry: false
+            show_source: false
+            merge_init_into_class: true
+            separate_signature: true
+            docstring_section_style: list
+nav:
+  - index.md
+  - Learn and teach:
+      - Take or teach the course: course.md
+      - Watch a search, play and draw: widgets.md
+      - Read the textbook searches: textbook.md
+  - Solve:
+      - Solve sliding puzzles: boards.md
+      - Solve mazes and routes: mazes.md
+      - Solve Mario: mario.md
+      - Run any search on any puzzle: search.md
+      - Choose a domain: domains.md
+      - Limit, resume or shorten a search: long-searches.md
+      - Reuse solved boards: references.md
+      - Search on a cluster: clusters.md
+  - Do research:
+      - Bring your own puzzle or search: your-own.md
+      - Build a heuristic: heuristics.md
+      - Learn a heuristic: learning.md
+      - Run an experiment: experiments.md
+      - Reproduce the tables: reproducing.md
+  - Look up:
+      - Commands: commands.md
+      - Input formats: formats.md
+      - Tuned methods for boards: algorithms.md
+      - Performance: performance.md
+      - Sizes and limits: limits.md
+      - Stored files: storage.md
+      - The code: code.md
+  - Python interface:
+      - api/index.md
+      - api/tiles.md
+      - api/mazes.md
+      - api/routes.md
+      - api/mario.md
+      - api/search.md
+      - api/domains.md
+      - api/heuristics.md
+      - api/lab.md
+      - api/textbook.md
