@@ -110,3 +110,12 @@ def test_ctrl_c_ends_without_a_traceback():
         process.send_signal(signal.SIGINT)
         _, err = process.communicate(timeout=60)
     assert (process.returncode, err.strip()) == (130, "fewest: interrupted")
+
+
+@pytest.mark.parametrize(
+    ("flags", "is_noticed"), [((), True), (("--goal", "first"), False), (("--goal", "last"), False)]
+)
+def test_a_published_board_without_its_goal_gets_a_notice(command, caplog, flags, is_noticed):
+    board = "14 5 9 2 18 8 23 19 12 17 15 0 10 20 4 6 11 21 1 7 24 3 16 22 13"
+    assert command("solve", board, "--weight", "inf", *flags)[0] == 0
+    assert ("board 1 of korf-felner50" in caplog.text) == is_noticed

@@ -86,3 +86,15 @@ def test_two_searches_of_one_board_never_share_their_progress(tmp_path):
     checkpoint.add_subtrees(second, ["R"], 1, 2)
     checkpoint.save()
     assert saved(checkpoint.path)["empty_subtrees"] == []
+
+
+def test_it_tells_how_far_it_got_and_remembers_which_method_finished(tmp_path, caplog, monkeypatch):
+    monkeypatch.setattr("fewest.tiles.search.checkpoint.SAVE_SECONDS", 0)
+    board, options = tiles.named_set("korf100")[0], {"checkpoint": tmp_path / "saved.json", "heuristic": "zpdb-5-5-5"}
+    stopped = tiles.solve(board, method="both-ends", node_limit=5000, **options)
+    assert f"at the bound {stopped.lower_bound}" in caplog.text
+    caplog.clear()
+    finished = tiles.solve(board, method="both-ends", **options)
+    again = tiles.solve(board, method="depth-first", **options)
+    assert (again.length, again.method, again.expanded) == (57, "both-ends", finished.expanded)
+    assert "checkpoint" not in caplog.text

@@ -1,5 +1,6 @@
 """Boards as they are named on a command line: files, sets, or typed out."""
 
+import logging
 import os
 import re
 
@@ -12,6 +13,8 @@ from fewest.tiles.sets import SETS, named_set
 _PIECE = re.compile(r"(\d{1,2}|[_xX])?([/,](\d{1,2}|[_xX])?)?")
 _FILE_NAME = re.compile(r"\.[A-Za-z]\w*$|^[.~]?[/\\]|^[^\s\d,]*[A-Za-z]{3}[^\s,]*$")
 _HEX = re.compile(r"(0x)?[0-9a-f]+", re.I)
+
+log = logging.getLogger("fewest")
 
 
 def read_inputs(
@@ -35,4 +38,15 @@ def read_inputs(
         else:
             with plain.located(plain.quoted(source, 60)):
                 boards += parse_boards(source, goal=goal, shape=shape, format=format, blank=blank)
+    if goal is None:
+        _notice_published_goals(boards)
     return boards
+
+
+def _notice_published_goals(boards: list[Board]) -> None:
+    """A board from Korf's papers may also reach the usual goal, in another number of moves than was published."""
+    for name, shape in (("korf100", (4, 4)), ("korf-felner50", (5, 5))):
+        suspects = {board.tiles for board in boards if board.shape == shape and board.puzzle.goal[0] != 0}
+        published = named_set(name) if suspects else []
+        if found := [number for number, board in enumerate(published, 1) if board.tiles in suspects]:
+            log.warning("The input has board %d of %s. For its published goal, add --goal first.", found[0], name)

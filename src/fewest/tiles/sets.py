@@ -20,6 +20,7 @@ SETS = {
     "six-boards": NamedSet("last", "Meisze Wong, 15 Puzzle Optimal Solver"),
     "eighty-moves": NamedSet("last", "Korf and Schultze (2005), who showed that there are 17"),
 }
+"""The published sets by name, each with its goal and its citation."""
 
 
 def named_set(name: str) -> list[Board]:

@@ -43,6 +43,11 @@ class Progress:
     moves: str | None = None
     doubtful_up_to: int = 0  # Bounds up to this rest on work under an unknown heuristic.
     candidate: str | None = None  # the shortest solution in hand, which is not proved yet
+    method: str = ""  # that searched last
+
+    @property
+    def is_solved(self) -> bool:
+        return self.moves is not None or (self.candidate is not None and len(self.candidate) <= self.bound)
 
 
 class Checkpoint:
@@ -80,6 +85,17 @@ class Checkpoint:
         with suppress(OSError):
             os.unlink(self._mine.lock_file)
         self._mine.release()
+        if self._claimed and not self._has_warned:
+            self._tell_what_is_left()
+
+    def _tell_what_is_left(self) -> None:
+        searched = [self._boards[key] for key in list(self._claimed)]
+        if left := [progress for progress in searched if progress.bound and not progress.is_solved]:
+            best = f", with a solution of {len(left[0].candidate)} moves" if left[0].candidate else ""
+            state = (
+                f"The search is at the bound {left[0].bound}{best}" if len(left) == 1 else "Some boards are unfinished"
+            )
+            log.warning("%s. A later run can resume from the checkpoint %s.", state, self.path)
 
     def progress(self, board: Board, rests_on: str = "") -> Progress:
         """`rests_on` names a heuristic that is admissible only on a user's word.

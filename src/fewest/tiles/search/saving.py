@@ -12,6 +12,8 @@ class Saver:
     def __init__(self, checkpoint: Checkpoint, progress: Progress, search: Deepening, watch: Watch) -> None:
         self._checkpoint, self._search, self._watch = checkpoint, search, watch
         self._progress, self.earlier_seconds = progress, progress.seconds
+        if progress.is_solved and progress.method:
+            search.method = progress.method
         search.offer(progress.candidate)
         search.report_to(functools.partial(checkpoint.add_subtrees, progress))
         if progress.bound > search.bound or progress.moves:
@@ -31,6 +33,7 @@ class Saver:
 
     def close(self, is_solved: bool) -> None:
         search, progress = self._search, self._progress
+        progress.method = search.method
         if search.moves is not None:
             progress.moves, progress.iterations = search.moves, [list(step) for step in search.iterations]
         elif is_solved and search.bound > progress.bound:  # The last iteration proved the solution in hand.

@@ -29,6 +29,7 @@ from fewest.core.jobs import Job, Watch
 from fewest.core.machine import cache_dir
 from fewest.core.recent import Recent
 from fewest.core.result import Iteration
+from fewest.tiles.heuristics import auto
 from fewest.tiles.heuristics.base import Heuristic
 from fewest.tiles.heuristics.patterns import Patterns
 from fewest.tiles.moves import OPPOSITE
@@ -62,7 +63,8 @@ def check_fits(heuristic: Heuristic, puzzle: Puzzle) -> None:
     if not sizes or max(sizes) > MOST_MEMBERS:
         raise InputError(
             f"The method both-ends needs a blank-aware pattern database that is named by the sizes of its groups, each "
-            f"of up to {MOST_MEMBERS} tiles, such as zpdb-6-6-6-6. With {heuristic.name}, use the method auto."
+            f"of up to {MOST_MEMBERS} tiles, such as {auto.for_both_ends(puzzle).name}. "
+            f"With {heuristic.name}, use the method auto."
         )
     check_applies(heuristic, puzzle)
 
