@@ -14,6 +14,7 @@ from fewest.search.registry import METHODS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PACKAGES = ["domains", "heuristics", "lab", "mario", "mazes", "routes", "search", "textbook", "tiles", "tiles.tables"]
 
 
 @pytest.mark.parametrize(
@@ -61,12 +62,15 @@ def test_the_site_builds_strictly(tmp_path):
     command = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", tmp_path]
     built = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert built.returncode == 0, built.stderr
-    assert 'id="fewest.tiles.solve"' in (tmp_path / "api" / "tiles.html").read_text("utf-8")
+    reference = "".join(page.read_text("utf-8") for page in tmp_path.glob("api/*.html"))
+    listed = {(package, name) for package, name in re.findall(r'id="fewest\.(\w+)[\w.]*\.(\w+)"', reference)}
+    for package in PACKAGES:
+        module = importlib.import_module(f"fewest.{package}")
+        names = {name for name in module.__all__ if callable(getattr(module, name))}
+        assert {(package.partition(".")[0], name) for name in names} - listed == set()
 
 
-@pytest.mark.parametrize(
-    "package", [name for page in PAGES for name in re.findall(r"^::: (\S+)", page.read_text("utf-8"), re.M)]
-)
+@pytest.mark.parametrize("package", ["fewest", *(f"fewest.{name}" for name in PACKAGES)])
 def test_every_public_name_gives_its_arguments_and_result(package):
     module = importlib.import_module(package)
     for name in module.__all__:

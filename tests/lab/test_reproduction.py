@@ -33,17 +33,18 @@ def report_in(folder):
 def test_the_summary_is_short_and_the_report_has_the_rest(recorded, command):
     status, out, error = command("reproduce", "--redraw", "--out", recorded)
     assert (status, error, len(out.splitlines())) == (0, "", 2 * len(EXPERIMENTS) + 3)
-    assert "published, 9,000." in out and "nan" not in out
+    assert "(published: 9,000 s)." in out and " nan" not in out
     report = report_in(recorded)
     assert [heading["id"] for heading in report("h2")] == list(EXPERIMENTS)
     assert len(report("table")) == len(report("img")) == len(EXPERIMENTS)
     assert all(image["src"].startswith("data:image/png") for image in report("img"))
+    assert all("--full --only" in line.text and "cores" in line.text for line in report("small"))
     assert all(finding.text in out for finding in report("strong"))
     assert [cell.text for cell in report.table.select(".published")] == ["published seconds", "15", "120", "9,000", "-"]
 
 
 def test_one_experiment_keeps_the_others_in_the_report_and_labels_stay_text(recorded, command):
-    table, label = recorded / "heuristics.csv", "<script>{ours}</script>"
+    table, label = recorded / "heuristics.csv", "<script>{limit_seconds}</script>"
     table.write_text(table.read_text().replace("\npdb-7-8", f"\n{label}"))
     (recorded / "coins.csv").write_text("not,ours\n")
     _, out, _ = command("reproduce", "--redraw", "--tables", "--only", "heuristics", "--out", recorded)

@@ -1,6 +1,8 @@
-"""Building heuristics for any puzzle. docs/heuristics.md is the manual.
+"""Building heuristics for any puzzle.
 
-search.solve(stack, heuristic=heuristics.maximum("gap", heuristics.pattern_database(5, dual=True)), bpmx=True)
+docs/heuristics.md is the manual. For example:
+
+    search.solve(stack, heuristic=heuristics.maximum("gap", heuristics.pattern_database(5, dual=True)), bpmx=True)
 """
 
 from fewest.heuristics.duality import dual

@@ -12,7 +12,10 @@ from fewest.core.text import counted
 from fewest.mario.level import EMPTY, FORMAT, SOLID, TILES, Game, Level, row_runs
 
 FORMATS = ("auto", "vglc", "fewest")
-LEVELS, GAMES = ("meadow", "caverns", "castle"), ("farm",)
+LEVELS = ("meadow", "caverns", "castle")
+"""The names that `named_level` takes."""
+GAMES = ("farm",)
+"""The names that `named_game` takes."""
 # Each setting, with the numbers that follow it.
 SETTINGS = {
     "lives": "N",

@@ -1,6 +1,8 @@
-"""The engine: any search on any puzzle. docs/search.md is its manual, and docs/code.md its map.
+"""The engine: any search on any puzzle.
 
-result = search.solve(domains.pancake([3, 1, 0, 2]), method="a-star", heuristic="gap")
+docs/search.md is its manual, and docs/code.md its map. For example:
+
+    result = search.solve(domains.pancake([3, 1, 0, 2]), method="a-star", heuristic="gap")
 """
 
 from fewest.search import problems as _problems  # noqa: F401 - it registers textbook.Problem as a puzzle

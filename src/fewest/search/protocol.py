@@ -12,7 +12,8 @@ import numpy as np
 from fewest.core.compilable import Compilable, Switch, switch
 from fewest.core.jit import Array, helper, same_entries
 
-NONE = -1  # no move, or no node
+NONE = -1
+"""No move, or no node."""
 EVERY_MOVE = "every move"
 Cost = Any  # an int or a float, as the domain has it
 

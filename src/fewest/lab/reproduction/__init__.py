@@ -23,7 +23,7 @@ from fewest.lab.reproduction import (
     table_builds,
 )
 from fewest.lab.reproduction import heuristics as random_boards
-from fewest.lab.reproduction.journal import Journal
+from fewest.lab.reproduction.journal import Journal, provenance
 from fewest.lab.reproduction.settings import SEED, Settings
 
 if TYPE_CHECKING:
@@ -104,7 +104,8 @@ def reproduce(
 def _section(name: str, table: "DataFrame", folder: Path) -> report.Section:
     experiment, png = EXPERIMENTS[name], (folder / f"{name}.png").read_bytes()
     shown = experiment.shown(table.drop(columns="scale"))
-    return report.Section(name, _title(name, table), experiment.finding(table), experiment.remark, shown, png)
+    title, finding = _title(name, table), experiment.finding(table)
+    return report.Section(name, title, finding, experiment.remark, shown, png, provenance(folder, name))
 
 
 def _earlier_sections(folder: Path, replaced: list[str]) -> dict[str, report.Section]:

@@ -76,7 +76,9 @@ EXPERIMENT = Experiment(
     "The slow boards under each enhancement",
     measure,
     draw,
-    lambda table: last_pair(table, "expanded", "On the board of {moves} moves, '{search}' expands {ours} nodes"),
+    lambda table: last_pair(table, "expanded", "In the row '{search}', the last board takes", "nodes"),
+    "Each search keeps the enhancements of those above it, and uses pdb-7-8 unless it names another heuristic. The "
+    "starting order only reorders the first moves, which need not change a count. "
     "The counts differ in the last iteration, which ends at its first solution and so depends on an order of moves "
     "that the source does not state in full. Circular reduction may also keep the other way round a block.",
 )

@@ -43,7 +43,7 @@ EXPERIMENT = Experiment(
     lambda table, ax: dots.side_by_side(
         table["heuristic"].replace(FELNERS, "the paper's 6-6-3"), table, "mean_generated", "mean nodes generated", ax
     ),
-    lambda table: last_pair(table, "mean_generated", "With {heuristic}, IDA* generates {ours} nodes on average"),
+    lambda table: last_pair(table, "mean_generated", "With {heuristic}, IDA* generates on average", "nodes"),
     "IDA* with parent pruning alone and the mirror; the estimates are means over 1,000 boards. The published figures "
     "are quoted at second hand. pdb-5-5-5 and pdb-6-6-3 are Wong's groups, which the paper did not measure. The row "
     "that lists its tiles has the paper's 6-6-3. For a 5-5-5 whose groups we do not have, it gives 41.6 and 3,090,000.",

@@ -27,12 +27,12 @@ class Experiment(NamedTuple):
     shown: Callable[["DataFrame"], "DataFrame"] = lambda table: table  # to people
 
 
-def last_pair(table: "DataFrame", measure: str, sentence: str) -> str:
-    """A finding, from the last row that has a published figure. The sentence may name its columns, and `ours`."""
+def last_pair(table: "DataFrame", measure: str, sentence: str, unit: str) -> str:
+    """A finding, from the last row that has a published figure. The sentence may name columns; our figure ends it."""
     quoted = table.dropna(subset=f"published_{measure}")
     row = {name: show(value) for name, value in (quoted if len(quoted) else table).iloc[-1].items()}
-    theirs = f"; published, {row[f'published_{measure}']}" if len(quoted) else ""
-    return f"{sentence.format(**row, ours=row[f'our_{measure}'])}{theirs}."
+    theirs = f" (published: {row[f'published_{measure}']} {unit})" if len(quoted) else ""
+    return f"{sentence.format(**row)} {row[f'our_{measure}']} {unit}{theirs}."
 
 
 def mean_of(runs: "DataFrame", column: str) -> Row:

@@ -32,7 +32,7 @@ EXPERIMENT = Experiment(
     "Heuristics on random boards",
     measure,
     lambda table, ax: dots.mean_times(table["heuristic"], table, ax),
-    lambda table: last_pair(table, "mean_seconds", "With {heuristic}, a board takes {ours} s on average"),
+    lambda table: last_pair(table, "mean_seconds", "With {heuristic}, the mean time for a board is", "s"),
     "Means leave out time-outs, as the published ones do (250 boards, 10 s). That flatters a slow solver most: a "
     "faster one finishes harder boards, which then count in its mean.",
 )

@@ -129,6 +129,16 @@ class Journal:
         return experiments
 
 
+def provenance(folder: Path, name: str) -> str:
+    """An experiment's entry in the folder's record, in words. Tables may have been copied without that record."""
+    try:
+        entry = json.loads((folder / "record.json").read_text("utf-8"))["experiments"][name]
+        versions = ", ".join(f"{program} {number}" for program, number in entry["versions"].items())
+        return f"Measured by `{entry['command']}` on {entry['date']}: {entry['machine']}; {versions}."
+    except (OSError, ValueError, TypeError, KeyError, AttributeError):
+        return "The folder does not record where this was measured."
+
+
 def _line(cells: Sequence[Any]) -> str:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerow(cells)

@@ -52,7 +52,7 @@ EXPERIMENT = Experiment(
     "The longest solution that each algorithm reaches",
     measure,
     lambda table, ax: dots.side_by_side(table["algorithm"], table, "moves", "moves", ax, scale="linear"),
-    lambda table: last_pair(table, "moves", "{algorithm} reaches {ours} moves"),
+    lambda table: last_pair(table, "moves", "{algorithm} reaches", "moves"),
     "Ours is the last length, in steps of 5, at which half the boards or more are solved. The source gives round "
     "figures and no limits, so compare the order. No board needs more than 80 moves.",
 )

@@ -88,7 +88,7 @@ def draw(table: "DataFrame", ax: "Axes | None") -> "Axes":
 def finding(table: "DataFrame") -> str:
     hard = table[table["set"] == table["set"].iloc[0]]
     share = hard["our_mean_expanded"].iloc[-1] / hard["our_mean_expanded"].iloc[0]
-    return f"With {hard['references'].iloc[-1]:,} references, hard boards take {share:.0%} of the nodes."
+    return f"With {hard['references'].iloc[-1]:,} references, a hard board takes {share:.0%} of its nodes without them."
 
 
 EXPERIMENT = Experiment(
@@ -96,6 +96,8 @@ EXPERIMENT = Experiment(
     measure,
     draw,
     finding,
+    "Unless the rows name another heuristic, ours are with zpdb-7-8. The published times are with pdb-7-8, so compare "
+    "how the times change, not the times. "
     "The source had 6,145 references, and checked them for every board, which cost its random boards 45%. We look "
     "for near ones only once a search has proved slow. No measured board is a stored one. "
     "Times drift with the machine; `fewest benchmark references` measures them in turns.",

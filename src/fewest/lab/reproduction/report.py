@@ -35,6 +35,7 @@ class Section(NamedTuple):
     remark: str
     table: "DataFrame"
     png: bytes
+    provenance: str  # how, where and when it was measured
 
 
 def page(sections: Sequence[Section]) -> str:
@@ -63,6 +64,7 @@ def _section(section: Section) -> str:
 <div class="table">{_table(section.table)}</div>
 <p>{escape(section.remark)}</p>
 <img src="data:image/png;base64,{picture}" alt="{escape(section.title)}, as a figure">
+<p><small>{escape(section.provenance)}</small></p>
 """
 
 

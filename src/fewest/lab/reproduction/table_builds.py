@@ -29,7 +29,7 @@ EXPERIMENT = Experiment(
     "Time to build the pattern databases",
     measure,
     lambda table, ax: dots.side_by_side(table["tables"], table, "seconds", "seconds", ax),
-    lambda table: last_pair(table, "seconds", "{tables} builds in {ours} s"),
+    lambda table: last_pair(table, "seconds", "{tables} builds in", "s"),
     "The classic tables are the same as the published ones. Our builder moves whole rows of entries as bit sets, "
     "on all cores, which explains far more of the gap than the machines do.",
 )
