@@ -109,9 +109,9 @@ def test_a_search_cut_short_again_and_again_ends_optimal(methods, tmp_path, monk
         watch.slices = getattr(watch, "slices", 0) + 1
         return watch.slices > allowed
 
-    resumed_midway = 0
+    boards, resumed_midway = list(of_every_depth((2, 5), "first").items())[:6], 0
     monkeypatch.setattr(Watch, "expired", expired)
-    for number, (board, length) in enumerate(list(of_every_depth((2, 5), "first").items())[:6]):
+    for number, (board, length) in enumerate(boards):
         path = tmp_path / f"{number}.json"
         for allowed in range(5, 10_000, 4):
             options = {"heuristic": WEAK[2, 5], "method": methods[allowed % len(methods)], "checkpoint": path}
