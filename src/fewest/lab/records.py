@@ -27,7 +27,7 @@ def recorded(
             'benchmark-tiles'.
         folder: Where the tables are.
         recompute: Measure it on this machine instead, into reproduction/full. That takes minutes; for
-            'benchmark-fifty', about an hour.
+            'benchmark-fifty', up to two hours.
         **settings: For an experiment: `seed`, `sizes` or `heuristics`, as in `reproduce`. It is then measured with
             those, in a folder named after them.
 

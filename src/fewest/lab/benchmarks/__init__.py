@@ -37,7 +37,7 @@ BENCHMARKS = {
     "routes": route_peers.measure,
     "mario": mario_lengths.measure,
 }
-ON_REQUEST = ("fifty",)  # It takes about an hour.
+ON_REQUEST = ("fifty",)  # It takes up to two hours.
 FIGURES = {
     "tiles": figures.tiles,
     "steps": figures.steps,
@@ -68,10 +68,11 @@ def benchmark(*, out: str | os.PathLike[str] = "results", only: Iterable[str] | 
         rows, unfinished = [], Path(out, f"unfinished-{name}.csv")
         for row in BENCHMARKS[name]():
             rows.append(row)
-            output.write_csv(pd.DataFrame(rows), unfinished)
+            # Without `convert_dtypes`, a column of counts with a gap would be written as rounded decimals.
+            output.write_csv(pd.DataFrame(rows).convert_dtypes(), unfinished)
         table = tables[name] = pd.DataFrame(rows)
         print(f"\n{output.as_text(table)}", flush=True)
-        output.write_csv(table, Path(out, f"benchmark-{name}.csv"))
+        output.write_csv(table.convert_dtypes(), Path(out, f"benchmark-{name}.csv"))
         unfinished.unlink(missing_ok=True)
         if name in FIGURES:
             output.write_figure(functools.partial(FIGURES[name], table), Path(out, f"benchmark-{name}.png"))

@@ -67,7 +67,10 @@ def fifty(table: "DataFrame", ax: "Axes | None") -> "Axes":
     for fewer, label in ((1, "as many"), (10, "10 times fewer"), (100, "100 times fewer"), (1000, "1,000 times fewer")):
         ax.plot(ends, ends / fewer, ":", color="grey", linewidth=1)
         ax.annotate(label, (ends[1], ends[1] / fewer), (4, -3), textcoords="offset points", size=9)
-    ax.plot(published, table["our_generated"], "o", color=style.BLUE)
+    ax.plot(published, table["our_generated"], "o", color=style.BLUE, label="proved")
+    if "estimated_generated" in table:
+        ax.plot(published, table["estimated_generated"], "o", color=style.VERMILION, mfc="none", label="estimated")
+        ax.legend(frameon=False)
     ax.set(xscale="log", yscale="log", xlabel="nodes that Korf and Felner generated (published)")
     ax.set(
         ylabel="nodes that fewest generated", xlim=(None, 30 * ends[1]), ylim=(table["our_generated"].min() / 3, None)
