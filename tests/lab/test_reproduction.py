@@ -1,24 +1,31 @@
+import itertools
 import json
 import shutil
+import subprocess
+import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
 
 from fewest import InputError, lab, tiles
-from fewest.lab.reproduction import EXPERIMENTS, journal
+from fewest.lab import reproduction
+from fewest.lab.reproduction import EXPERIMENTS, journal, second_process
 from fewest.lab.reproduction.settings import Settings
 
 BOARDS = tiles.random_boards(6, seed=1, shape=3)
 
 
+@pytest.mark.slow
 def test_the_sample_writes_every_table_and_figure(tmp_path, command):
     status, out, _ = command("reproduce", "--out", tmp_path)
     assert (status, out.count("(sample)"), "other machines" in out) == (0, len(EXPERIMENTS), True)
     for name in EXPERIMENTS:
         assert name == "coins" or any("published" in column for column in lab.recorded(name, tmp_path))
         assert (tmp_path / f"{name}.png").read_bytes().startswith(b"\x89PNG")
-    assert json.loads((tmp_path / "record.json").read_text())["format"] == journal.FORMAT
+    record = json.loads((tmp_path / "record.json").read_text())
+    assert (record["format"], record["experiments"].keys()) == (journal.FORMAT, EXPERIMENTS.keys())
 
 
 @pytest.fixture
@@ -89,6 +96,7 @@ def corner(cells, goal, width):
 SMALL = {"boards": 1, "seconds": 0.2, "references": 18, "coins": 6, "megabytes": 20}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", EXPERIMENTS)
 def test_every_experiment_takes_other_settings(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -120,3 +128,21 @@ def test_bad_settings_write_nothing(tmp_path, bad):
     with pytest.raises(InputError):
         lab.reproduce(out=tmp_path, **bad)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("program", ["import sys; sys.exit(1)", "import time; time.sleep(600)"])
+def test_a_second_process_that_fails_is_made_up_for_and_one_that_is_left_is_ended(program, tmp_path, monkeypatch):
+    processes, measured, popen = [], [], subprocess.Popen
+
+    def start(_, **options):
+        processes.append(popen([sys.executable, "-c", program], **options))
+        return processes[-1]
+
+    monkeypatch.setattr(subprocess, "Popen", start)
+    monkeypatch.setattr(second_process, "MEMORY_FOR_BOTH", 0)
+    monkeypatch.setattr(reproduction, "_measure", lambda name, *_: measured.append(name) or name)
+    sample = journal.Journal(tmp_path, fresh=False, threads=2, settings=Settings(full=False))
+    wanted = len(EXPERIMENTS) if "exit" in program else 2
+    with closing(reproduction._measure_each(list(EXPERIMENTS), sample)) as names:
+        assert list(itertools.islice(names, wanted)) == measured
+    assert len(set(measured)) == wanted and processes[0].poll() is not None

@@ -3,7 +3,7 @@
 import functools
 import os
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,6 +20,7 @@ from fewest.lab.reproduction import (
     reach,
     references,
     report,
+    second_process,
     table_builds,
 )
 from fewest.lab.reproduction import heuristics as random_boards
@@ -86,9 +87,7 @@ def reproduce(
     for name in names if journal else ():
         journal.check_settings(name)  # type: ignore[union-attr]
     tables, sections = {}, _earlier_sections(folder, names)
-    for name in names:
-        if journal:
-            _measure(name, journal)
+    for name in _measure_each(names, journal) if journal else names:
         table = tables[name] = read_table(folder / f"{name}.csv")
         output.write_figure(functools.partial(draw, name, table), folder / f"{name}.png")
         section = sections[name] = _section(name, table, folder)
@@ -98,7 +97,7 @@ def reproduce(
             print(f"\n{output.as_text(section.table)}\n\n{textwrap.fill(section.remark, 100)}\n", flush=True)
     caution = report.CAUTION if print_tables else "Published times are from other machines."
     print(f"\n{textwrap.fill(caution, 100)}\nEvery table, with its figure, is in {folder / REPORT}")
-    return tables
+    return {name: tables[name] for name in names}
 
 
 def _section(name: str, table: "DataFrame", folder: Path) -> report.Section:
@@ -132,13 +131,30 @@ def draw(name: str, table: "DataFrame", ax: "Axes | None") -> "Axes":
     return ax
 
 
-def _measure(name: str, journal: Journal) -> None:
+def _measure_each(names: list[str], journal: Journal) -> Iterator[str]:
+    """Yields each name once its table is in the folder."""
+    is_whole_sample = names == list(EXPERIMENTS) and journal.settings == Settings(full=False)
+    if not (is_whole_sample and second_process.has_room(journal.threads)):
+        yield from (_measure(name, journal) for name in names)
+        return
+    builds, *ours = (name for name in names if name not in second_process.EXPERIMENTS)
+    yield _measure(builds, journal)  # on all cores, and both processes need the tables
+    half = journal.threads // 2
+    with second_process.started(half) as other:
+        yield from (_measure(name, journal, journal.threads - half) for name in ours)
+        has_succeeded = other.succeeded()
+        for name in second_process.EXPERIMENTS:
+            yield journal.adopt(name, other.folder) if has_succeeded else _measure(name, journal)
+
+
+def _measure(name: str, journal: Journal, threads: int | None = None) -> str:
     import pandas as pd
 
-    with journal.open(name) as bench:
+    with journal.open(name, threads) as bench:
         table = pd.DataFrame(list(EXPERIMENTS[name].measure(bench)))
         scale = "other settings" if not bench.settings.are_usual else "full" if bench.full else "sample"
         output.write_csv(table.assign(scale=scale), journal.folder / f"{name}.csv")
+    return name
 
 
 def _title(name: str, table: "DataFrame") -> str:

@@ -24,7 +24,7 @@ SOURCE_MOST_COINS = 10
 def measure(bench: Bench) -> Iterator[Row]:
     count, limit, most = (
         bench.size("boards", 1, 5),
-        bench.size("seconds", 0.5, 5),
+        bench.size("seconds", 0.25, 5),
         max(bench.size("coins", 40, 100), COINS[0]),
     )
     for method in METHODS:

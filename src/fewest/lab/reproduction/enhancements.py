@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from fewest import tiles
+from fewest.core.text import counted
 from fewest.lab.reproduction import dots
 from fewest.lab.reproduction.experiment import Experiment, Row, last_pair
 from fewest.lab.reproduction.journal import Bench
@@ -35,7 +36,7 @@ PUBLISHED_SECONDS = {
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    first = 6 - min(bench.size("boards", 2, 6), 6)  # The last are the quickest.
+    first = 6 - min(bench.size("boards", 1, 6), 6)  # The last are the quickest.
     for name, options in _searches(bench).items():
         runs = bench.solve(
             name, tiles.named_set("six-boards")[first:], time_limit=bench.size("seconds", None, None), **options
@@ -68,7 +69,7 @@ def _searches(bench: Bench) -> dict[str, dict[str, Any]]:
 
 def draw(table: "DataFrame", ax: "Axes | None") -> "Axes":
     totals = table.groupby("search", sort=False)[["our_expanded", "published_expanded"]].sum(min_count=1)
-    title = f"nodes expanded on {table['search'].value_counts().max()} boards together"
+    title = f"nodes expanded in all, on {counted(table['search'].value_counts().max(), 'board')}"
     return dots.side_by_side(totals.index, totals, "expanded", title, ax)
 
 

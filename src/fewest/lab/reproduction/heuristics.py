@@ -21,7 +21,7 @@ PUBLISHED = {
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    count, limit = bench.size("boards", 10, 250), bench.size("seconds", 1, 10)
+    count, limit = bench.size("boards", 6, 250), bench.size("seconds", 1, 10)
     for name, heuristic in bench.heuristics(PUBLISHED).items():
         published = PUBLISHED.get(name) if heuristic == name else None
         runs = bench.solve(name, tiles.random_boards(count, seed=bench.seed), heuristic=heuristic, time_limit=limit)

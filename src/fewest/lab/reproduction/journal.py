@@ -5,6 +5,7 @@ import datetime
 import io
 import json
 import platform
+import shutil
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -88,7 +89,7 @@ class Bench:
 
 class Journal:
     def __init__(self, folder: Path, *, fresh: bool, threads: int, settings: Settings) -> None:
-        self.folder, self._settings, self._fresh, self._threads = folder, settings, fresh, threads
+        self.folder, self.settings, self._fresh, self.threads = folder, settings, fresh, threads
         self._path = folder / "record.json"
         self._experiments = self._read() if self._path.exists() else {}
         if not settings.full and any(entry["full"] for entry in self._experiments.values()):
@@ -98,24 +99,34 @@ class Journal:
         """Runs with other settings are neither mixed in nor thrown away."""
         entry = self._experiments.get(name, {})
         stored = {key: entry.get(key, usual) for key, usual in Settings(True).record().items()}
-        if entry.get("full") and not self._fresh and stored != self._settings.record():
+        if entry.get("full") and not self._fresh and stored != self.settings.record():
             raise InputError(
                 f"{self.folder} holds a full run of {name} with another seed, other sizes or other heuristics. "
                 "Choose another folder, or start it afresh."
             )
 
     @contextmanager
-    def open(self, name: str) -> Iterator[Bench]:
-        runs = self.folder / "runs" / f"{name}.csv"
+    def open(self, name: str, threads: int | None = None) -> Iterator[Bench]:
+        runs, threads = self.folder / "runs" / f"{name}.csv", threads or self.threads
         runs.parent.mkdir(parents=True, exist_ok=True)
         if self._fresh or not self._experiments.get(name, {}).get("full"):
             runs.unlink(missing_ok=True)
-            entry = {"command": self._settings.command(name), "boards_at_a_time": self._threads}
-            self._experiments[name] = self._settings.record() | entry | circumstances()
-            write_whole(self._path, json.dumps({"format": FORMAT, "experiments": self._experiments}, indent=1) + "\n")
-        yield Bench(runs, self._settings, self._threads)
+            entry = {"command": self.settings.command(name), "boards_at_a_time": threads}
+            self._record(name, self.settings.record() | entry | circumstances())
+        yield Bench(runs, self.settings, threads)
         if runs.read_text("utf-8") == _line(run_table.COLUMNS):
             runs.unlink()
+
+    def adopt(self, name: str, folder: Path) -> str:
+        """Take over an experiment that was measured into another folder, with its runs and its record."""
+        for file in (f"{name}.csv", f"runs/{name}.csv"):
+            shutil.copyfile(folder / file, self.folder / file)
+        self._record(name, json.loads((folder / self._path.name).read_text())["experiments"][name])
+        return name
+
+    def _record(self, name: str, entry: dict[str, Any]) -> None:
+        self._experiments[name] = entry
+        write_whole(self._path, json.dumps({"format": FORMAT, "experiments": self._experiments}, indent=1) + "\n")
 
     def _read(self) -> dict[str, dict[str, Any]]:
         try:

@@ -34,8 +34,9 @@ def learned(count: int, threads: int, folder: Path, seed: int = SEED) -> list[Re
     references = tiles.References(folder / "learned.sqlite", server="", learns=False)
     if len(references) < count:
         boards = list(dict.fromkeys(tiles.hard_boards(30 * count, seed=seed + 1)))
-        for start in range(0, len(boards), AT_A_TIME):
-            some = boards[start : start + AT_A_TIME]
+        at_a_time = min(AT_A_TIME, 2 * count)
+        for start in range(0, len(boards), at_a_time):
+            some = boards[start : start + at_a_time]
             results = tiles.solve_all(some, heuristic=HEURISTIC, references=references, threads=threads)
             slow = [Reference(result.board, result.moves or "") for result in results if result.expanded >= SLOW_NODES]
             if references.collection.store(slow, "learned") and len(references) >= count:
@@ -50,7 +51,7 @@ def unseen(count: int, known: list[Reference], seed: int = SEED) -> list[tiles.B
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    most, count = bench.size("references", 100, 6000), bench.size("boards", 30, 500)
+    most, count = bench.size("references", 50, 6000), bench.size("boards", 30, 500)
     sizes, heuristics = [*(size for size in SIZES if size < most), most], bench.heuristics([HEURISTIC])
     with tempfile.TemporaryDirectory() as folder:
         is_kept = bench.full and bench.seed == SEED  # In full, learning takes minutes.
