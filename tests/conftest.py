@@ -25,6 +25,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_itemcollected(item):
+    if item.path.suffix == ".ipynb":
+        item.add_marker("slow")
+
+
 @pytest.fixture
 def empty_cache(tmp_path, monkeypatch):
     """No tables yet. Kernels that are already compiled stay so, in child processes too."""

@@ -17,6 +17,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 PACKAGES = ["domains", "heuristics", "lab", "mario", "mazes", "routes", "search", "textbook", "tiles", "tiles.tables"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if "```python" in page.read_text("utf-8")], ids=lambda page: page.name
 )
@@ -29,6 +30,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     plt.close("all")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [page for page in PAGES[1:] if "```sh" in page.read_text("utf-8")], ids=lambda page: page.name
 )
@@ -58,6 +60,7 @@ def test_links_lead_somewhere():
     assert [link for link in links if not link.exists()] == []
 
 
+@pytest.mark.slow
 def test_the_site_builds_strictly(tmp_path):
     command = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", tmp_path]
     built = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)

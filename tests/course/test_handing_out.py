@@ -54,6 +54,7 @@ def marks(kit, assignment, students, *options):
     return {row["student_id"]: float(row["score"]) for row in rows}
 
 
+@pytest.mark.slow
 def test_a_right_a_wrong_and_an_endless_submission(kit):
     students = {
         "right": str,
@@ -68,6 +69,7 @@ def test_a_right_a_wrong_and_an_endless_submission(kit):
     assert found == {"right": 17, "wrong": 17 - 4 - 2, "endless": 17 - 3 - 5 - 3, "blank": 0}
 
 
+@pytest.mark.slow
 def test_the_contest_marks_by_nodes_and_gives_an_inadmissible_entry_nothing(kit):
     students = {
         "best": str,
@@ -77,11 +79,13 @@ def test_the_contest_marks_by_nodes_and_gives_an_inadmissible_entry_nothing(kit)
     assert marks(kit, "2-contest", students) == {"best": 16, "plainer": 12, "inadmissible": 0}
 
 
+@pytest.mark.slow
 def test_the_new_puzzle(kit):
     students = {"right": str, "adds": lambda code: code.replace("return max(", "return sum(")}
     assert marks(kit, "3-torus", students) == {"right": 15, "adds": 10}
 
 
+@pytest.mark.slow
 def test_a_lecturers_copy_has_slides_and_solved_lessons(kit):
     slides = sorted(kit.glob("slides/*.html"))
     assert len(slides) == len(list(kit.glob("notebooks/solved/*.ipynb"))) == 12

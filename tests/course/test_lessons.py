@@ -44,6 +44,7 @@ def verdicts(cells):
     return {cell.outputs[-1].data["text/plain"] for cell in cells if "lab.exercise(" in cell.source}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
 def test_as_shipped_it_prints_the_numbers_that_its_prose_quotes(lesson):
     cells = run(nbformat.read(lesson, 4))
@@ -51,6 +52,7 @@ def test_as_shipped_it_prints_the_numbers_that_its_prose_quotes(lesson):
     assert verdicts(cells) == {lab.exercise("slides", ...).text}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
 def test_its_solutions_are_right(lesson):
     assert verdicts(run(with_solutions(lesson))) == {"Right."}

@@ -11,6 +11,8 @@ from distributed import Client, LocalCluster
 from fewest import domains, lab, mazes, search, textbook, tiles
 from fewest.core import cluster
 
+pytestmark = pytest.mark.slow
+
 SMALL = tiles.random_boards(40, seed=1, shape=3)
 
 

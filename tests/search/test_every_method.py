@@ -40,8 +40,15 @@ def test_no_method_is_left_out():
     assert {method for method, _, _ in VARIANTS} == set(METHODS)
 
 
-@pytest.mark.parametrize(("method", "options", "factor"), VARIANTS, ids=str)
-@pytest.mark.parametrize("kind", puzzles.KINDS, ids=lambda kind: kind.__name__)
+def every_pair():
+    """Each pair compiles for seconds. The quick tests take a diagonal, which has every variant and every kind."""
+    for column, kind in enumerate(puzzles.KINDS):
+        for row, (method, options, factor) in enumerate(VARIANTS):
+            marks = () if row % len(puzzles.KINDS) == column else pytest.mark.slow
+            yield pytest.param(kind, method, options, factor, marks=marks, id=f"{kind.__name__}-{method}-{options}")
+
+
+@pytest.mark.parametrize(("kind", "method", "options", "factor"), list(every_pair()))
 def test_against_exhaustive_search(kind, method, options, factor):
     cases = puzzles.cases(kind, 40 if "graph" in kind.__name__ else 5)
     fits_not = (

@@ -49,6 +49,7 @@ def one(state):
     return 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("level", LEVELS)
 def test_each_level_works_in_the_whole_lab(level):
     puzzle, result = LEVELS[level], search.solve(LEVELS[level])
@@ -70,6 +71,7 @@ def test_each_level_works_in_the_whole_lab(level):
     plt.close("all")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", puzzles.KINDS, ids=lambda kind: kind.__name__)
 def test_every_domain_is_checked_drawn_and_searched_by_hand(kind):
     case = puzzles.cases(kind, 3)[2]

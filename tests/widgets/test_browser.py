@@ -14,6 +14,8 @@ from playwright.sync_api import Error, expect, sync_playwright
 from fewest import domains, lab, mazes, search, tiles
 from jupyter_lab import Jupyter, drag, keep_picture, press
 
+pytestmark = pytest.mark.slow
+
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 WAITING = "Waiting for the kernel"
 expect.set_options(timeout=120_000)  # The first search of each kind compiles.
