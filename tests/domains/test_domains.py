@@ -32,6 +32,7 @@ def test_any_face_may_scramble_the_cube(scramble, length):
     assert search.solve(domains.cube(scramble)).length == length
 
 
+@pytest.mark.slow
 def test_hanoi_takes_the_frame_stewart_numbers():
     assert [search.solve(domains.hanoi(disks, pegs=4)).length for disks in range(11)] == [
         0,
@@ -65,6 +66,7 @@ def test_a_table_of_estimates_is_trusted_only_if_it_is_consistent():
     assert search.solve(graph, heuristic={"S": 2, "A": 9, "G": 0, "X": 0}).status == "bounded"
 
 
+@pytest.mark.slow
 def test_manhattan_proves_nothing_with_diagonals():
     ground = domains.grid(np.ones((4, 4)), diagonal=True)
     assert [search.solve(ground, heuristic=h).status for h in ("manhattan", "euclidean")] == ["bounded", "optimal"]
@@ -122,6 +124,7 @@ def test_ranks_number_the_abstract_states(target):
 
 
 @pytest.mark.parametrize("costs", [None, [0.3, 2, 0], [1, 100, 7]])
+@pytest.mark.slow
 def test_a_database_of_every_piece_is_exact(costs):
     moves = [[1, 2, 3, 4, 0], [1, 0, 2, 3, 4], [0, 1, 3, 4, 2]]
     for start in list(itertools.permutations(range(5)))[::7]:

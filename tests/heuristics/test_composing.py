@@ -33,12 +33,14 @@ def test_values_are_the_arithmetic():
 
 
 @pytest.mark.parametrize("method", ["ida-star", "a-star", "rbfs", "beam"])
+@pytest.mark.slow
 def test_a_combination_steps_as_it_estimates(method):
     mixed = heuristics.maximum(heuristics.scaled("manhattan", 1.25), TABLE + "misplaced")
     fast, plain = (search.solve(BOARD, method=method, heuristic=mixed, compiled=how) for how in (True, False))
     assert counts(fast) == counts(plain) and fast.status == "bounded"
 
 
+@pytest.mark.slow
 def test_a_sum_is_admissible_only_where_that_is_known():
     def status(heuristic):
         return search.solve(BOARD, heuristic=heuristic, method="a-star", compiled=False).status
@@ -94,6 +96,7 @@ def on_a_changed_board(cells, goal, width):
 
 
 @pytest.mark.parametrize("function", [by_object, by_estimate, on_a_changed_board])
+@pytest.mark.slow
 def test_built_ins_are_called_compiled(function, caplog, monkeypatch):
     own = tiles.heuristic(function, consistent=True)
     monkeypatch.setattr("fewest.core.user_code.Bridge.value", counting := Counting())
@@ -125,6 +128,7 @@ def test_a_bare_array_means_the_usual_goal_also_when_compiled():
 @pytest.mark.parametrize(
     ("puzzle", "name"), [(STACK, "gap"), (domains.burnt_pancake([2, -4, 1, -3]), "pdb-2"), (domains.hanoi(5, 4), "pdb")]
 )
+@pytest.mark.slow
 def test_any_domains_built_in_is_a_function(puzzle, name, caplog):
     built_in = heuristics.function(name, on=puzzle)
     own, named = (search.solve(puzzle, method="a-star", heuristic=h) for h in (lambda state: built_in(state), name))

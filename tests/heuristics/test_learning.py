@@ -24,6 +24,7 @@ def learned():
     return heuristics.learn(BOARD, rounds=3, seed=1)
 
 
+@pytest.mark.slow
 def test_it_learns_from_exact_distances(learned):
     distances, boards = tiles.all_distances(3), tiles.random_boards(500, seed=1, shape=3)
     errors = [
@@ -43,6 +44,7 @@ def test_the_compiled_value_is_the_sum_of_its_tables(learned):
         assert tiles.estimate(board, learned) == pytest.approx(whole, abs=1e-3)
 
 
+@pytest.mark.slow
 def test_it_is_never_admissible_but_focal_search_keeps_a_bound(learned):
     alone = tiles.solve(BOARD, heuristic=learned)
     assert (alone.method, alone.status, alone.lower_bound) == ("a-star", "bounded", BOARD.manhattan)
@@ -59,6 +61,7 @@ def test_a_seed_repeats_and_the_cache_is_used(learned, monkeypatch):
     assert heuristics.learn(BOARD.goal, rounds=3, seed=1).curve == learned.curve  # with the very same seconds
 
 
+@pytest.mark.slow
 def test_it_teaches_itself_where_distances_are_unknown():
     stack = domains.pancake([7, 2, 11, 4, 9, 0, 5, 10, 1, 8, 3, 6])
     own = heuristics.learn(stack, rounds=3, cache=False)
@@ -70,6 +73,7 @@ def test_it_teaches_itself_where_distances_are_unknown():
 @pytest.mark.parametrize(
     "puzzle", [domains.romania(), domains.hanoi(5, 4), mazes.random_maze(7, 7, coins=3, seed=1), JUGS]
 )
+@pytest.mark.slow
 def test_any_domain(puzzle, tmp_path):
     heuristics.learn(puzzle, rounds=2, cache=False).save(tmp_path / "own")
     guided, blind = (
@@ -126,6 +130,7 @@ def test_exact_labels():
     )
 
 
+@pytest.mark.slow
 def test_labels_of_a_large_space():
     states, distances, exact = heuristics.labelled(domains.pancake(range(12)), 150, seconds_each=30)
     assert states.shape == (150, 12) and len(np.unique(states, axis=0)) == 150 and exact.all()
@@ -139,6 +144,7 @@ def gaps(stacks):
 
 @pytest.mark.parametrize("compiled", [True, False])
 @pytest.mark.parametrize("options", [{"method": "a-star", "batch": 5, "weight": 1.2}, {"method": "beam", "width": 8}])
+@pytest.mark.slow
 def test_a_model_searches_like_the_built_in(options, compiled):
     def model(stacks):
         sizes.append(len(stacks))

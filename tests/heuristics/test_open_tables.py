@@ -83,6 +83,7 @@ def test_the_dual_is_the_value_of_the_inverse():
 
 @pytest.mark.parametrize(("puzzle", "base"), [(BOARD, "zpdb-4-4"), (RING, "pdb-3")])
 @pytest.mark.parametrize("switches", [{"dual": True}, {"dual": True, "random": True, "fold": 3}])
+@pytest.mark.slow
 def test_other_lookups_stay_admissible_and_bpmx_keeps_the_optimum(puzzle, base, switches):
     database = heuristics.pattern_database(base, **switches)
     check = lab.check_heuristic(database, on=puzzle)

@@ -13,6 +13,8 @@ import puzzles
 from fewest import InputError, domains, mario, mazes, search, textbook, tiles
 from fewest.search.registry import METHODS
 
+pytestmark = pytest.mark.slow  # Nearly every test compiles a search of its own.
+
 ENDLESS = tiles.named_set("korf-felner50")[8]  # 113 moves
 KORF = tiles.named_set("korf100")
 STACK = domains.pancake([3, 1, 0, 2])

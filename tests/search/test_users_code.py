@@ -187,6 +187,7 @@ def gaps(stack, target):
 
 
 @pytest.mark.parametrize("method", ["ida-star", "bae-star"])
+@pytest.mark.slow
 def test_a_function_of_a_target_searches_like_the_name(method, caplog):
     stack = domains.pancake([5, 2, 7, 0, 3, 8, 6, 1, 4])
     own, named = (
@@ -195,6 +196,7 @@ def test_a_function_of_a_target_searches_like_the_name(method, caplog):
     assert (own.status, own.iterations, caplog.text) == ("optimal", named.iterations, "")
 
 
+@pytest.mark.slow
 def test_a_function_that_ignores_its_goal_is_not_used_backwards():
     def flickering(board, goal, width):
         total = 0
@@ -230,6 +232,7 @@ def test_a_faulty_function_gives_one_error(function, cause, capfd):
     assert "Traceback" not in capfd.readouterr().err
 
 
+@pytest.mark.slow
 def test_functions_see_states_as_results_show_them():
     for puzzle in (domains.burnt_pancake([2, -1]), domains.hanoi(2), domains.permutations("ba", "ab", [[1, 0]])):
         seen = set()

@@ -41,6 +41,7 @@ def assert_optimal(expected, **options):
 @pytest.mark.parametrize("reductions", ["none", "circular", "symmetry", "all"])
 @pytest.mark.parametrize(("shape", "goal"), [((3, 3), "last"), ((3, 3), "snail"), ((2, 5), "first"), ((3, 4), "last")])
 @pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.slow
 def test_against_exhaustive_search(shape, goal, reductions, threads, request):
     if threads > 1:
         request.getfixturevalue("split_early")
@@ -48,6 +49,7 @@ def test_against_exhaustive_search(shape, goal, reductions, threads, request):
 
 
 @pytest.mark.parametrize("shape", [(2, 2), (4, 8)])
+@pytest.mark.slow
 def test_the_smallest_and_the_largest_boards(shape):
     board = Board.solved(shape).after("ULDRU")
     assert_optimal({board: 5}, heuristic="auto" if shape == (2, 2) else "zpdb-3-4-4-4-4-4-4-4")
@@ -126,6 +128,7 @@ def test_a_search_cut_short_again_and_again_ends_optimal(methods, tmp_path, monk
     assert resumed_midway > 3
 
 
+@pytest.mark.slow
 def test_auto_turns_to_both_ends_only_when_that_pays(tmp_path):
     boards, lengths = tiles.named_set("korf-felner50"), tiles.published_lengths("korf-felner50")
     tables.build("zpdb-6-6-6-6", goal="first")

@@ -51,6 +51,7 @@ def test_every_combination_is_optimal(reductions, method, threads, request):
 
 
 @pytest.mark.parametrize("method", ["depth-first", "batched"])
+@pytest.mark.slow
 def test_all_reductions_together_are_optimal_on_every_board(method):
     table = tiles.all_distances((3, 3))
     assert [result.length for result in tiles.solve_all(table, heuristic="zpdb-8", method=method, threads=1)] == (
@@ -60,6 +61,7 @@ def test_all_reductions_together_are_optimal_on_every_board(method):
 
 @pytest.mark.parametrize("method", ["depth-first", "batched", "a-star"])
 @pytest.mark.parametrize("heuristic", ["misplaced", "linear-conflict", "pdb-4-4", "max(pdb-4-4,walking-distance)"])
+@pytest.mark.slow
 def test_every_heuristic_is_optimal(heuristic, method):
     assert_optimal(sample((3, 3), "last"), heuristic=heuristic, method=method)
 
@@ -97,6 +99,7 @@ def test_depth_first_repeats_exactly_on_any_threads():
 
 
 @pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.slow
 def test_batched_expands_each_node_of_a_whole_iteration_once(threads):
     for board in [*tiles.hard_boards(4, seed=1), tiles.named_set("six-boards")[4]]:
         fast, plain = (
@@ -131,6 +134,7 @@ def test_batched_iterations_equal_the_depth_first_twins(heuristic, shape):
 
 
 @pytest.mark.parametrize("shape", [(3, 5), (2, 8)])
+@pytest.mark.slow
 def test_auto_on_rectangles(shape):
     boards = tiles.random_boards(3, seed=1, shape=shape, goal="snail", level="easy")
     expected = {result.board: result.length for result in tiles.solve_all(boards, heuristic="linear-conflict")}
@@ -144,6 +148,7 @@ def test_published_lengths(name):
     assert_optimal(dict(zip(tiles.named_set(name), tiles.published_lengths(name), strict=True)), heuristic="zpdb-7-8")
 
 
+@pytest.mark.slow
 def test_expansions_are_near_the_published_ones():
     result = tiles.solve(tiles.named_set("six-boards")[5], heuristic="pdb-7-8", reductions="none")
     assert result.expanded == pytest.approx(12_715_201, rel=0.1)
@@ -203,6 +208,7 @@ def test_parity_follows_the_goal():
     assert tiles.solve(Board(result.board, goal="snail")).length == 4
 
 
+@pytest.mark.slow
 def test_a_board_too_long_for_a_batched_node_goes_depth_first():
     board = Board([0, *range(31, 0, -1)], shape=(4, 8))
     result = tiles.solve(
