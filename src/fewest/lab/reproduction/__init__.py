@@ -122,7 +122,9 @@ def read_table(path: Path) -> "DataFrame":
     try:
         return pd.read_csv(path)
     except (OSError, ValueError):
-        raise InputError(f"Cannot read the table {path}. `fewest course` gives the recorded ones.") from None
+        raise InputError(
+            f"Cannot read the table {path}. The recorded ones are under results/ in the folder of `fewest course`."
+        ) from None
 
 
 def draw(name: str, table: "DataFrame", ax: "Axes | None") -> "Axes":

@@ -77,7 +77,9 @@ EXPERIMENT = Experiment(
     "The slow boards under each enhancement",
     measure,
     draw,
-    lambda table: last_pair(table, "expanded", "In the row '{search}', the last board takes", "nodes"),
+    lambda table: last_pair(table, "expanded", "On the board of {moves} moves, IDA* '{search}' expands", "nodes"),
+    "The boards are the source's six slow ones, which differ in their moves; a sample takes the last. Symmetry skips "
+    "mirror images, and circular reduction skips the longer way round a block of four cells. "
     "Each search keeps the enhancements of those above it, and uses pdb-7-8 unless it names another heuristic. The "
     "starting order only reorders the first moves, which need not change a count. "
     "The counts differ in the last iteration, which ends at its first solution and so depends on an order of moves "

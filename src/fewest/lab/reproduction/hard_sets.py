@@ -28,6 +28,7 @@ EXPERIMENT = Experiment(
     measure,
     lambda table, ax: dots.mean_times(table["set"] + ", " + table["heuristic"], table, ax),
     lambda table: last_pair(table, "mean_seconds", "With {heuristic}, the mean time for a {set} board is", "s"),
+    "The published rows are for 5,000 random and 500 hard boards. "
     "The source also gives 0.43 s with 4 time-outs for hard boards, without saying what differs. Its hard boards "
     "are made as ours are, but are not the same ones.",
 )

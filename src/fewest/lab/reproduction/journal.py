@@ -145,7 +145,7 @@ def provenance(folder: Path, name: str) -> str:
     try:
         entry = json.loads((folder / "record.json").read_text("utf-8"))["experiments"][name]
         versions = ", ".join(f"{program} {number}" for program, number in entry["versions"].items())
-        return f"Measured by `{entry['command']}` on {entry['date']}: {entry['machine']}; {versions}."
+        return f"Measured on {entry['date']} ({entry['machine']}; {versions}) by: {entry['command']}"
     except (OSError, ValueError, TypeError, KeyError, AttributeError):
         return "The folder does not record where this was measured."
 

@@ -89,7 +89,7 @@ def draw(table: "DataFrame", ax: "Axes | None") -> "Axes":
 def finding(table: "DataFrame") -> str:
     hard = table[table["set"] == table["set"].iloc[0]]
     share = hard["our_mean_expanded"].iloc[-1] / hard["our_mean_expanded"].iloc[0]
-    return f"With {hard['references'].iloc[-1]:,} references, a hard board takes {share:.0%} of its nodes without them."
+    return f"With {hard['references'].iloc[-1]:,} references, hard boards take {share:.0%} as many nodes as with none."
 
 
 EXPERIMENT = Experiment(
@@ -101,5 +101,6 @@ EXPERIMENT = Experiment(
     "how the times change, not the times. "
     "The source had 6,145 references, and checked them for every board, which cost its random boards 45%. We look "
     "for near ones only once a search has proved slow. No measured board is a stored one. "
+    "A few dozen more references may be near none of the boards, and then change no count. "
     "Times drift with the machine; `fewest benchmark references` measures them in turns.",
 )

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 CAUTION = (
     "Columns headed 'published' are quoted from Meisze Wong's \"15 Puzzle Optimal Solver\", unless the table names "
-    "another source. Published times are from other machines. 'low' and 'high' bound a mean's 95% interval. "
+    "another source. Published times are from other machines. "
+    "'Low' and 'high' bound the 95% interval of the mean to their left. "
     "A table marked as a sample has fewer boards and shorter limits than the published one, so its figures are rough."
 )
 STYLE = """
