@@ -52,5 +52,5 @@ def test_the_last_command_is_served_by_the_others(page, tmp_path):
                 assert time.monotonic() < deadline and processes[0].poll() is None
                 time.sleep(0.1)
         out, _ = processes[-1].communicate(timeout=300)
-        assert (processes[-1].returncode, out.count("optimal")) == (0, 2) and "31" in out
+        assert (processes[-1].returncode, re.findall(r"Optimal: (\d+) move", out)) == (0, ["31", "1"])
         assert all(server.poll() is None for server in processes[:-1])
