@@ -104,6 +104,7 @@ def test_a_usual_mistake_gets_a_small_input_and_its_cause(lesson, function, exer
 
 
 @pytest.mark.parametrize("name", [name for name, check in EXERCISES.items() if isinstance(check, Program)])
+@pytest.mark.slow
 def test_each_mistake_that_a_checker_knows_is_caught_and_named(name):
     for cause, mistake in EXERCISES[name].mistakes:
         assert lab.exercise(name, mistake).cause == cause

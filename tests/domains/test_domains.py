@@ -22,12 +22,14 @@ def test_depth_counts(puzzle, counts):
     assert search.depth_counts(puzzle) == counts
 
 
+@pytest.mark.slow
 def test_the_cube_has_its_known_size_and_diameter():
     counts = search.depth_counts(domains.cube("", metric="quarter"))
     assert (sum(counts), len(counts) - 1, counts[:5]) == (math.factorial(7) * 3**6, 14, [1, 6, 27, 120, 534])
 
 
 @pytest.mark.parametrize(("scramble", "length"), [("R L'", 0), ("U D' F B'", 0), ("L", 1), ("R L", 1), ("D B2 L'", 3)])
+@pytest.mark.slow
 def test_any_face_may_scramble_the_cube(scramble, length):
     assert search.solve(domains.cube(scramble)).length == length
 

@@ -69,6 +69,7 @@ def nothing(cells, goal, width):
         (domains.hanoi(3), ["pdb", lambda state: 0], "a-star"),
     ],
 )
+@pytest.mark.slow
 def test_all_columns_get_one_algorithm(puzzle, choices, method):
     assert set(lab.summary(lab.compare([puzzle], choices))["method"]) == {method}
 

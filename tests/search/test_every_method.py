@@ -41,10 +41,11 @@ def test_no_method_is_left_out():
 
 
 def every_pair():
-    """Each pair compiles for seconds. The quick tests take a diagonal, which has every variant and every kind."""
+    """Each pair compiles for seconds. The quick tests take a diagonal, less the methods that compile longest."""
     for column, kind in enumerate(puzzles.KINDS):
         for row, (method, options, factor) in enumerate(VARIANTS):
-            marks = () if row % len(puzzles.KINDS) == column else pytest.mark.slow
+            is_quick = row % len(puzzles.KINDS) == column and method not in ("bae-star", "beam", "mm", "nbs")
+            marks = () if is_quick else pytest.mark.slow
             yield pytest.param(kind, method, options, factor, marks=marks, id=f"{kind.__name__}-{method}-{options}")
 
 

@@ -83,6 +83,7 @@ def test_every_domain_is_checked_drawn_and_searched_by_hand(kind):
     plt.close("all")
 
 
+@pytest.mark.slow
 def test_a_check_finds_the_nearest_counterexamples():
     check = lab.check_heuristic(lambda stack: 2 * (stack[0] == 2), on=domains.pancake([3, 1, 0, 2]))
     assert (check.boards, check.overestimate) == (24, ((2, 1, 0, 3), 2, 1))

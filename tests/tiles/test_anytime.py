@@ -161,6 +161,7 @@ def test_what_cannot_be_anytime(options):
         tiles.solve("1 2/0 3", anytime=True, **options)
 
 
+@pytest.mark.slow
 def test_training_improves_the_guide(tmp_path, monkeypatch, job, command):
     def total_length(weights):
         tables = beam.tables_for(boards[0].puzzle, guide.model_for(boards[0].puzzle, weights))

@@ -55,6 +55,7 @@ def test_the_smallest_and_the_largest_boards(shape):
     assert_optimal({board: 5}, heuristic="auto" if shape == (2, 2) else "zpdb-3-4-4-4-4-4-4-4")
 
 
+@pytest.mark.slow
 def test_korfs_hundred_mostly_need_no_last_iteration():
     lengths = dict(zip(tiles.named_set("korf100"), tiles.published_lengths("korf100"), strict=True))
     results = assert_optimal(lengths)

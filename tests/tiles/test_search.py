@@ -73,6 +73,7 @@ def test_rectangles(shape, heuristic, goal):
         assert_optimal(sample(shape, goal), **options)
 
 
+@pytest.mark.slow
 def test_a_star_reopens_nodes_under_an_inconsistent_heuristic():
     def flickering(board, goal, width):
         total = 0

@@ -42,6 +42,7 @@ def a_star(problem, h):
 
 
 @pytest.mark.parametrize("options", VARIANTS, ids=str)
+@pytest.mark.slow
 def test_counts_are_the_compiled_solvers(options):
     options = options | {"heuristic": "manhattan"} if METHODS[options["method"]].informed else options
     solved, (_, recording) = search.solve(BOARD, **options), recorded(BOARD, **options)
