@@ -1,4 +1,5 @@
 import atexit
+import gc
 import os
 import shutil
 import signal
@@ -20,6 +21,8 @@ os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 
 # A shell's background jobs ignore interrupts, and some tests wait for one.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+gc.set_threshold(50_000)  # Compiling makes many objects, and the collector would walk through them again and again.
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

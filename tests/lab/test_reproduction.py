@@ -140,7 +140,7 @@ def test_a_second_process_that_fails_is_made_up_for_and_one_that_is_left_is_ende
 
     monkeypatch.setattr(subprocess, "Popen", start)
     monkeypatch.setattr(second_process, "MEMORY_FOR_BOTH", 0)
-    monkeypatch.setattr(reproduction, "_measure", lambda name, *_: measured.append(name) or name)
+    monkeypatch.setattr(reproduction, "measure", lambda name, *_: measured.append(name) or name)
     sample = journal.Journal(tmp_path, fresh=False, threads=2, settings=Settings(full=False))
     wanted = len(EXPERIMENTS) if "exit" in program else 2
     with closing(reproduction._measure_each(list(EXPERIMENTS), sample)) as names:

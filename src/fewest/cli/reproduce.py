@@ -8,6 +8,7 @@ import typer
 from fewest.cli.common import Threads
 from fewest.core import text as plain
 from fewest.core.errors import InputError
+from fewest.core.machine import collect_garbage_rarely
 
 
 def reproduce(
@@ -32,6 +33,7 @@ def reproduce(
     """Regenerate the published tables, with ours beside them, as an HTML report, CSV files and figures."""
     from fewest.lab.reproduction import reproduce as run
 
+    collect_garbage_rarely()
     sizes = {}
     for name, _, number in (text.rpartition("=") for text in size or ()):
         if (value := plain.number(number)) is None:

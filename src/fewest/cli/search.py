@@ -1,6 +1,5 @@
 """fewest search"""
 
-import gc
 import inspect
 import re
 from contextlib import closing
@@ -10,6 +9,7 @@ import typer
 
 from fewest.cli.common import Json, MemoryLimit, NodeLimit, TimeLimit, report
 from fewest.core.errors import InputError, one_of
+from fewest.core.machine import collect_garbage_rarely
 
 
 class SearchCommand(typer.core.TyperCommand):
@@ -64,7 +64,7 @@ def search(
     from fewest.domains.catalogue import READERS
     from fewest.search.solving import results
 
-    gc.freeze()  # The collector need not walk through the compiler's objects, now or at the exit.
+    collect_garbage_rarely()
     reader = READERS[one_of("domain", domain, READERS)]
     flags = {"start": start, "goal": goal, "shape": shape, "k": k, "pegs": pegs, "metric": metric}
     given = {

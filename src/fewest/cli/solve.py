@@ -1,6 +1,5 @@
 """fewest solve"""
 
-import gc
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,6 +9,7 @@ import typer
 from fewest.cli import boards
 from fewest.cli.common import Json, MemoryLimit, NodeLimit, Scheduler, Threads, TimeLimit, report
 from fewest.core.errors import one_of
+from fewest.core.machine import collect_garbage_rarely
 
 if TYPE_CHECKING:
     from fewest.tiles import TileResult
@@ -67,8 +67,7 @@ def solve(
         return "\n".join([str(result.board), *result.describe(notation)])
 
     one_of("notation", notation, NOTATIONS)
-    gc.freeze()  # The collector need not walk through the compiler's objects again and again,
-    gc.set_threshold(100_000)  # nor stop every thread after each few boards.
+    collect_garbage_rarely()
     chosen = read_inputs(inputs, goal, shape, format, blank)
     with cluster.connected(scheduler) as client:
         options = Options.checked(

@@ -1,5 +1,6 @@
 """What this machine offers: folders, cores and memory."""
 
+import gc
 import os
 import platform
 import re
@@ -81,3 +82,10 @@ def show_bytes(size: int) -> str:
             return f"{amount:.3g} {unit}"
         amount /= 1000
     return f"{amount:.3g} EB"
+
+
+def collect_garbage_rarely() -> None:
+    """For a process of our own. The collector would walk through the compiler's objects again and again, and stop every
+    thread after each few boards."""
+    gc.freeze()
+    gc.set_threshold(100_000)

@@ -137,19 +137,21 @@ def _measure_each(names: list[str], journal: Journal) -> Iterator[str]:
     """Yields each name once its table is in the folder."""
     is_whole_sample = names == list(EXPERIMENTS) and journal.settings == Settings(full=False)
     if not (is_whole_sample and second_process.has_room(journal.threads)):
-        yield from (_measure(name, journal) for name in names)
+        yield from (measure(name, journal) for name in names)
         return
     builds, *ours = (name for name in names if name not in second_process.EXPERIMENTS)
-    yield _measure(builds, journal)  # on all cores, and both processes need the tables
+    measure(builds, journal)  # on all cores, and both processes need the tables
     half = journal.threads // 2
     with second_process.started(half) as other:
-        yield from (_measure(name, journal, journal.threads - half) for name in ours)
+        yield builds
+        yield from (measure(name, journal, journal.threads - half) for name in ours)
         has_succeeded = other.succeeded()
         for name in second_process.EXPERIMENTS:
-            yield journal.adopt(name, other.folder) if has_succeeded else _measure(name, journal)
+            yield journal.adopt(name, other.folder) if has_succeeded else measure(name, journal)
 
 
-def _measure(name: str, journal: Journal, threads: int | None = None) -> str:
+def measure(name: str, journal: Journal, threads: int | None = None) -> str:
+    """Write one experiment's table into the journal's folder. Returns its name."""
     import pandas as pd
 
     with journal.open(name, threads) as bench:

@@ -11,7 +11,7 @@ from fewest.lab.reproduction.journal import Bench
 FELNERS = "pdb(1 5 6 9 10 13/7 8 11 12 14 15/2 3 4)"
 # Each heuristic's published mean estimate and mean nodes; then our boards, in a sample and in full.
 HEURISTICS = {
-    "manhattan": (36.9, 401_000_000, 6, 100),
+    "manhattan": (36.9, 401_000_000, 2, 100),
     "pdb-5-5-5": (None, None, 10, 1000),
     "pdb-6-6-3": (None, None, 20, 1000),
     FELNERS: (42.9, 618_000, 20, 1000),

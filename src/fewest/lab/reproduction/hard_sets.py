@@ -14,7 +14,7 @@ PUBLISHED = {("random", "pdb-7-8"): (0.0049, 0), ("hard", "pdb-7-8"): (0.71, 9)}
 def measure(bench: Bench) -> Iterator[Row]:
     sets = {
         "random": tiles.random_boards(bench.size("boards", 200, 5000), seed=bench.seed),
-        "hard": tiles.hard_boards(bench.size("boards", 20, 500), seed=bench.seed),
+        "hard": tiles.hard_boards(bench.size("boards", 10, 500), seed=bench.seed),
     }
     for kind, boards in sets.items():
         for name, heuristic in bench.heuristics(["pdb-7-8", "zpdb-7-8"]).items():

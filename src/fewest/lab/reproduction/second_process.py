@@ -12,7 +12,7 @@ from fewest.core import jobs
 from fewest.core.machine import free_memory
 
 # These need few of the kernels that the others compile, and take about as long as those do.
-EXPERIMENTS = ("enhancements", "estimates", "coins")
+EXPERIMENTS = ("enhancements", "estimates", "references", "coins")
 MEMORY_FOR_BOTH = 4 * 10**9
 
 
@@ -40,8 +40,7 @@ class SecondProcess:
 @contextmanager
 def started(threads: int) -> Iterator[SecondProcess]:
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "fewest", "reproduce", "--out", folder, "--threads", str(threads)]
-        command += [word for name in EXPERIMENTS for word in ("--only", name)]
+        command = [sys.executable, "-m", "fewest.lab.reproduction", folder, str(threads)]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
             try:
                 yield SecondProcess(process, Path(folder))
