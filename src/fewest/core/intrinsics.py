@@ -188,10 +188,26 @@ def start_of_row(_: Any, table: Any, row: Any, row_bytes: Any, length: Any) -> A
     return kind(table, row, types.intp, types.intp), emit
 
 
-def _block(context: Any, builder: Any, kind: Any, array: Any, index_kind: Any, index: Any, count: Any) -> Any:
-    """The address of `count` entries, as one vector."""
-    vector = ir.VectorType(context.get_data_type(kind.dtype), count.literal_value)
-    return builder.bitcast(_entry(context, builder, kind, array, index_kind, index), vector.as_pointer())
+def _vectors(builder: Any, first: Any, count: Any) -> list[Any]:
+    """The addresses of `count` entries, as vectors whose lengths are powers of two.
+
+    Some processors would hold a vector of any other length in a register for each entry, ten times as slowly.
+    """
+    addresses, done = [], 0
+    while left := count.literal_value - done:
+        vector = ir.VectorType(first.type.pointee, 1 << left.bit_length() - 1)
+        addresses.append(builder.bitcast(builder.gep(first, [_I32(done)]), vector.as_pointer()))
+        done += vector.count
+    return addresses
+
+
+def _load(builder: Any, first: Any, count: Any) -> list[Any]:
+    return [builder.load(address, align=1) for address in _vectors(builder, first, count)]
+
+
+def _store(builder: Any, vectors: list[Any], first: Any, count: Any) -> None:
+    for vector, address in zip(vectors, _vectors(builder, first, count), strict=True):
+        builder.store(vector, address, align=1)
 
 
 def _in_every_lane(builder: Any, value: Any, lanes: int) -> Any:
@@ -206,10 +222,10 @@ def add_block(_: Any, source: Any, start: Any, target: Any, place: Any, count: A
         return None
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        entries = builder.load(_block(context, builder, source, args[0], start, args[1], count), align=1)
-        added = _in_every_lane(builder, context.cast(builder, args[5], value, source.dtype), count.literal_value)
-        end = _block(context, builder, target, args[2], place, args[3], count)
-        builder.store(builder.add(entries, added), end, align=1)
+        vectors = _load(builder, _entry(context, builder, source, args[0], start, args[1]), count)
+        added = context.cast(builder, args[5], value, source.dtype)
+        sums = [builder.add(vector, _in_every_lane(builder, added, vector.type.count)) for vector in vectors]
+        _store(builder, sums, _entry(context, builder, target, args[2], place, args[3]), count)
         return context.get_dummy_value()
 
     return types.void(source, start, target, place, count, value), emit
@@ -222,8 +238,8 @@ def copy_block(_: Any, source: Any, start: Any, target: Any, place: Any, count: 
         return None
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        entries = builder.load(_block(context, builder, source, args[0], start, args[1], count), align=1)
-        builder.store(entries, _block(context, builder, target, args[2], place, args[3], count), align=1)
+        vectors = _load(builder, _entry(context, builder, source, args[0], start, args[1]), count)
+        _store(builder, vectors, _entry(context, builder, target, args[2], place, args[3]), count)
         return context.get_dummy_value()
 
     return types.void(source, start, target, place, count), emit
@@ -239,20 +255,17 @@ def min_plus(_: Any, best: Any, costs: Any, start: Any, value: Any, count: Any) 
         return None
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        lanes = count.literal_value
-        block = ir.VectorType(context.get_data_type(value), lanes)
-        target = builder.bitcast(args[0], block.as_pointer())
-        source = builder.bitcast(_entry(context, builder, costs, args[1], start, args[2]), block.as_pointer())
-        old, added = builder.load(target, align=1), builder.load(source, align=1)
-        spread = _in_every_lane(builder, args[3], lanes)
-        if isinstance(value, types.Float):
-            sums = builder.fadd(spread, added)
-            is_less = builder.fcmp_ordered("<", sums, old)
-        else:
-            kind, name = ir.FunctionType(block, [block, block]), f"llvm.uadd.sat.v{lanes}i{value.bitwidth}"
+        def least(old: Any, added: Any) -> Any:
+            spread = _in_every_lane(builder, args[3], old.type.count)
+            if isinstance(value, types.Float):
+                sums = builder.fadd(spread, added)
+                return builder.select(builder.fcmp_ordered("<", sums, old), sums, old)
+            kind, name = ir.FunctionType(old.type, [old.type] * 2), f"llvm.uadd.sat.v{old.type.count}i{value.bitwidth}"
             sums = builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [spread, added])
-            is_less = builder.icmp_unsigned("<", sums, old)
-        builder.store(builder.select(is_less, sums, old), target, align=1)
+            return builder.select(builder.icmp_unsigned("<", sums, old), sums, old)
+
+        row = _load(builder, _entry(context, builder, costs, args[1], start, args[2]), count)
+        _store(builder, list(map(least, _load(builder, args[0], count), row)), args[0], count)
         return context.get_dummy_value()
 
     return types.void(best, costs, start, value, count), emit
