@@ -24,7 +24,10 @@ def tiles(table: "DataFrame", ax: "Axes | None") -> "Axes":
     rows = table[table["million_nodes_a_second"].notna()]
     labels = [f"{row.task}, {counted(row.threads, 'thread')}" for row in rows.itertuples()]
     notes = ["" if np.isnan(ratio) else f"{ratio:.0f} times the C solver" for ratio in rows["times_faster"]]
-    ax = _bars(labels, list(rows["million_nodes_a_second"]), notes, "million nodes generated a second", ax)
+    ax = _bars(labels, list(rows["million_nodes_a_second"]), [""] * len(rows), "million nodes generated a second", ax)
+    right = rows[["million_nodes_a_second", "memory_allows"]].max(axis=None)
+    for place, note in enumerate(notes):  # in a column, clear of the bars and the marks
+        ax.text(1.05 * right, place, note, size=9, verticalalignment="center")
     ax.plot(
         rows["memory_allows"],
         range(len(rows)),
@@ -34,7 +37,7 @@ def tiles(table: "DataFrame", ax: "Axes | None") -> "Axes":
         color=style.VERMILION,
         label="what memory allows",
     )
-    ax.set_xlim(0, max(1.1 * rows["memory_allows"].max(), ax.get_xlim()[1]))
+    ax.set_xlim(0, 1.5 * right)
     style.legend_below(ax)
     return ax
 

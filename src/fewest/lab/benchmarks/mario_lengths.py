@@ -4,7 +4,7 @@ import functools
 from collections.abc import Iterator
 
 from fewest import mario, textbook
-from fewest.lab.benchmarks.timing import Row, require_equal, timed
+from fewest.lab.benchmarks.timing import Row, require_equal, timed_in_turns
 
 STRIP = (
     "--------------------------------",
@@ -26,9 +26,9 @@ def strip_level(columns: int) -> mario.Level:
 
 
 def measure() -> Iterator[Row]:
-    for columns in COLUMNS:
-        level = strip_level(columns)
-        seconds, result = timed(functools.partial(mario.solve, level, method="bfs"), repeats=5)
+    levels = [strip_level(columns) for columns in COLUMNS]
+    searches = [functools.partial(mario.solve, level, method="bfs") for level in levels]
+    for columns, level, (seconds, result) in zip(COLUMNS, levels, timed_in_turns(searches, rounds=7), strict=True):
         plain = textbook.run(textbook.breadth_first(mario.problem(level))) if columns <= PLAIN_UP_TO else None
         require_equal("The plain search", result.length, plain.length if plain else result.length)
         yield {

@@ -4,7 +4,7 @@ import importlib
 import logging
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from typing import Any, TypeVar
 
@@ -24,6 +24,13 @@ def timed(work: Callable[[], T], repeats: int = 3) -> tuple[float, T]:
         value = work()
         seconds.append(time.perf_counter() - began)
     return statistics.median(seconds[-repeats:]), value
+
+
+def timed_in_turns(works: Sequence[Callable[[], T]], rounds: int) -> list[tuple[float, T]]:
+    """As `timed`, for each of several calls. They take turns, so that a change in the machine's speed falls on all."""
+    values = [work() for work in works]
+    seconds = [[timed(work, repeats=1)[0] for work in works] for _ in range(rounds)]
+    return list(zip(map(statistics.median, zip(*seconds, strict=True)), values, strict=True))
 
 
 def beside(task: str, threads: int, seconds: float, rival: str, rival_seconds: float) -> Row:
