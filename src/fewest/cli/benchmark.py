@@ -12,7 +12,7 @@ def benchmark(
         typer.Argument(
             metavar="[NAME]...",
             help="tiles, steps, own-heuristics, twenty-four, fifty, levers, references, routes or mario.  "
-            "[default: all but fifty, which takes about an hour]",
+            "[default: all but fifty, which takes up to two hours]",
         ),
     ] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the tables.")] = Path("results"),
