@@ -35,6 +35,14 @@ def pytest_collection_modifyitems(items):
             item.add_marker("slow")
 
 
+@pytest.fixture(autouse=True)
+def _no_counterexamples():
+    """What one test shows of a heuristic must not reach the next."""
+    from fewest.search import promises
+
+    promises._witnesses.clear()
+
+
 @pytest.fixture
 def empty_cache(tmp_path, monkeypatch):
     """No tables yet. Kernels that are already compiled stay so, in child processes too."""

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 from fewest import InputError, lab, routes, textbook, tiles
+from fewest.search import promises
 from fewest.tiles.references.reference import Reference
 from fewest.tiles.search import checkpoint as checkpoints
 
@@ -27,12 +28,19 @@ def thrice_manhattan(cells, goal, width):
 
 @pytest.fixture
 def misled(tmp_path, monkeypatch):
-    """A checkpoint that holds a solution found under a wrong declaration."""
+    """A checkpoint that holds a solution found under a wrong declaration, which no test has shown to be wrong."""
     monkeypatch.setattr(checkpoints, "SAVE_SECONDS", 0)
     path, wrong = tmp_path / "progress.json", tiles.heuristic(thrice_manhattan, admissible=True)
-    result = tiles.solve(FAR, heuristic=wrong, method="depth-first", checkpoint=path)
-    assert (result.status, result.length > 31, "not admissible" in result.note) == ("bounded", True, True)
+    with monkeypatch.context() as blind:
+        blind.setattr(promises, "refutation", lambda *_: "")
+        assert tiles.solve(FAR, heuristic=wrong, method="depth-first", checkpoint=path).lower_bound > 31
     return path
+
+
+def test_what_rests_on_a_false_promise_is_dropped(misled):
+    result = tiles.solve(FAR, heuristic=tiles.heuristic(thrice_manhattan, admissible=True), checkpoint=misled)
+    assert (result.status, result.lower_bound, "not admissible" in result.note) == ("bounded", FAR.manhattan, True)
+    assert json.loads(misled.read_text())["boards"] == {}
 
 
 def test_a_users_word_does_not_leak_through_a_checkpoint(misled):

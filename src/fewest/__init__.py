@@ -3,5 +3,5 @@
 from fewest.core.errors import FewestError, InputError, TooLargeError
 from fewest.core.result import Improvement, Iteration, Result
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["FewestError", "Improvement", "InputError", "Iteration", "Result", "TooLargeError"]

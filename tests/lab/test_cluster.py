@@ -1,3 +1,4 @@
+import _thread
 import json
 import os
 import signal
@@ -29,7 +30,7 @@ def kill_a_busy_worker(client):
     def watch():
         while not (busy := [worker for worker, keys in client.processing().items() if keys]):
             time.sleep(0.005)
-        os.kill(pids[busy[0]], signal.SIGTERM)
+        os.kill(pids[busy[0]], getattr(signal, "SIGKILL", signal.SIGTERM))
 
     client.wait_for_workers(2)
     pids, killer = client.run(os.getpid), threading.Thread(target=watch, daemon=True)
@@ -119,6 +120,39 @@ def test_losing_a_worker_loses_no_subtree(client):
     there, here = (tiles.solve(board, heuristic="zpdb-7-8", client=on) for on in (client, None))
     assert not killer.is_alive()
     assert (there.length, there.iterations[:-1]) == (76, here.iterations[:-1])
+
+
+def test_ctrl_c_frees_the_workers(client, tmp_path):
+    def successors(n):
+        (tmp_path / str(os.getpid())).touch()
+        time.sleep(0.01)
+        return [("up", n + 1, 1)]
+
+    def press_ctrl_c():
+        while len(list(tmp_path.iterdir())) < 2:
+            time.sleep(0.01)
+        _thread.interrupt_main()
+
+    client.wait_for_workers(2)
+    threading.Thread(target=press_ctrl_c, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt):
+        search.solve_all([textbook.Problem(0, lambda n: n < 0, successors)] * 8, client=client)
+    for worker in client.nthreads():
+        assert client.submit(abs, -1, workers=[worker], pure=False).result(timeout=60) == 1
+
+
+def test_a_task_keeps_within_its_workers_memory():
+    def successors(state):
+        return [(step, (2 * state[0] + step, bytes(100_000)), 1) for step in (0, 1)]
+
+    where = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(n_workers=1, threads_per_worker=2, memory_limit="700MB", **where) as small,
+        Client(small, set_as_default=False) as client,
+    ):
+        before = client.run(os.getpid)
+        results = search.solve_all([textbook.Problem((1, b""), lambda _: False, successors)] * 2, client=client)
+        assert [result.status for result in results] == ["out-of-memory"] * 2 and client.run(os.getpid) == before
 
 
 def test_the_command_line(client, command):

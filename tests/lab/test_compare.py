@@ -44,7 +44,7 @@ def test_plots_show_time_outs(runs, plot):
 
 
 def test_labels_stay_text_in_csv(runs, tmp_path):
-    output.write_csv(runs, tmp_path / "runs.csv")
+    (tmp_path / "runs.csv").write_bytes(output.as_csv(runs).encode())
     assert set(pd.read_csv(tmp_path / "runs.csv")["heuristic"]) == {"'=$cost_$", "A*"}
 
 

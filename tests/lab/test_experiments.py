@@ -28,8 +28,8 @@ def rows_in(file):
 def test_an_interrupt_keeps_the_rows_and_the_same_call_goes_on(file, monkeypatch):
     from fewest.lab import run_file
 
-    def add_until_interrupted(self, row, key):
-        add(self, row, key)
+    def add_until_interrupted(self, row):
+        add(self, row)
         if rows_in(file) == 5:
             raise KeyboardInterrupt
 
@@ -122,29 +122,11 @@ def test_every_kind_of_puzzle_has_its_own_rows(file):
         assert rows_in(file) == count
 
 
-SAVED = {
-    "a torn last row": (lambda text: text[:-9].encode(), 1),
-    "no last line end": (lambda text: text[:-1].encode(), 0),
-    "by Excel": (lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"), 0),
-    "as UTF-16": (lambda text: text.encode("utf-16"), 0),
-    "with a column more": (lambda text: "".join(f"note,{line}\n" for line in text.splitlines()).encode(), 0),
-}
-
-
-@pytest.mark.parametrize("how", SAVED)
-def test_a_file_as_it_may_be_saved(file, how):
-    first = lab.compare(BOARDS[:3], "manhattan", out=file)
-    save, lost = SAVED[how]
-    file.write_bytes(save(file.read_text("utf-8")))
-    runs = lab.compare(BOARDS, "manhattan", out=file)
-    assert runs[: 3 - lost].equals(first[: 3 - lost]) and len(lab.read_runs(file)) == rows_in(file) == 4
-
-
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
         (lambda text: "name,age\nAda,36\n", "lacks the columns"),
-        (lambda text: text.replace(",1,v", ",2,v"), "newer version"),
+        (lambda text: text.replace(",2,v", ",3,v"), "newer version"),
         (lambda text: text.replace("-p", "-", 1), "Line 2"),
         (lambda text: text.replace("optimal,", "optimal,many", 1), "no number"),
         (lambda text: re.sub(r"optimal,\d+", 'optimal,"1,234"', text), "thousands"),

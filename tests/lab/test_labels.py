@@ -6,11 +6,11 @@ import matplotlib.pyplot as plt
 import pandas as pd
 
 from fewest import lab, tiles
-from fewest.lab.output import write_csv
+from fewest.lab.output import as_csv
 
 
 def test_no_cell_of_a_csv_file_is_a_formula(tmp_path):
-    write_csv(pd.DataFrame({"label": ["a\r=1+1", "b\n=2", "=3"]}), tmp_path / "runs.csv")
+    (tmp_path / "runs.csv").write_bytes(as_csv(pd.DataFrame({"label": ["a\r=1+1", "b\n=2", "=3"]})).encode())
     with (tmp_path / "runs.csv").open(newline="", encoding="utf-8") as file:
         assert list(csv.reader(file)) == [["label"], ["a\r=1+1"], ["b\n=2"], ["'=3"]]
 

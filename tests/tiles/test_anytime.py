@@ -144,8 +144,8 @@ def test_ctrl_c_in_an_experiment_keeps_no_hurried_row(tmp_path, monkeypatch):
 def test_a_weighted_search_that_is_cut_short_shows_its_best():
     [board] = tiles.random_boards(1, seed=1, shape=6)
     result = tiles.solve(board, weight=1.01, node_limit=10**5)
-    assert (result.status, result.moves) == ("node-limit", None) and solves(board, result.best_moves)
-    assert result.to_dict()["best_length"] == len(result.best_moves) and result.best_moves in result.describe()[1]
+    assert (result.status, result.length) == ("bounded", len(result.moves)) and solves(board, result.moves)
+    assert "weight 1.01 was not met" in result.note and result.moves in result.describe()[1]
 
 
 def test_other_puzzles_get_ara_star_and_a_plot():

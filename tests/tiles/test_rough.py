@@ -41,7 +41,7 @@ def test_a_board_too_big_to_prove():
     result = tiles.solve(board, weight=2)
     assert (result.status, solves(result), result.length <= 2 * result.lower_bound) == ("bounded", True, True)
     assert "--weight" in tiles.solve(board, time_limit=0.01).note
-    assert tiles.solve(board, weight=1.01, time_limit=0.05).status == "timeout"
+    assert tiles.solve(board, weight=1.01, time_limit=0.05).status == "bounded"
 
 
 def test_a_weight_needs_an_admissible_heuristic():

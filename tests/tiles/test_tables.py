@@ -78,6 +78,6 @@ def test_auto_builds_tables_only_for_a_board_that_needs_them(empty_cache, monkey
     [(10**8, 10**10, "zpdb-5-5-5"), (None, 2 * 10**8, "zpdb-5-5-5"), (10**5, 10**10, "linear-conflict")],
 )
 def test_auto_stays_within_the_memory_limit_and_half_of_what_is_free(limit, free, heuristic, monkeypatch):
-    monkeypatch.setattr("fewest.tiles.search.choice.free_memory", lambda: free)
+    monkeypatch.setattr("fewest.core.machine.free_memory", lambda: free)
     result = tiles.solve(tiles.named_set("korf100")[11], memory_limit=limit, node_limit=10**7)
     assert (result.length, result.heuristic) == (45, heuristic)

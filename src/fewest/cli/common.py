@@ -25,7 +25,7 @@ MemoryLimit = Annotated[
         metavar="MB",
         min=1,
         callback=_in_bytes,
-        help="For a search that keeps its nodes, and for the tables that auto chooses.",
+        help="For each search's tables and nodes.",
     ),
 ]
 NodeLimit = Annotated[int | None, typer.Option(metavar="N", help="Expansions for each input.")]

@@ -1,5 +1,6 @@
 """fewest compare"""
 
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -39,7 +40,10 @@ def compare(
         Path | None, typer.Option(metavar="FILE", help="Keep each run in this CSV file, and skip those that it has.")
     ] = None,
     scheduler: Scheduler = None,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the tables and plots here.")] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Add the runs to DIR/runs.csv, and put the summary and plots beside it."),
+    ] = None,
     shape: boards.Shape = None,
     format: boards.Format = "auto",
     blank: boards.Blank = None,
@@ -48,7 +52,9 @@ def compare(
     """Compare heuristics on the same boards."""
     from fewest import lab, tiles
     from fewest.core import cluster
+    from fewest.core.outputs import Folder
     from fewest.lab import output
+    from fewest.lab.run_file import RunFile
     from fewest.tiles.inputs import read_inputs
 
     chosen = read_inputs(inputs or [], goal, shape, format, blank)
@@ -59,23 +65,29 @@ def compare(
         chosen += tiles.random_boards(count, seed=seed, shape=shape or 4, goal=goal or "last")
     chosen += tiles.hard_boards(hard, seed=seed)
     if out:
-        out.mkdir(parents=True, exist_ok=True)
+        Folder(out).require_free("summary.csv", "nodes.png", "times.png")
+        with closing(RunFile(out / "runs.csv")) as kept:
+            kept.require_room_for([])
 
     names = [name for option in heuristic for name in split_outside_brackets(option)] if heuristic else None
     if baseline and names:
         one_of("baseline", baseline, [name.strip() for name in names])
     with cluster.connected(scheduler) as client:
         limits: dict[str, Any] = {"time_limit": ... if time_limit is None else time_limit, "node_limit": node_limit}
+        file: dict[str, Any] = {"out": resume or (out and out / "runs.csv"), "fresh": not resume}
         runs = lab.compare(
-            chosen, names, method=method, reductions=reductions, threads=threads, client=client, out=resume, **limits
+            chosen, names, method=method, reductions=reductions, threads=threads, client=client, **file, **limits
         )
     summary = lab.summary(runs, baseline=baseline)
     print(runs.to_json(orient="records", lines=True).strip() if json else output.as_text(summary[SHOWN].reset_index()))
     if out:
-        output.write_csv(runs, out / "runs.csv")
-        output.write_csv(summary.reset_index(), out / "summary.csv")
-        output.write_figure(lambda ax: lab.plot_nodes(runs, ax=ax), out / "nodes.png")
-        output.write_figure(lambda ax: lab.plot_times(runs, ax=ax), out / "times.png")
+        if resume:
+            with closing(RunFile(out / "runs.csv")) as kept:
+                kept.copy_from(RunFile(resume), runs)
+        folder = Folder(out)
+        folder.write("summary.csv", output.as_csv(summary.reset_index()))
+        folder.write("nodes.png", output.as_png(lambda ax: lab.plot_nodes(runs, ax=ax)))
+        folder.write("times.png", output.as_png(lambda ax: lab.plot_times(runs, ax=ax)))
         typer.echo(f"Wrote runs.csv, summary.csv, nodes.png and times.png to {out}", err=True)
     if summary["timeouts"].any():
         raise typer.Exit(GAVE_UP)

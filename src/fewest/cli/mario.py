@@ -9,7 +9,7 @@ import typer
 
 from fewest.cli.common import Json, MemoryLimit, TimeLimit, report
 from fewest.core.errors import InputError
-from fewest.core.files import write_whole
+from fewest.core.outputs import write_signed
 from fewest.core.text import quoted
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def knapsack(
         pairs.append((int(match[1]), int(match[2])))
     made = mario.knapsack_game(pairs, capacity=capacity, target=target)
     if save:
-        write_whole(save, str(made))
+        write_signed(save, str(made))
     report([mario.solve_encoded(made, time_limit=time_limit)], json, _for_people)
 
 
@@ -106,7 +106,7 @@ def qbf(
 
     formula = mario.read_formula(file, format=format)
     if save:
-        write_whole(save, str(mario.door_level(formula)))
+        write_signed(save, str(mario.door_level(formula)))
     result = mario.solve_formula(formula, method=method, time_limit=time_limit, memory_limit=memory_limit)
     report([result], json, _for_people)
 

@@ -1,15 +1,18 @@
 """Work spread over other machines. All that fewest asks of them is `submit`, as a Dask client has it."""
 
+import functools
 import logging
 import math
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
 
+from fewest.core import machine
 from fewest.core.errors import FewestError, InputError, missing_extra
-from fewest.core.jobs import Job
+from fewest.core.jobs import Cancelled, Job, is_abandoned
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -18,6 +21,7 @@ POLL_SECONDS = 0.002
 CONNECT_SECONDS = 10
 NOTICE_SECONDS = 5
 MOST_PER_TASK = 50
+WORKER_SHARE = 0.8  # of its memory. Past that, Dask pauses a worker, and soon kills it.
 
 log = logging.getLogger("fewest")
 
@@ -69,7 +73,7 @@ def spread(
     try:
         while True:
             while len(running) < most and (task := next(waiting, None)) is not None:
-                running.append((task, client.submit(function, task, **options)))
+                running.append((task, client.submit(functools.partial(_as_a_task, function), task, **options)))
             if not running:
                 return
             job.check()
@@ -100,6 +104,24 @@ def spread_each(
     first = {id(task): number * size for number, task in enumerate(tasks)}
     for task, values in spread(client, function, tasks, job):
         yield from enumerate(values or (), first[id(task)])
+
+
+def _as_a_task(function: Callable[[T], U], task: T) -> U | None:
+    """On a Dask worker, it keeps within the worker's memory, and stops when its future is cancelled."""
+    try:
+        worker = sys.modules["distributed"].get_worker()
+        key = worker.get_current_task()
+    except (KeyError, ValueError, AttributeError):  # Another kind of executor runs it.
+        return function(task)
+    limit = WORKER_SHARE * (worker.memory_manager.memory_limit or 1 << 62)
+    token = is_abandoned.set(lambda: getattr(worker.state.tasks.get(key), "state", "cancelled") == "cancelled")
+    try:
+        with machine.sharing(int(limit), worker.state.nthreads):
+            return function(task)
+    except Cancelled:
+        return None
+    finally:
+        is_abandoned.reset(token)
 
 
 def _value(future: Any) -> Any:

@@ -6,8 +6,9 @@ that it has been tested on, and any other gets Numba's own, in the same folder.
 """
 
 import functools
+import os
 import pickle
-import shutil
+import re
 import sys
 import threading
 import time
@@ -111,7 +112,25 @@ def _remove_old_versions(current: Path, installation: bytes) -> None:
     for other in current.parent.iterdir():
         mark = other / "installation"
         is_in_use = (
-            mark.exists() and mark.read_bytes() != installation and time.time() - mark.stat().st_mtime < UNUSED_SECONDS
+            mark.is_file() and mark.read_bytes() != installation and time.time() - mark.stat().st_mtime < UNUSED_SECONDS
         )
         if other != current and not is_in_use:
-            shutil.rmtree(other, ignore_errors=True)
+            _remove_code(other)
+
+
+def remove_all_code() -> None:
+    for folder in compiled_code_dir().glob("*"):
+        _remove_code(folder)
+
+
+def _remove_code(folder: Path) -> None:
+    """The cache may be in a user's folder. So only machine code goes, and only from a folder that `_folder` named."""
+    if folder.is_symlink() or not re.fullmatch("[0-9a-f]{16}", folder.name):
+        return
+    for place, _, names in os.walk(folder, topdown=False):
+        remove_unfinished(Path(place))
+        with suppress(OSError):
+            for name in names:
+                if name.endswith((".nbc", ".nbi")) or Path(place, name) == folder / "installation":
+                    Path(place, name).unlink()
+            os.rmdir(place)  # if nothing else is in it

@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import BinaryIO
 
 
-def write_whole(path: Path, text: str) -> None:
-    """Afterwards the file has all the old text or all the new."""
+def write_whole(path: Path, content: str | bytes) -> None:
+    """Afterwards the file has all the old content or all the new."""
+    data = content.encode() if isinstance(content, str) else content
     if path.exists() and not path.is_file():  # A device or a pipe must not be replaced.
-        path.write_text(text, encoding="utf-8")
+        path.write_bytes(data)
         return
     remove_unfinished((path := path.resolve()).parent, glob.escape(path.name))
     with replacing(path) as file:
-        file.write(text.encode())
+        file.write(data)
         file.flush()
         os.fsync(file.fileno())
 
@@ -45,5 +46,23 @@ def remove_unfinished(folder: Path, names: str = "*") -> None:
             import psutil
 
             writer, _, thread = partial.name.split(".")[-2].partition("-")
-            if writer.isdecimal() and thread and not psutil.pid_exists(int(writer)):
+            if writer.isdecimal() and thread.isdecimal() and not psutil.pid_exists(int(writer)):
                 partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(path: Path, seconds: float, stays: bool = False) -> Iterator[None]:
+    """Keep fewest's other processes and threads from a file, or raise TimeoutError after so many seconds.
+
+    The lock is a hidden file beside it, which `stays` if it will soon be taken again.
+    """
+    import filelock
+
+    lock = (whole := path.resolve()).with_name(f".{whole.name}.lock")
+    with filelock.FileLock(lock, thread_local=False).acquire(timeout=seconds, poll_interval=0.002):
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                if not stays:
+                    lock.unlink()

@@ -61,16 +61,20 @@ def _parts_of(value: Any) -> list[object] | None:
         return [value.__func__, value.__self__]
     if callable(value) and not isinstance(value, type) and hasattr(value, "__wrapped__"):  # as under functools.cache
         return [value.__wrapped__]
+    if isinstance(value, classmethod):
+        return [value.__func__]
     if isinstance(value, property):
         return [value.fget]
     if isinstance(value, type) and is_users(value):
-        members = vars(value).items()
-        own = [(name, part) for name, part in members if name == "__call__" or not name.startswith(("__", "_abc"))]
-        return [
-            value.__bases__,
-            [(name, part) for name, part in own if not isinstance(part, types.MemberDescriptorType)],
-        ]
+        return [value.__bases__, [(name, part) for name, part in vars(value).items() if _is_written(name, part)]]
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         fields = (field.name for field in dataclasses.fields(value) if field.metadata.get("is_stored", True))
         return [type(value), [getattr(value, name) for name in fields]]
     return None
+
+
+def _is_written(name: str, member: object) -> bool:
+    """Whether a class's member is its author's work, and not Python's bookkeeping."""
+    if name.startswith("__") and name.endswith("__"):
+        return isinstance(member, types.FunctionType) and not member.__code__.co_filename.endswith("dataclasses.py")
+    return not name.startswith("_abc") and not isinstance(member, types.MemberDescriptorType)

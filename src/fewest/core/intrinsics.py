@@ -11,7 +11,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import intrinsic, overload
 
 # An unsigned index spares Numba's test for negative ones; u32 arithmetic fits more lanes in a vector.
 u32 = cast(Callable[[Any], int], np.uint32)
@@ -299,3 +299,32 @@ def context_reader(kind: Any) -> Callable[..., Any]:
         return kind(pointer), emit
 
     return read_context
+
+
+def as_float(number: Any) -> float:
+    """A number of any type from a user's compiled code. NaN if it is unsigned, and has wrapped round below 0."""
+    return float(number)
+
+
+@overload(as_float, strict=False, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
+def _as_float(number: Any) -> Any:
+    if isinstance(number, types.Array):  # as np.where gives for one number
+        return (lambda number: as_float(number[()])) if number.ndim == 0 else None
+    if isinstance(number, types.Integer) and not number.signed:
+        return lambda number: np.float64(number) if np.int64(number) >= 0 else np.nan
+    return (lambda number: np.float64(number + 0.0)) if not isinstance(number, types.Complex) else None
+
+
+def as_int64(state: Any, room: Any) -> Any:
+    """The state, with entries so wide that a user's arithmetic on them does not wrap round. A copy goes into `room`."""
+    return state
+
+
+@overload(as_int64, strict=False, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
+def _as_int64(state: Any, room: Any) -> Any:
+    def copied(state: Any, room: Any) -> Any:
+        for index in range(state.size):
+            room[index] = state[index]
+        return room
+
+    return copied if state.dtype != types.int64 else lambda state, room: state

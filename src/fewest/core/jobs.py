@@ -10,13 +10,13 @@ import math
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
-from fewest.core.machine import thread_count
+from fewest.core.machine import SMALL_BYTES, require_within, thread_count
 from fewest.core.progress import Display, Stage, show_count
 from fewest.core.result import Status
 
@@ -27,6 +27,8 @@ POLL_SECONDS = 0.05
 SLICE_SECONDS = 0.01
 
 _may_hurry = ContextVar("may_hurry", default=True)
+# On a cluster's worker, where no Ctrl-C arrives: whether the client has given the task up.
+is_abandoned = ContextVar[Callable[[], bool]]("is_abandoned", default=lambda: False)
 
 
 class Cancelled(BaseException):
@@ -42,6 +44,24 @@ class Job:
         self.hurried = threading.Event()  # Searches end as at their time limit, with what they have.
         self.stages: list[Stage] = []
         self.pool = ThreadPoolExecutor(threads, thread_name_prefix="fewest")
+        self.memory_limit: int | None = None
+        self.tables: dict[Hashable, int] = {}  # the bytes of those that count against the limit
+
+    def within(self, memory_limit: int | None) -> "Job":
+        """This job, for making one search's tables."""
+        own = copy.copy(self)
+        own.memory_limit, own.tables = memory_limit, {}
+        return own
+
+    def claim(self, key: Hashable, size: int, purpose: str, while_building: int = 0) -> None:
+        """Call before a table is built or loaded, and also if it is in memory already."""
+        if self.memory_limit and size > SMALL_BYTES and key not in self.tables:
+            require_within(self.memory_limit, sum(self.tables.values()) + size + while_building, purpose)
+            self.tables[key] = size
+
+    def room(self) -> float:
+        """The bytes that are left of the memory limit."""
+        return self.memory_limit - sum(self.tables.values()) if self.memory_limit else math.inf
 
     def check(self) -> None:
         """Call between slices of work."""
@@ -206,6 +226,8 @@ def stream(
                 if not (anytime and _may_hurry.get()) or job.hurried.is_set():
                     raise
                 job.hurried.set()
+            if is_abandoned.get()():
+                raise Cancelled
             while emitted:
                 display.make_way()
                 yield emitted.popleft()

@@ -5,14 +5,28 @@ import os
 import platform
 import re
 import shutil
-from contextlib import suppress
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import platformdirs
 
+from fewest.core import cgroups
 from fewest.core.errors import TooLargeError, whole_number
 
 MAX_THREADS = 256
+SMALL_BYTES = 1 << 16  # Tables up to this size count as part of the program.
+LOOK_SECONDS = 0.005
+
+
+class _Share(NamedTuple):
+    limit: int
+    tasks: int
+
+
+_shares: list[_Share] = []
 
 
 def cache_dir() -> Path:
@@ -31,7 +45,8 @@ def thread_count(threads: int | None = None) -> int:
     """The threads asked for, or one for each core that this process may use."""
     if threads is not None:
         return min(whole_number("The number of threads", threads, least=1), MAX_THREADS)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, cgroups.processors() or cores)
 
 
 def processor() -> str:
@@ -49,11 +64,52 @@ def free_memory() -> int:
 
     process = psutil.Process()
     room = [int(psutil.virtual_memory().available)]
-    with suppress(OSError, ValueError):  # In a container, psutil reports the host's memory.
-        room.append(int(Path("/sys/fs/cgroup/memory.max").read_text()) - process.memory_info().rss)
+    room += cgroups.free_memory()  # In a container or a batch job, psutil reports the whole machine's.
+    room += [share.limit - process.memory_info().rss for share in list(_shares)]
     if hasattr(process, "rlimit") and (cap := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:  # ulimit -v
         room.append(cap - process.memory_info().vms)
     return max(min(room), 0)
+
+
+def memory_share(searches_at_once: int) -> int:
+    """The most that each may take, unless a user says otherwise: together, half of what is free."""
+    tasks = max((share.tasks for share in list(_shares)), default=1)
+    return free_memory() // 2 // searches_at_once // tasks
+
+
+@contextmanager
+def sharing(limit: int, tasks: int) -> Iterator[None]:
+    """Meanwhile this process must stay under so many bytes, and runs up to so many tasks at once."""
+    _shares.append(share := _Share(limit, tasks))
+    try:
+        yield
+    finally:
+        _shares.remove(share)
+
+
+class Growth:
+    """Watches this process's memory, for code whose own data cannot be counted."""
+
+    def __init__(self, limit: int) -> None:
+        import psutil
+
+        self._process, self._looked_at = psutil.Process(), time.monotonic()
+        self._most = self._process.memory_info().rss + limit
+
+    def is_too_much(self) -> bool:
+        if time.monotonic() - self._looked_at < LOOK_SECONDS:
+            return False
+        self._looked_at = time.monotonic()
+        return bool(self._process.memory_info().rss > self._most)
+
+
+def require_within(memory_limit: int | None, size: int, purpose: str) -> None:
+    """Refuse work that needs more than a user's limit."""
+    if memory_limit and size > max(memory_limit, SMALL_BYTES):
+        raise TooLargeError(
+            f"{purpose} needs {show_bytes(size)} of memory, and the memory limit is {show_bytes(memory_limit)}. "
+            "Raise the limit, or choose something smaller."
+        )
 
 
 def require_memory(size: int, purpose: str, advice: str) -> None:

@@ -10,9 +10,11 @@ Status = Literal["optimal", "bounded", "unsolvable", "timeout", "out-of-memory",
 GAVE_UP = ("timeout", "out-of-memory", "node-limit", "incomplete")
 
 
-def status_of(length: float | None, lower_bound: float, ending: Status = "timeout", is_sound: bool = True) -> Status:
-    """`ending` tells why there is no solution. A search whose heuristic may overestimate is not sound."""
-    return ending if length is None else "optimal" if is_sound and length <= lower_bound else "bounded"
+def status_of(length: float | None, lower_bound: float, ending: Status = "timeout") -> Status:
+    """`lower_bound` must be proved. `ending` tells why there is no solution."""
+    if length is None:
+        return ending
+    return "optimal" if length <= lower_bound else "bounded"
 
 
 class Iteration(NamedTuple):
@@ -63,6 +65,7 @@ class Result:
         history: For an anytime search, each better solution or bound.
         method: The method that was used, which tells what 'auto' chose.
         note: Why there is no optimal answer, in words.
+        false_promise: What showed that the heuristic is not admissible or consistent as it was declared, if anything.
     """
 
     status: Status
@@ -76,6 +79,7 @@ class Result:
     history: tuple[Improvement, ...] = ()
     method: str = ""
     note: str = ""
+    false_promise: str = ""
 
     @property
     def gave_up(self) -> bool:

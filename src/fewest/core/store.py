@@ -7,6 +7,7 @@ the bytes, and is tested at every load, so a damaged table is rebuilt and never 
 import json
 import logging
 import os
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -24,6 +25,7 @@ from fewest.core.machine import cache_dir
 FORMAT = 1
 HEADER_BYTES = 512
 CHUNK_BYTES = 1 << 22
+OUR_NAMES = re.compile(r"(z?pdb|automaton|walking)[_-][a-z_-]*\d[\w-]*")
 
 log = logging.getLogger("fewest")
 
@@ -47,7 +49,9 @@ def path_of(name: str) -> Path:
 
 
 def names() -> list[str]:
-    return sorted(path.stem for path in folder().glob("*.table"))
+    """Of fewest's tables, damaged or not. Any other file in the folder is a user's."""
+    found = (path.stem for path in folder().glob("*.table"))
+    return sorted(name for name in found if OUR_NAMES.fullmatch(name) or header_of(name))
 
 
 def header_of(name: str) -> Header | None:
@@ -99,12 +103,6 @@ def read(name: str, job: Job, into: Array | None = None) -> Array | None:
 
 def remove(name: str) -> None:
     path_of(name).unlink(missing_ok=True)
-
-
-def remove_unfinished() -> None:
-    """Delete what killed processes left half written."""
-    for path in folder().glob("*.partial"):
-        path.unlink(missing_ok=True)
 
 
 def _read_header(file: BinaryIO, name: str) -> Header:

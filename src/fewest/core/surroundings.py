@@ -3,6 +3,9 @@
 Compiling freezes all that. So it must be compiled too, and watched for changes.
 """
 
+import dis
+import functools
+import importlib
 import pickle
 import sys
 import types
@@ -38,6 +41,7 @@ def everything_read(function: object) -> Iterator[object]:
             names = _names_in(value.__code__)
             own = [*_globals_read(value).values(), *(cell.cell_contents for cell in value.__closure__ or ())]
             own += [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
+            own += [*_attributes(value), *_imported_by(value)]
             for part in own:  # It grows by the members of modules, as in `helpers.distance`.
                 if isinstance(part, types.ModuleType) and _is_looked_into(part, value):
                     own += [new for new in _members(part, names).values() if not any(new is old for old in own)]
@@ -101,6 +105,28 @@ def _members(module: types.ModuleType, names: list[str]) -> dict[str, object]:
 
 def _globals_read(function: types.FunctionType) -> dict[str, object]:
     return {name: function.__globals__[name] for name in _names_in(function.__code__) if name in function.__globals__}
+
+
+def _attributes(function: types.FunctionType) -> list[object]:
+    """As in `h.weight = 2`."""
+    return [part for name, value in vars(function).items() if not name.startswith("__") for part in (name, value)]
+
+
+def _imported_by(function: types.FunctionType) -> Iterator[types.ModuleType]:
+    """The modules that it imports when it is called."""
+    for name, level in _imports_in(function.__code__):
+        with suppress(Exception):  # The function may never get there, or may expect the import to fail.
+            yield importlib.import_module("." * level + name, function.__globals__.get("__package__"))
+            yield sys.modules[name.partition(".")[0]]
+
+
+@functools.lru_cache(maxsize=1024)
+def _imports_in(code: types.CodeType) -> list[tuple[str, int]]:
+    """Each with its number of leading dots, which is loaded two steps before."""
+    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+    own = [(step.argval, steps[at - 2].argval) for at, step in enumerate(steps) if step.opname == "IMPORT_NAME"]
+    inner = (constant for constant in code.co_consts if isinstance(constant, types.CodeType))
+    return own + [found for part in inner for found in _imports_in(part)]
 
 
 def _names_in(code: types.CodeType) -> list[str]:

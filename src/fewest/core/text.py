@@ -32,8 +32,12 @@ _SPREADSHEET_ERROR = re.compile(r"#(N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 
 
-def read(path: str | os.PathLike[str], as_it_is: bool = False) -> str:
-    """The text of a file, tidied unless it is wanted `as_it_is`; of standard input for '-'."""
+def read(path: str | os.PathLike[str]) -> str:
+    """The text of a file, tidied; of standard input for '-'."""
+    return decode(read_bytes(path))
+
+
+def read_bytes(path: str | os.PathLike[str]) -> bytes:
     is_huge = False
     try:
         if path == "-":
@@ -46,7 +50,7 @@ def read(path: str | os.PathLike[str], as_it_is: bool = False) -> str:
         raise InputError(f"Cannot read it: {getattr(error, 'strerror', None) or error}.") from None
     if is_huge or len(data) > MAX_FILE_BYTES:
         raise InputError(f"The file is larger than the limit of {MAX_FILE_BYTES >> 20} MiB.")
-    return decode(data, as_it_is)
+    return data
 
 
 def decode(data: bytes, as_it_is: bool = False) -> str:

@@ -11,7 +11,6 @@ import inspect
 import itertools
 import logging
 import math
-import numbers
 import random
 import re
 import threading
@@ -23,8 +22,9 @@ import numba
 import numpy as np
 
 from fewest.core import chance, surroundings
+from fewest.core.costs import as_number, is_number
 from fewest.core.errors import InputError
-from fewest.core.intrinsics import call_address, context_reader
+from fewest.core.intrinsics import as_float, call_address, context_reader
 from fewest.core.jit import COMPILER_IS_OFF, Array, helper
 
 log = logging.getLogger("fewest")
@@ -143,15 +143,22 @@ def checked_call(
 ) -> float:
     """A heuristic's value, or an error that names the state."""
     try:
-        with np.errstate(divide="raise", invalid="raise"):
-            estimate = function(*arguments)
+        with np.errstate(divide="raise", invalid="raise", over="raise"):
+            estimate = as_number(function(*arguments))
     except Exception as error:
         if isinstance(error, InputError) and label in str(error):
             raise
-        raise InputError(f"The heuristic {label} raised {error!r} on {where()!r}.") from error
-    if not isinstance(estimate, numbers.Real | np.bool_) or estimate != estimate:
-        raise InputError(f"The heuristic {label} gave {estimate!r} on {where()!r}, not a number.")
-    return estimate  # type: ignore[return-value]
+        raise InputError(f"The heuristic {label} {raised(error)} on {where()!r}.") from error
+    if not is_number(estimate):
+        raise InputError(f"The heuristic {label} gave {estimate!r:.80} on {where()!r}, not a number up to 10^300.")
+    return estimate  # type: ignore[no-any-return]
+
+
+def raised(error: Exception) -> str:
+    """For a message about a user's code."""
+    if isinstance(error, FloatingPointError) and "overflow" in str(error):
+        return "made a number that does not fit its NumPy type (use int() or float() before the arithmetic)"
+    return f"raised {error!r}"
 
 
 def name_of(function: object) -> str:
@@ -212,7 +219,7 @@ def _c_function(
             if seed_or_less >= 0:
                 np.random.seed(draw(state, seed_or_less))
                 random.seed(draw(state, seed_or_less))
-            return compiled(*make_arguments(read_context(context), state)) + 0.0  # type: ignore[no-any-return]
+            return as_float(compiled(*make_arguments(read_context(context), state)))
 
         def guarded(context: Any, entries: Any, count: int) -> float:
             try:

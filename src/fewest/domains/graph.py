@@ -2,7 +2,6 @@
 
 import functools
 import math
-import numbers
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from importlib import resources
 from typing import Any, ClassVar
@@ -11,6 +10,7 @@ import numpy as np
 
 from fewest.core import picture, user_code
 from fewest.core import text as plain
+from fewest.core.costs import as_fraction, as_number, is_cost
 from fewest.core.errors import InputError, one_of
 from fewest.core.jit import Array, frozen
 from fewest.core.jobs import Job
@@ -22,7 +22,6 @@ from fewest.search.instance import Instance
 from fewest.search.protocol import NONE, Cost, Domain, Heuristic
 from fewest.search.sources import Declared, Recipe
 
-MOST_EXACT = 2**50  # Whole costs that could add up to more than this are searched with Python's own ints.
 MOST_DRAWN = 200
 HEADINGS = (
     ("from", "source", "src", "origin"),
@@ -62,7 +61,8 @@ class ByVertex(Heuristic):
     def __init__(self, values: Array, roads: "Roads", backward: bool, admissible: bool = False) -> None:
         edges, target = roads.domain, (roads.start if backward else roads.goal)[0]
         near, far = (edges.sources, edges.targets) if backward else (edges.targets, edges.sources)
-        slack = 1 if edges.whole_costs and not (values[values < math.inf] % 1).any() else 1 + 1e-13
+        is_exact = values.dtype.hasobject or (edges.whole_costs and not (values[values < math.inf] % 1).any())
+        slack = 1 if is_exact else 1 + 1e-13
         self.consistent = bool(values[target] == 0 and (values[far] <= (edges.costs + values[near]) * slack).all())
         self.admissible = admissible or self.consistent
         self.values = frozen(values if self.admissible else np.minimum(values, VERY_FAR))
@@ -110,17 +110,21 @@ class Roads(Instance):
         def make(job: Job, backward: bool) -> Heuristic:
             if backward and not has_target:
                 return Zero()
-            target = [self.decode(self.start if backward else self.goal)] * has_target
+            end, values = self.decode(self.start if backward else self.goal), []
             ask = functools.partial(user_code.checked_call, declared.function, declared.name)
-            values = []
             for name in self.names:
+                way = (end, name) if backward and not self.domain.undirected else (name, end)
                 with user_code.seeded_for(self.encode(name), declared.seed):
-                    values.append(ask((name, *target), lambda name=name: name))  # type: ignore[misc]
-            table = np.maximum(np.array(values, np.float64 if self.compiles else object), 0)
+                    values.append(max(ask(way if has_target else (name,), lambda name=name: name), 0))  # type: ignore[misc]
+            table = np.array(values, np.float64) if self.compiles else _exactly(values)
             made = ByVertex(table, self, backward, declared.admissible)
             return Zero() if backward and not made.consistent else made
 
         return Recipe(declared.name, make, on_trust=True)
+
+    def moves_to_test(self, heuristic: Heuristic) -> float:
+        """Every edge, unless they have all been tested already."""
+        return 0 if isinstance(heuristic, ByVertex) and heuristic.consistent else math.inf
 
     def identity(self) -> object:
         return super().identity(), self.positions, self.straight_lines
@@ -193,7 +197,8 @@ def _name_tags(names: list[str], places: Array, roads: Array, width: float) -> l
 def graph(edges: Any, start: Any, goal: Any, *, directed: bool = False, positions: Any = None) -> Roads:
     """The cheapest way between two vertices. A move is named by the vertex that it leads to.
 
-    A heuristic may also be {vertex: estimate}, or a function of a vertex. One that proves consistent is trusted.
+    A heuristic may also be {vertex: estimate}, or a function of a vertex. One that proves consistent on every edge
+    needs no promise.
 
     Args:
         edges: (from, to) or (from, to, cost) for each; or {from: {to: cost}}. An infinite cost is no edge.
@@ -221,8 +226,8 @@ def graph(edges: Any, start: Any, goal: Any, *, directed: bool = False, position
             if all(isinstance(name, str) for name in numbers) and len(numbers) <= 30:
                 one_of(role, vertex, numbers)
             raise InputError(f"The {role} {vertex!r} is not a vertex of the graph.")
-    is_inexact = all(cost % 1 == 0 for cost in costs) and sum(map(int, costs)) > MOST_EXACT
-    weights = np.array(list(map(int, costs)), object) if is_inexact else np.array(costs, np.float64)
+    would_round = any(isinstance(cost, int) and cost != float(cost) for cost in costs)
+    weights = _exactly(costs) if would_round else np.array(costs, np.float64)
     sources, targets = np.array(ends, np.int64).reshape(-1, 2).T
     domain = Edges(sources, targets, weights, len(numbers), not directed)
     return Roads(domain, numbers, start, goal, None if positions is None else _checked_positions(positions, numbers))
@@ -294,6 +299,11 @@ def _cost(cell: str) -> float | None:
     return math.inf if cell.lower() == "inf" else plain.number(cell)
 
 
+def _exactly(values: list[Cost]) -> Array:
+    """For a search in Python, where floats would round them."""
+    return np.array([as_number(as_fraction(value)) for value in values], object)
+
+
 def _triples(edges: Any) -> Iterable[tuple[Any, Any, Any]]:
     if isinstance(edges, Mapping):
         lists = [
@@ -311,10 +321,11 @@ def _triples(edges: Any) -> Iterable[tuple[Any, Any, Any]]:
         lengths.add(len(edge))
         if len(lengths) > 1:
             raise InputError(f"Some edges have a cost and some have no cost, as at {edge!r}. Give all or none.")
-        here, there, cost = (part.item() if isinstance(part, np.generic) else part for part in (*edge, 1)[:3])
-        if not isinstance(cost, numbers.Real) or not cost >= 0:  # type: ignore[operator]
+        here, there = (part.item() if isinstance(part, np.generic) else part for part in edge[:2])
+        if not is_cost(cost := as_number(edge[2]) if len(edge) == 3 else 1):
             raise InputError(
-                f"The edge from {here!r} to {there!r} costs {cost!r}. A cost is a number, and may not be negative."
+                f"The edge from {here!r} to {there!r} costs {cost!r:.80}. "
+                "A cost is a number up to 10^300, and may not be negative."
             )
         yield here, there, cost
 

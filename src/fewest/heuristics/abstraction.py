@@ -98,6 +98,8 @@ def built(
     abstraction: Abstraction, backward: Domain, target: Array, adds: bool, key: Hashable, job: Job
 ) -> PatternDatabase:
     """`backward` has the moves that lead away from the target. `key` tells its tables from any others."""
+    entry_bytes = 1 if backward.cost_type == np.int32 else 8
+    job.claim(key, entry_bytes * int(abstraction.sizes.sum()), "This pattern database", int(abstraction.sizes.max()))
     entries = recent_tables.get(key, lambda: _build(abstraction, backward, target, job), lambda table: table, job)
     return PatternDatabase(abstraction, entries, adds)
 

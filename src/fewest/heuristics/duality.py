@@ -45,6 +45,9 @@ class OfTheDual(Heuristic):
     def allows_goal(self, h: Cost) -> bool:
         return self.inner.allows_goal(h)
 
+    def stepping_parts(self) -> list[Heuristic]:
+        return []
+
     def table_sizes(self) -> dict[int, int]:
         return self.inner.table_sizes()
 

@@ -8,13 +8,13 @@ from fewest.core.jit import Array
 from fewest.core.jobs import Job
 from fewest.search import verdict
 from fewest.search.edges import edges_from
-from fewest.search.estimates import in_python
+from fewest.search.guards import in_python
 from fewest.search.instance import Instance
 from fewest.search.protocol import Cost
 from fewest.search.running import Run
 from fewest.search.settings import Settings
 from fewest.search.storage.graph import CLOSED
-from fewest.search.storage.plain import PlainRows, widened
+from fewest.search.storage.plain import key_of, widened
 from fewest.search.survey import survey
 
 MOST_STATES, SAMPLE = 2_000_000, 20_000  # A larger space gets a sample, as does a larger one that runs as Python.
@@ -55,7 +55,7 @@ def _out_from_the_start(instance: Instance, job: Job) -> tuple[Array, Array, boo
     """Without moves that lead back, list the states near the start with their edges, and turn those round."""
     from scipy.sparse import csgraph, csr_array
 
-    domain, key = in_python(instance.domain), PlainRows.key_of
+    domain, key = in_python(instance.domain), key_of
     states, edges = [widened(instance.start)], dict[tuple[int, int], float]()
     numbers, done = {key(states[0]): 0}, 0
     with job.stage("Listing states"):

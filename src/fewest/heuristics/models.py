@@ -80,5 +80,5 @@ class _ByModel(Function):
             return float(source.values(instance, state[None])[0])
 
         bridge = user_code.Bridge(one, source.name, lambda _, state: (state,), 0, instance.decode)
-        super().__init__(bridge, source.admissible, False, instance.start.dtype, False, False)
+        super().__init__(bridge, source.admissible, consistent=False, compiles=False, backward=False)
         self.in_batches = (lambda states: source.values(instance, states)), source.most

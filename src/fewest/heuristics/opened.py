@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from fewest.core import chance, jobs
+from fewest.core.costs import as_number
 from fewest.core.errors import InputError, whole_number
 from fewest.core.intrinsics import as_array, scratch
 from fewest.core.jit import Array
@@ -17,7 +18,6 @@ from fewest.core.jobs import Job
 from fewest.heuristics.abstraction import PatternDatabase, recent_tables
 from fewest.heuristics.duality import MOST_PLACES, Inverse
 from fewest.heuristics.states import checked_state
-from fewest.search.edges import as_number
 from fewest.search.instance import Instance, instance_of
 from fewest.search.protocol import BuiltIn, Cost, Heuristic
 from fewest.search.sources import Described, Recipe, name_of
@@ -99,6 +99,7 @@ class _Varied(Described):
         if self.fold == 1:
             return whole
         key = "folded", _Identity(whole.entries), self.fold
+        job.claim(key, whole.entries.nbytes // self.fold, "This pattern database")
         entries = recent_tables.get(key, lambda: whole.folded(self.fold, job), lambda table: table, job)
         folded = PatternDatabase(whole.abstraction, entries, whole.adds, self.fold)
         folded.shares = whole.shares

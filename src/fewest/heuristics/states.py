@@ -8,10 +8,10 @@ import numpy as np
 
 from fewest.core import jobs
 from fewest.core.compilable import packed
+from fewest.core.costs import as_number
 from fewest.core.errors import InputError
 from fewest.core.jit import Array
-from fewest.search.edges import as_number
-from fewest.search.estimates import in_python
+from fewest.search.guards import in_python
 from fewest.search.instance import Instance, instance_of
 from fewest.search.protocol import Heuristic
 from fewest.search.sources import name_of

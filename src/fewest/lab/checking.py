@@ -16,7 +16,10 @@ def check_heuristic(
 
     It tests every state if there are up to two million, or 100,000 in a domain that is not reversible. Past that it
     tests a sample: the states nearest the goal or the start, and those along solutions. A move-by-move form is tested
-    against the full one, on every move from those states.
+    against the full one, on every move from those states. A heuristic that a bidirectional search would also ask about
+    the way from the start is tested for that way too.
+
+    Once this has shown a promise false, no search of that puzzle believes it.
 
     Args:
         heuristic: A name, a function, or any other heuristic.

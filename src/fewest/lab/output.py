@@ -4,7 +4,6 @@ import io
 import numbers
 import re
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fewest.core.jobs import Job
@@ -50,11 +49,11 @@ def from_inert(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def write_csv(table: "DataFrame", path: Path) -> None:
+def as_csv(table: "DataFrame") -> str:
     texts = {name: values.map(inert) for name, values in table.items() if values.dtype.kind == "O"}
     safe = table.assign(**texts).rename(columns=inert)
     text = safe.to_csv(index=False, float_format="%.7g", lineterminator="\r\n")  # so that a cell with either is quoted
-    path.write_text(re.sub(r'("[^"]*")|\r\n', lambda match: match[1] or "\n", text), encoding="utf-8", newline="")
+    return re.sub(r'("[^"]*")|\r\n', lambda match: match[1] or "\n", text)
 
 
 def as_png(draw: Callable[["Axes"], object], size: tuple[float, float] = (8.5, 4.8)) -> bytes:
@@ -81,7 +80,3 @@ def as_gif(pngs: Iterable[bytes], milliseconds: list[float], job: Job) -> bytes:
             frames.append(Image.open(io.BytesIO(png)).convert("RGB"))
     frames[0].save(data := io.BytesIO(), "GIF", save_all=True, append_images=frames[1:], duration=milliseconds, loop=0)
     return data.getvalue()
-
-
-def write_figure(draw: Callable[["Axes"], object], path: Path) -> None:
-    path.write_bytes(as_png(draw))

@@ -12,6 +12,7 @@ from fewest.core.result import Result
 from fewest.domains import catalogue
 from fewest.lab import style
 from fewest.lab.runs import check_runs, gave_up
+from fewest.lab.statistics import puzzle_of
 from fewest.search import instance_of
 
 if TYPE_CHECKING:
@@ -80,7 +81,9 @@ def plot_lengths(runs: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":
     """
     check_runs(runs, "lower_bound")
     ax, groups = style.axes(ax, height=4.8), list(runs.groupby("heuristic", sort=False))
-    lengths = runs.groupby("board")["length"].transform("min").fillna(runs["lower_bound"]).astype(float)
+    lengths = (
+        runs.groupby(puzzle_of(runs).to_numpy())["length"].transform("min").fillna(runs["lower_bound"]).astype(float)
+    )
     shifts = np.linspace(-0.3, 0.3, len(groups) + 2)[1:-1]  # so that heuristics do not hide each other
     for (label, group), colour, shift in zip(groups, style.colours(label for label, _ in groups), shifts, strict=True):
         x, y, cut = lengths[group.index] + shift, group["expanded"].clip(lower=1), gave_up(group)

@@ -1,70 +1,146 @@
-"""An experiment's file: CSV, with a row added as each run ends. No row is ever changed or removed.
+"""An experiment's file: CSV, with a row added as each run ends. No byte that is in it is ever changed or removed.
 
-A row's `key` is two fingerprints: of its variant (the label, the options and the heuristic's code) and of its puzzle.
-It comes last, so a row with a whole key is a whole row.
+Of two rows with one key, the later counts. While the file cannot be written, as when Excel holds it open, new rows wait
+in a *spare* file beside it.
 """
 
-import csv
-import io
+import logging
 import os
-import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any
 
 from fewest.core import text as plain
-from fewest.core.errors import InputError, one_of
-from fewest.core.files import write_whole
-from fewest.core.result import Status
-from fewest.lab import output, runs
+from fewest.core.errors import FewestError, InputError
+from fewest.core.files import locked
+from fewest.lab import run_text, runs
+from fewest.lab.run_text import FILE_COLUMNS, FORMAT, ONLY_IN_THE_FILE, Contents, Key, Layout, Row
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-FORMAT = 1
-ONLY_IN_THE_FILE = ("threads", "format", "key")
-FILE_COLUMNS = (*runs.ALL_COLUMNS, *ONLY_IN_THE_FILE)
-COUNTS = ("board", "expanded", "generated", "reopened", "table_bytes", "format")
-MEASURES = ("length", "lower_bound", "estimate", "seconds")
-_KEY = re.compile(r"v[0-9a-f]{16}-p[0-9a-f]{16}")
-
-Row = dict[str, Any]
-
-
-def key_of(variant: str, puzzle: str) -> str:
-    return f"v{variant}-p{puzzle}"  # The letters keep a spreadsheet from taking it for a number.
+LOCK_SECONDS = 60
+log = logging.getLogger("fewest")
+_in_memory: dict[Path, list[Row]] = {}  # the rows that no disk had room for, until their file is opened again
 
 
 class RunFile:
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        """Reads the rows that it has, and readies it for more. Any other kind of file is refused and left alone."""
+        """Reads the rows that it has. Any other kind of file is refused."""
         if not isinstance(path, str | os.PathLike) or Path(path).is_dir():
             raise InputError(f"`out` names a file, such as 'runs.csv', and {str(path)!r} is none.")
-        self._path = Path(path).expanduser()
-        is_new = not self._path.exists() or not self._path.stat().st_size
-        self._columns, rows = (list(FILE_COLUMNS), []) if is_new else _read(self._path)
-        if missing := [name for name in FILE_COLUMNS if name not in self._columns]:
-            raise InputError(
-                f"{path} is not a file that lab.compare can add to: it lacks the columns {', '.join(missing)}. "
-                "Choose another name."
-            )
-        self.rows = {row["key"]: row for row in rows}
-        # After a kill, or a spreadsheet's save, it is written anew in the form that more rows can follow.
-        text = _line(self._columns) + "".join(map(self._line_of, rows))
+        self.path = Path(path).expanduser().absolute()
+        self._main, self._spare = _Appender(self.path), _Appender(_spare_of(self.path))
+        self._has_warned, self._ours = False, list[Row]()
+        self.rows: dict[Key, Row] = {row["key"]: row for row in self._main.read()}
+        self.rows |= {row["key"]: row for row in self._spare.read()}
+        if self._spare.path.exists() or self.path in _in_memory:
+            self.add(*_in_memory.pop(self.path, ()))
+
+    def require_room_for(self, texts: Iterable[str]) -> None:
+        """Better to fail now than in an hour."""
+        for text in texts:
+            if text.encode(self._main.layout.encoding, "ignore").decode(self._main.layout.encoding) != text:
+                raise InputError(f"The encoding of {self.path} cannot hold {text!r}. Save the file as CSV in UTF-8.")
         try:
-            if is_new or self._path.read_bytes() != text.encode():
-                self._path.parent.mkdir(parents=True, exist_ok=True)
-                write_whole(self._path, text)
-            self._path.open("a").close()
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with locked(self.path, LOCK_SECONDS, stays=True):
+                self._main.append([])
         except OSError as error:
-            raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+            raise InputError(f"Cannot write {self.path}: {_cause(error)}") from None
 
-    def add(self, row: Row, key: str) -> None:
-        with self._path.open("a", encoding="utf-8", newline="") as file:
-            file.write(self._line_of(row | {"format": FORMAT, "key": key}))
+    def add(self, *rows: Row) -> None:
+        """Each has its `key`."""
+        new: list[Row] = [row | {"format": FORMAT} for row in rows]
+        self.rows |= {row["key"]: row for row in new}
+        try:
+            with locked(self.path, LOCK_SECONDS, stays=True):
+                self._add(new)
+        except OSError as error:
+            _in_memory.setdefault(self.path, []).extend(new)
+            raise FewestError(
+                f"Cannot add to {self.path}: {_cause(error)} The rows so far are kept, and the same call will go on "
+                "from them."
+            ) from None
 
-    def _line_of(self, row: Row) -> str:
-        return _line([output.inert(row.get(name)) for name in self._columns])
+    def copy_from(self, other: "RunFile", table: "DataFrame") -> None:
+        """Add the other file's rows for this table of runs, unless they are here already."""
+        wanted = set(zip(table["puzzle_id"], table["heuristic"], table["options"], strict=True))
+        rows = [row for row in other.rows.values() if (row["puzzle_id"], row["heuristic"], row["options"]) in wanted]
+        self.add(*(row for row in rows if row["seconds"] != self.rows.get(row["key"], {}).get("seconds")))
+
+    def _add(self, rows: list[Row]) -> None:
+        try:
+            self.path.open("ab").close()  # so that a long wait does not read the spare file for each row
+            waiting = self._spare.read()
+            self._main.append([*waiting, *rows], self._ours)
+        except (OSError, InputError) as error:  # A spreadsheet may also be halfway through saving it.
+            self._spare.append(rows)
+            if not self._has_warned:
+                cause = _cause(error) if isinstance(error, OSError) else error
+                advice = "New rows wait in %s, and move over when they can: at the latest, at the next comparison."
+                log.warning(f"Cannot add to %s: %s {advice}", self.path, cause, self._spare.path.name)
+            self._has_warned = True
+            return
+        self._ours += [*waiting, *rows]
+        self._spare.path.unlink(missing_ok=True)
+
+    def close(self) -> None:
+        """A last try for the rows that wait."""
+        if self.path.exists():
+            with suppress(OSError), locked(self.path, LOCK_SECONDS):
+                if self._spare.path.exists():
+                    self._add([])
+
+
+class _Appender:
+    def __init__(self, path: Path) -> None:
+        self.path, self.layout = path, Layout()
+        self._last_row, self._end = b"", 0  # that was added, and where it ends
+
+    def read(self) -> list[Row]:
+        return self._parsed(_bytes_of(self.path)).rows
+
+    def append(self, rows: list[Row], earlier: Iterable[Row] = ()) -> None:
+        """Under the lock. The `earlier` rows are added again if a spreadsheet has saved an older copy over them."""
+        with self.path.open("ab+", buffering=0) as file:
+            size, data = file.seek(0, os.SEEK_END), b""
+            if not self._is_as_it_was_left(file, size):
+                file.seek(0)
+                contents = self._parsed(file.readall())
+                keys = {row["key"] for row in contents.rows}
+                data, rows = contents.ending, [*(row for row in earlier if row["key"] not in keys), *rows]
+            lines = list(map(self.layout.line, rows))
+            data += b"".join(lines)
+            try:
+                while data:
+                    data = data[file.write(data) :]
+            except OSError:
+                with suppress(OSError):
+                    file.truncate(size)  # Half a row is of no use.
+                raise
+            if lines:
+                self._last_row, self._end = lines[-1], file.tell()
+
+    def _is_as_it_was_left(self, file: Any, size: int) -> bool:
+        """But for whole rows that other runs have added. Then it need not be read again."""
+        if not self._last_row or size < self._end:
+            return False
+        file.seek(self._end - len(self._last_row))
+        since = file.readall()
+        return bool(since.startswith(self._last_row) and run_text.ends_with_a_key(since, self.layout))
+
+    def _parsed(self, data: bytes) -> Contents:
+        with plain.located(self.path):
+            contents = run_text.parse(data)
+        if missing := [name for name in FILE_COLUMNS if name not in contents.layout.columns]:
+            raise InputError(
+                f"{self.path} is not a file that a comparison can add to: it lacks the columns {', '.join(missing)}. "
+                "It was left alone. Move it, or choose another name."
+            )
+        self.layout = contents.layout
+        return contents
 
 
 def read_runs(path: str | os.PathLike[str]) -> "DataFrame":
@@ -79,66 +155,39 @@ def read_runs(path: str | os.PathLike[str]) -> "DataFrame":
     Returns:
         A table with a row for each run.
     """
-    columns, rows = _read(Path(path).expanduser())
-    if {"key", "heuristic"} <= set(columns):
+    file = Path(path).expanduser()
+    with plain.located(path):
+        layout, rows, _ = run_text.parse(plain.read_bytes(file))
+    columns = [name for name in layout.columns if name not in ONLY_IN_THE_FILE]
+    if {"key", "heuristic"} <= set(layout.columns):
+        rows += _Appender(_spare_of(file)).read()
         rows, versions = list({row["key"]: row for row in rows}.values()), dict[str, dict[str, int]]()
         for row in rows:
             own = versions.setdefault(row["heuristic"], {})
-            own.setdefault(row["key"].partition("-")[0], len(own) + 1)
+            own.setdefault(row["key"].variant, len(own) + 1)
         for row in rows:
             if len(own := versions[row["heuristic"]]) > 1:
-                row["heuristic"] += f" #{own[row['key'].partition('-')[0]]}"
-    found = runs.table(rows, [name for name in columns if name not in ONLY_IN_THE_FILE])
+                row["heuristic"] += f" #{own[row['key'].variant]}"
+        columns = list(dict.fromkeys([*columns, "puzzle_id"]))
+    found = runs.table(rows, columns)
     with plain.located(path):
         runs.check_runs(found)
     return found
 
 
-def _read(path: Path) -> tuple[list[str], list[Row]]:
-    with plain.located(path):
-        text = plain.read(path, as_it_is=True)
-        first_line = text.lstrip().partition("\n")[0]
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=max(",;\t", key=first_line.count))
-        try:
-            header, *lines = [(reader.line_num, cells) for cells in reader if "".join(cells).strip()] or [(1, [])]
-        except csv.Error as error:
-            raise InputError(f"It is not CSV: {error}.") from None
-        columns, rows = (
-            [name.strip().lower() if name.strip().lower() in FILE_COLUMNS else name for name in header[1]],
-            [],
-        )
-        for number, cells in lines:
-            row = dict(zip(columns, cells, strict=False))
-            if str(row.get("format", "")).isdecimal() and int(row["format"]) > FORMAT:
-                raise InputError("It is from a newer version of fewest. Upgrade, or choose another name.")
-            if "key" in columns and not _KEY.fullmatch(row.get("key", "").strip()):
-                if number == lines[-1][0] and not text.endswith("\n"):
-                    break  # A kill tore the last row.
-                raise InputError(f"Line {number} is damaged: its key is not whole. Delete that line to go on.")
-            rows.append({name: _value(name, row.get(name, ""), number, reader.dialect.delimiter) for name in columns})
-    return columns, rows
+def _spare_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.unsaved.csv")
 
 
-def _value(name: str, cell: str, line: int, delimiter: str) -> Any:
-    """A spreadsheet that parts cells with semicolons writes decimal commas."""
-    text = cell.strip()
-    if name == "status":
-        with plain.located(f"line {line}"):
-            return one_of("status", text.lower(), get_args(Status))
-    if name not in COUNTS + MEASURES:
-        return text if name == "key" else output.from_inert(cell)
-    if not text or text.isdecimal():
-        return int(text) if text else None
-    is_unclear = delimiter != "," and name != "seconds" and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text)
-    with suppress(ValueError):
-        value = float(text if delimiter == "," else text.replace(",", "."))
-        if not is_unclear and (name in MEASURES or value.is_integer()):
-            return value if name in MEASURES else int(value)
-    raise InputError(
-        f"Line {line} has {plain.quoted(cell)} for {name}, which is no number, or has marks for thousands."
-    )
+def _bytes_of(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return b""
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {_cause(error)}") from None
 
 
-def _line(cells: list[Any]) -> str:
-    csv.writer(text := io.StringIO()).writerow(cells)  # It quotes a cell that holds either half of its line end.
-    return text.getvalue().removesuffix("\r\n") + "\n"
+def _cause(error: OSError) -> str:
+    hint = " Is it open in another program, such as Excel?" if isinstance(error, PermissionError) else ""
+    return f"{error.strerror or 'another run holds its lock'}.{hint}"

@@ -2,6 +2,7 @@
 
 import datetime
 import functools
+import json
 import platform
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ import numpy as np
 import fewest
 from fewest.core.errors import InputError
 from fewest.core.machine import processor, thread_count
-from fewest.core.result import GAVE_UP, Result
+from fewest.core.result import GAVE_UP, Result, status_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -28,7 +29,8 @@ COLUMNS = (
     "seconds",
     "method",
 )
-ALL_COLUMNS = (*COLUMNS, "reopened", "table_bytes", "instance", "options", "version", "machine", "date")
+ALL_COLUMNS = (*COLUMNS, "reopened", "table_bytes", "instance", "options", "version", "machine", "date", "puzzle_id")
+FALSE_PROMISE = "false_promise"  # among a row's options, once that has been shown
 NEEDED = ("board", "heuristic", "status", "length", "expanded", "seconds")
 
 
@@ -57,6 +59,21 @@ def table(rows: list[dict[str, Any]], columns: Iterable[str] = COLUMNS) -> "Data
             whole = [value if value is None else int(value) for value in values] if is_whole else []
             runs[name] = pd.array(whole, "Int64") if is_whole else np.array(values, float)
     return runs
+
+
+def retracted(row: dict[str, Any], floor: float) -> dict[str, Any]:
+    """The row without what it claimed from its heuristic's promise. `floor` is a bound that rests on none."""
+    if has_false_promise(row):
+        return row
+    options = json.dumps(json.loads(row["options"] or "{}") | {FALSE_PROMISE: True}, ensure_ascii=False)
+    if row["method"] in ("", "references"):  # It was decided without a search.
+        return row | {"options": options}
+    status = status_of(row["length"], floor, "incomplete" if row["status"] == "unsolvable" else row["status"])
+    return row | {"status": status, "lower_bound": floor, "options": options}
+
+
+def has_false_promise(row: Any) -> bool:
+    return f'"{FALSE_PROMISE}": true' in str(row["options"])
 
 
 def gave_up(runs: "DataFrame") -> Any:

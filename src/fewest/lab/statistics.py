@@ -11,7 +11,7 @@ import numpy as np
 
 from fewest.core.errors import InputError, one_of
 from fewest.core.text import counted
-from fewest.lab.runs import check_runs, gave_up
+from fewest.lab.runs import check_runs, gave_up, has_false_promise
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -68,8 +68,8 @@ def summary(runs: "DataFrame", *, baseline: str | None = None, confidence: float
 
 def puzzle_of(runs: "DataFrame") -> Any:
     """What tells the rows' puzzles apart, also in tables that were joined."""
-    has_words = "instance" in runs and runs["instance"].notna().all()
-    return runs.groupby(["board", "instance"] if has_words else "board", sort=False).ngroup()
+    known = [name for name in ("puzzle_id", "instance") if name in runs and runs[name].notna().all()]
+    return runs.groupby("puzzle_id" if "puzzle_id" in known else ["board", *known], sort=False).ngroup()
 
 
 def paired(runs: "DataFrame", column: str) -> "DataFrame":
@@ -134,6 +134,7 @@ def _note(runs: "DataFrame", own: "DataFrame", left_out: int) -> str:
         f"leaves out {counted(left_out, 'puzzle')} that not all {ran}solved": left_out,
         f"NOT OPTIMAL as it claims: another is shorter on {counted(beaten, 'puzzle')}": beaten,
         f"had {stops}": stops,
+        "its heuristic's promise is false": "options" in own and own.apply(has_false_promise, axis=1).any(),
         "not proved optimal": "bounded" in counts,
         "timed on several machines": "machine" in runs and runs["machine"].nunique() > 1,
     }

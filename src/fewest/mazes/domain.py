@@ -126,8 +126,7 @@ class MazeInstance(Instance):
         if chosen.is_built_in:
             return ByCoins(*context, joins_coins=chosen.function is heuristics.spanning_tree)
         bridge = user_code.Bridge(chosen.function, chosen.name, _arguments, context, self.decode, seed)
-        with job.stage(f"Compiling {chosen.name}"):
-            return Function(bridge, chosen.admissible, False, np.int64, True, False)
+        return Function(bridge, chosen.admissible, consistent=False, compiles=True, backward=False)
 
     def _distances(self, job: Job, through_walls: bool) -> tuple[Array, Array]:
         """Each cell's row, coins first; and each row's steps to each coin, and last to the end."""
@@ -135,9 +134,9 @@ class MazeInstance(Instance):
         is_other = grid.field(int(self.start[0]), watch) >= 0
         is_other[coins] = False
         cells = np.concatenate([np.array(coins, np.int64), np.flatnonzero(is_other)])
-        require_memory(
-            4 * cells.size * (len(coins) + 12), "A heuristic for this maze", "Use held-karp or integer-program."
-        )
+        size, purpose = 4 * cells.size * (len(coins) + 12), "A heuristic for this maze"
+        require_memory(size, purpose, "Use held-karp or integer-program.")
+        job.claim(object(), size, purpose)
         row_of, distances = np.zeros(grid.marks.size, np.int32), np.zeros((cells.size, len(coins) + 1), np.int32)
         row_of[cells] = np.arange(cells.size)
         for column, cell in enumerate(coins + [grid.index(end) for end in [self.maze.last_cell] if end]):

@@ -40,6 +40,7 @@ TUNED = {
     "integer-program": "An integer program with cuts, for many coins.",
 }
 MAX_COINS, MOST_COINS_ON_THE_GRID = MAX_POINTS - 2, 63
+MATRIX_BYTES = 48  # for each pair of stops, in all the copies that a method makes
 
 
 def solve(
@@ -67,7 +68,8 @@ def solve(
             coins_left, distances).
         threads: How many to use. By default, all cores.
         time_limit: Seconds. When they run out, the best route so far is `bounded`, with a proved lower bound.
-        memory_limit: Bytes for the nodes of a-star; by default 1 GB, or half the free memory if less.
+        memory_limit: Bytes for the tables, or for a general method's nodes. Those get 1 GB by default, or half the free
+            memory if less.
         progress: Whether long work shows its progress.
         **more: The further options of `search.solve`, for a general method.
 
@@ -137,7 +139,7 @@ def _solve_one(route_method: str | None, settings: Settings, threads: int | None
     if (coins := np.count_nonzero(maze.grid == COIN)) > MAX_COINS:
         raise TooLargeError(f"The maze has {coins:,} coins, and the limit is {MAX_COINS:,}.")
     compile_searches(job)
-    solver = _Solver(maze, Watch(job, settings.time_limit, thread_count(threads)))
+    solver = _Solver(maze, Watch(job.within(settings.memory_limit), settings.time_limit, thread_count(threads)))
     try:
         if not (result := solver.unreachable()):
             if not route_method:
@@ -194,6 +196,9 @@ class _Solver:
 
     def by_route(self, method: str) -> MazeResult:
         routes.check_method(method, len(self.coins), self.watch.limit, "coins")
+        at_once = self.grid.useful_threads(self.watch)
+        size = MATRIX_BYTES * len(self.points) ** 2 + 2 * at_once * self.maze.grid.size
+        self.watch.job.claim("matrix", size, "Finding the distances between these coins")
         matrix = Matrix(self.grid.matrix(self.points, self.watch, self.from_start))
         route = routes.shortest_route(matrix, 0, self.end, method, self.watch, "coins")
         self.lower_bound = max(self.lower_bound, math.ceil(route.lower_bound or 0))
@@ -212,7 +217,7 @@ class _Solver:
             lower_bound=min(self.lower_bound, length),
             path=path,
             order=coins_along(self.maze, path),
-            note="" if self.lower_bound >= length else f"Time ran out. {_proved(self.lower_bound)}",
+            note="" if self.lower_bound >= length else f"{route.note.partition('.')[0]}. {_proved(self.lower_bound)}",
             method=route.method,
             expanded=route.expanded,
             generated=route.generated,

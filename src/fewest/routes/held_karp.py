@@ -62,6 +62,7 @@ def entry_type(trip: Trip, best: Best) -> Any:
 def solve(trip: Trip, best: Best, watch: Watch, noun: str) -> None:
     stops, lanes, dtype = trip.stops, _lanes(trip.stops), entry_type(trip, best)
     check(stops, noun, dtype)
+    watch.job.claim("held-karp", memory(stops, dtype), f"Held-Karp on {stops} {noun}")
     infinity = np.iinfo(dtype).max if trip.is_exact else np.inf
     costs = np.full(trip.costs.shape, infinity, dtype)
     usable = trip.costs < min(trip.forbidden, infinity)

@@ -15,14 +15,13 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any
 
-from fewest.core.errors import FewestError
-
 if TYPE_CHECKING:
     from fewest.core.jobs import Watch
 
 SOLVED, OUT_OF_TIME, INFEASIBLE = 0, 1, 2
 MOMENT_SECONDS, GRACE_SECONDS = 0.3, 0.5
 MOST_VARIABLES_HERE = 30_000  # Setting up a larger model takes more than a moment.
+PYTHON_BYTES = 100 * 10**6  # what the child takes before it has a model
 
 
 class Highs:
@@ -46,9 +45,18 @@ class Highs:
             )
         reply = self._talker.submit(self._ask, self._child, (function, arguments, time.time() + self._watch.left()))
         while not wait([reply], 0.02).done:
+            if self._child_bytes() > PYTHON_BYTES + self._watch.job.room():
+                raise MemoryError
             if self._watch.expired() and self._watch.left() < -GRACE_SECONDS:
                 return None
         return reply.result()
+
+    def _child_bytes(self) -> int:
+        import psutil
+
+        with suppress(psutil.Error):
+            return int(psutil.Process(self._child.pid).memory_info().rss) if self._child else 0
+        return 0
 
     def close(self) -> None:
         if self._child:
@@ -64,7 +72,7 @@ class Highs:
             child.stdin.flush()
             return pickle.load(child.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
-            raise FewestError("The integer program's process died. It may have run out of memory.") from None
+            raise MemoryError from None  # That is what makes a system kill the child.
 
 
 def _call(function: str, arguments: dict[str, Any], seconds: float) -> Any:

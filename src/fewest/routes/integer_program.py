@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core.errors import FewestError, TooLargeError
+from fewest.core.errors import TooLargeError
 from fewest.core.jobs import Watch
 from fewest.routes import cuts, local_search
 from fewest.routes.highs import INFEASIBLE, OUT_OF_TIME, SOLVED, Highs
@@ -24,6 +24,9 @@ from fewest.routes.walk_model import walk_model
 
 MOST_STOPS = 1000  # for a model with every edge
 KICKS_PER_STOP = 20
+VARIABLE_BYTES = 500
+TOO_FINE = "The integer program could not tell distances this large apart."
+MOST_UNSCALED_BITS = 26  # HiGHS's tolerances are absolute, and it fails on larger costs.
 MOST_EXACT_COST = 10**12  # Past this, and for floats, costs that differ by a billionth count as equal.
 
 
@@ -44,8 +47,13 @@ def solve(trip: Trip, best: Best, watch: Watch, noun: str) -> None:
             )
         local_search.improve(trip, best, watch, kicks=10**12)
         return
+    variables = model.cost.size if model else trip.costs.size
+    watch.job.claim("model", VARIABLE_BYTES * variables, f"The integer program for {trip.stops:,} {noun}")
     with closing(Highs(watch)) as highs:
-        _Prover(trip, model or TourModel(trip), best, highs, watch).run()
+        try:
+            _Prover(trip, model or TourModel(trip), best, highs, watch).run()
+        except MemoryError:
+            best.stopped_by = "The integer program ran out of memory."
 
 
 class _Prover:
@@ -64,7 +72,8 @@ class _Prover:
                 self._best.prove()
                 return
             if result.status not in (SOLVED, OUT_OF_TIME):
-                raise FewestError(f"HiGHS failed: {result.message}")
+                self._best.stopped_by = TOO_FINE
+                return
             if result.x is None or not (whole or result.status == SOLVED):
                 return
 
@@ -78,15 +87,28 @@ class _Prover:
             self._raise_bound(result.mip_dual_bound if whole else result.fun)
             if not self._best.is_proved and not self._model.add_cuts(used, self._watch) and not self._watch.expired():
                 if whole and result.status == SOLVED and 2 * self._best.cost >= reference:
-                    self._best.prove()  # The optimum is one route, and was found at a fitting scale.
+                    self._conclude(result.fun)
+                    if self._best.cost >= reference:
+                        return
                 whole = True
+
+    def _conclude(self, optimum: float) -> None:
+        """The optimum is one route, and was found at a fitting scale.
+
+        But HiGHS takes 0.999999 for 1, and on a large cost that saves whole units. Then it is no proof.
+        """
+        if not self._is_exact or self._best.cost - optimum / self._scale < 0.5:
+            self._best.prove()
+        else:
+            self._best.stopped_by = TOO_FINE
 
     def _rescale(self) -> float:
         """Choose the unit of cost for HiGHS, and the cost that a better route must not pass."""
         reference = min(self._best.cost, self._trip.forbidden)
         self._is_exact = self._trip.is_exact and reference <= MOST_EXACT_COST
-        self._scale = 1 if self._is_exact else 1e6 / reference
-        self._cutoff = reference - 0.5 if self._is_exact else 1e6 - 1e-3
+        halvings = max(int(reference).bit_length() - MOST_UNSCALED_BITS, 0)  # which round nothing
+        self._scale = 0.5**halvings if self._is_exact else 1e6 / reference
+        self._cutoff = (reference - 0.5) * self._scale if self._is_exact else 1e6 - 1e-3
         self._model.upper[self._model.cost >= reference] = 0
         self._live = np.flatnonzero(self._model.upper)
         return reference
@@ -126,5 +148,7 @@ class _Prover:
         if bound > self._cutoff:
             self._best.prove()
             return
-        proved = math.ceil(bound - 1e-4 - 1e-9 * bound) if self._is_exact else (bound - 1e-3) / self._scale
+        proved = (
+            math.ceil((bound - 1e-4 - 1e-9 * bound) / self._scale) if self._is_exact else (bound - 1e-3) / self._scale
+        )
         self._best.lower_bound = min(max(self._best.lower_bound, proved), self._best.cost)

@@ -7,7 +7,7 @@ from fewest.core import jobs
 from fewest.core.errors import InputError, one_of, seconds_allowed
 from fewest.core.jobs import Job, Watch
 from fewest.core.machine import thread_count
-from fewest.core.result import Status
+from fewest.core.result import Status, status_of
 from fewest.routes import held_karp, integer_program, local_search, permutations
 from fewest.routes.formats import parse_matrix
 from fewest.routes.matrix import Matrix, MatrixLike
@@ -96,12 +96,10 @@ def shortest_route(
     is_rounded = exact_up_to < best.cost < math.inf
     if not best.is_proved or is_rounded:
         least = best.lower_bound * unit * (1 - ROUNDING * (best.lower_bound > exact_up_to))
-        status, lower_bound = (
-            "bounded" if order else "timeout",
-            base + (math.floor(least) if matrix.is_whole else least),
-        )
-        why = "Distances this large were rounded." if best.is_proved else "Time ran out."
-        note = f"{why} No route is shorter than {lower_bound:.16g}."
+        lower_bound = base + (math.floor(least) if matrix.is_whole else least)
+        status = status_of(length, lower_bound)
+        why = "Distances this large were rounded." if best.is_proved else best.stopped_by
+        note = "" if status == "optimal" else f"{why} No route is shorter than {lower_bound:.16g}."
     elif order is None:
         status, note = "unsolvable", "Too many edges are missing: no route visits each point exactly once."
     return RouteResult(
@@ -136,7 +134,8 @@ def _search(trip: Trip, best: Best, method: str, watch: Watch, noun: str) -> str
     if trip.stops > FEW_STOPS or method == "integer-program":
         local_search.improve(trip, best, watch, kicks=trip.stops)
     if method == "auto":
-        is_small = held_karp.memory(trip.stops, held_karp.entry_type(trip, best)) <= AUTO_TABLE_BYTES
+        most = min(AUTO_TABLE_BYTES, watch.job.room())
+        is_small = held_karp.memory(trip.stops, held_karp.entry_type(trip, best)) <= most
         method = "held-karp" if is_small else "integer-program"
     if method == "held-karp":
         held_karp.solve(trip, best, watch, noun)

@@ -16,10 +16,10 @@ from fewest.core.compilable import Compilable, switch
 from fewest.core.intrinsics import u64
 from fewest.core.jit import Array
 from fewest.search.estimates import VERY_FAR, ready
+from fewest.search.guards import MOST_WHOLE
 from fewest.search.protocol import EVERY_MOVE, Cost, Heuristic
 
 Shares = Mapping[Hashable, float]
-MOST_WHOLE = 1 << 30
 
 
 class Greater(Compilable):

@@ -1,24 +1,36 @@
 """A domain's moves and costs, for Python outside a search."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
+from fewest.core.costs import as_number
 from fewest.core.jit import Array
 from fewest.search.protocol import NONE, Cost
+from fewest.search.storage.plain import key_of, widened
 
 
 def edges_from(domain: Any, state: Array) -> Iterator[tuple[int, Array, Cost]]:
-    """Each move, with the state that it leads to and its cost."""
+    """Each move, with the state that it leads to and its cost. An infinite cost is no move."""
     move = NONE
     while (move := int(domain.next_move(state, NONE, move))) != NONE:
-        domain.apply(child := state.copy(), move)
-        yield move, child, as_number(domain.cost(state, move))
+        if (cost := as_number(domain.cost(state, move))) < math.inf:
+            domain.apply(child := state.copy(), move)
+            yield move, child, cost
 
 
-def as_number(value: Any) -> Any:
-    """Python's own number, and an int if it is whole."""
-    value = value.item() if isinstance(value, np.generic) else value
-    is_whole = isinstance(value, bool) or (isinstance(value, float) and value.is_integer() and abs(value) < 2**53)
-    return int(value) if is_whole else value
+def edges_near(
+    domain: Any, states: list[Array], most: float, past_goals: bool = True
+) -> Iterator[tuple[Array, int, Array, Cost]]:
+    """Breadth-first from these states, about so many edges: each a state, a move, the state after it, and its cost."""
+    seen = {key_of(state): state for state in map(widened, states)}
+    queue, count = list(seen.values()), 0
+    for state in queue:
+        if count >= most:
+            return
+        if past_goals or not domain.is_goal(state):
+            for move, child, cost in edges_from(domain, state):
+                if seen.setdefault(key_of(child), child) is child:
+                    queue.append(child)
+                count += 1
+                yield state, move, child, cost

@@ -10,7 +10,8 @@ from fewest.core.compilable import call_compiled, has_users_code
 from fewest.core.errors import FewestError
 from fewest.core.jit import COMPILER_IS_OFF, Array
 from fewest.core.jobs import Job
-from fewest.search.estimates import in_python, ready, with_steps
+from fewest.search.estimates import ready, with_steps
+from fewest.search.guards import in_kernel, in_python
 from fewest.search.instance import Instance
 from fewest.search.protocol import Domain, Heuristic
 from fewest.search.storage.plain import widened
@@ -30,7 +31,7 @@ class Evaluation:
         """Where a user's compiled code fails, Python gives the same answers, or names the state."""
         if self._compiled:
             arguments = (
-                self._domain,
+                in_kernel(self._domain, self._start),
                 self._compiled,
                 np.require(states, self._start.dtype, ["C", "W"]),
                 self._start.copy(),

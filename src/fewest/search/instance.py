@@ -14,15 +14,18 @@ import numpy as np
 
 from fewest.core import picture, user_code
 from fewest.core.compilable import is_users
+from fewest.core.costs import as_number, in_words
 from fewest.core.errors import InputError, one_of
+from fewest.core.fingerprints import fingerprint
 from fewest.core.jit import Array, allocating, frozen
 from fewest.core.jobs import Job
 from fewest.core.picture import Picture
 from fewest.core.result import Result
 from fewest.core.text import MOST_CHARACTERS, counted
-from fewest.search import estimates, sources, vetting
-from fewest.search.edges import as_number, edges_from
-from fewest.search.estimates import Function, Guarded, Zero
+from fewest.search import sources, vetting
+from fewest.search.edges import edges_from
+from fewest.search.estimates import Function, Zero
+from fewest.search.guards import FromTheStart, guarded, in_python, misfit
 from fewest.search.protocol import Cost, Domain, Heuristic
 from fewest.search.sources import Declared, Described, Recipe
 from fewest.search.storage.plain import widened
@@ -55,20 +58,46 @@ class Instance:
     states_are = "states"
     no_way = "No moves lead from the start to the goal."
     advice_on_memory = "ida-star needs almost none"
+    _given: Domain | None = None  # a user's own object, of which `domain` is a copy
 
     def __init__(self, domain: Domain, start: Any, goal: Any = None, *, heuristic: Any = None) -> None:
         if not isinstance(domain, Domain):
             raise InputError(f"Expected an object of a search.Domain class, not {domain!r}.")
         self.start = _as_state(start, "start")
-        self.goal = None if goal is None else frozen(_as_state(goal, "goal").astype(self.start.dtype))
+        self.goal = None if goal is None else _as_goal(goal, self.start)
         self.domain = copy.copy(domain)
-        if self.goal is not None:
-            vars(self.domain)["goal"] = self.goal
         if heuristic is not None:
             self.usual_heuristic = heuristic
+        self._aim(self.domain, self.goal)
         if is_users(domain):
-            vetting.assume_nothing_of_costs(self.domain)
-            vetting.check_domain(self.domain, self.reversed_domain, self.start, self.goal)
+            self._given, self._as_given, self._vetted = domain, dict(vars(domain)), ""
+            self.vet()
+
+    def _aim(self, domain: Domain, goal: Array | None) -> None:
+        """Tell a copy of a domain what only the instance knows."""
+        if is_users(domain):
+            vetting.assume_nothing_of_costs(domain)
+            if self.start.dtype.kind == "i":
+                vars(domain)["entry_range"] = _entry_range(self.start)
+            goal = None if goal is None else frozen(widened(goal))
+        if goal is not None:
+            vars(domain)["goal"] = goal
+
+    def vet(self) -> None:
+        """Look at a user's domain again, if it has been edited since the last look."""
+        if self._given is None:
+            return
+        now = vars(self._given)
+        for name in sorted(now.keys() | self._as_given.keys()):
+            if not _is_same(now.get(name), self._as_given.get(name)):
+                raise InputError(
+                    f"{type(self._given).__name__}.{name} has been changed since this instance was made. "
+                    "Make the instance again. For several instances that differ, give each a domain object of its own."
+                )
+        if self._vetted != fingerprint(self.domain):
+            self._aim(self.domain, self.goal)
+            vetting.check_domain(self.domain, self.reversed_domain(), self.start, self.goal)
+            self._vetted = fingerprint(self.domain)
 
     # ---- For the engine
 
@@ -76,8 +105,30 @@ class Instance:
         """None unless there is one goal state, and moves that lead back from it."""
         backward = None if self.goal is None else copy.copy(self.domain.reversed())
         if backward is not None:
-            vars(backward)["goal"] = self.start
+            self._aim(backward, self.start)
         return backward
+
+    def turned_round(self) -> "Instance":
+        """From the goal back to the start, as the backward side of a search sees it."""
+        other = copy.copy(self)
+        vars(other).update(start=self.goal, goal=self.start, domain=self.reversed_domain())
+        vars(other)["reversed_domain"] = lambda: self.domain
+        return other
+
+    def has_users_rules(self) -> bool:
+        return is_users(self.domain)
+
+    def state_bytes(self) -> int:
+        """What a state takes in a search that runs as Python."""
+        return 16 * self.start.size
+
+    def moves_to_test(self, heuristic: Heuristic) -> float:
+        """After a search, a user's promise for this heuristic is tested on so many: on all, in a small puzzle."""
+        return 200 if self.state_count > 1000 else 4000
+
+    def smaller_heuristics(self) -> list[Any]:
+        """What 'auto' tries in turn, if the usual heuristic's tables do not fit the memory limit."""
+        return ["none"]
 
     def tree_domain(self) -> Domain:
         """The domain for a search that detects no duplicates, where more pruning is safe."""
@@ -98,18 +149,32 @@ class Instance:
         if isinstance(source, Described):
             return source.recipe(self, method)
         if isinstance(source, Heuristic):
-
-            def make(job: Job, backward: bool) -> Heuristic:
-                own = source.towards(widened(self.start)) if backward else source
-                return Zero() if own is None else Guarded(own)
-
-            return Recipe(getattr(source, "name", type(source).__name__), make, on_trust=True)
+            name = getattr(source, "name", type(source).__name__)
+            return Recipe(name, functools.partial(self._from_class, source), on_trust=True)
         if isinstance(source, sources.Composable) and not isinstance(source, Declared):
             raise InputError(
                 f"{sources.name_of(source)} is a heuristic for boards. For this puzzle, see `fewest.heuristics`."
             )
         declared = source if isinstance(source, Declared) else sources.heuristic(source)
         return self.function(declared)
+
+    def _from_class(self, source: Heuristic, job: Job, backward: bool) -> Heuristic:
+        if not backward:
+            return guarded(source, self.domain, self.start)
+        back = self.reversed_domain()
+        assert back is not None
+        if (own := source.towards(widened(self.start))) is not None:
+            return guarded(own, back, self.start)
+        if self.domain.undirected:
+            return self._if_it_turns(guarded(source, back, self.start))
+        return self._if_it_turns(FromTheStart(guarded(source, self.domain, self.start), self.start))
+
+    def _if_it_turns(self, made: Heuristic) -> Heuristic:
+        """One that ignores its target would give the backward side the distance to the wrong end."""
+        assert self.goal is not None
+        domain, plain = in_python(self.reversed_domain()), made.plain()
+        at_start, at_goal = (plain.estimate(domain, widened(end)) for end in (self.start, self.goal))
+        return made if at_start == 0 < at_goal else Zero()
 
     def named(self, name: str) -> Recipe:
         key, extra = name, ()
@@ -122,8 +187,15 @@ class Instance:
                     f"Unknown heuristic {name!r}. Put a number in place of K, or pieces in place of GROUPS."
                 )
             one_of("heuristic", name, ["none", *self.heuristics])
-        make: Callable[..., Heuristic] = self.heuristics.get(key, lambda *_: Zero())
-        return Recipe(name, lambda job, backward: make(self, backward, job, *extra))
+        maker: Callable[..., Heuristic] = self.heuristics.get(key, lambda *_: Zero())
+
+        def make(job: Job, backward: bool) -> Heuristic:
+            made = maker(self, backward, job, *extra)
+            if not is_users(made):
+                return made
+            return guarded(made, (backward and self.reversed_domain()) or self.domain, self.start)
+
+        return Recipe(name, make, on_trust=is_users(self))
 
     def takes_target(self, declared: Declared) -> bool:
         """Whether a function is f(state, target), rather than f(state)."""
@@ -142,18 +214,16 @@ class Instance:
         has_target = self.takes_target(declared)
 
         def make(job: Job, backward: bool) -> Heuristic:
-            in_python: tuple[Callable[[Any, Any], Any], Any] = lambda _, state: self.decode(state), 0
-            view, table = self.view() or in_python
-            target = self.start if backward else self.goal
-            context = (table, view(table, target) if has_target else 0)
-            arguments = _arguments_by(view, has_target)
-            bridge = user_code.Bridge(declared.function, declared.name, arguments, context, self.decode, declared.seed)
-            # A function that ignores its target would give the distance to the wrong end.
-            if backward and not (has_target and bridge.value(self.start) == 0 < bridge.value(self.goal)):  # type: ignore[arg-type]
+            if backward and not has_target:
                 return Zero()
-            with job.stage(f"Compiling {declared.name}"):
-                promises = declared.admissible, declared.consistent
-                return Function(bridge, *promises, self.start.dtype, self.view() is not None, backward)
+            decoded: tuple[Callable[[Any, Any], Any], Any] = lambda _, state: self.decode(state), 0
+            view, table = self.view() or decoded
+            end = self.start if backward else self.goal
+            context = (table, view(table, end) if has_target else 0)
+            arguments = _arguments_by(view, has_target, backward and not self.domain.undirected)
+            bridge = user_code.Bridge(declared.function, declared.name, arguments, context, self.decode, declared.seed)
+            made = Function(bridge, declared.admissible, declared.consistent, self.view() is not None, backward)
+            return self._if_it_turns(made) if backward else made
 
         return Recipe(declared.name, make, on_trust=True)
 
@@ -240,7 +310,7 @@ class Instance:
         return str(self.decode(state))
 
     def at_least(self, lower_bound: Cost) -> str:
-        return f"No solution costs less than {lower_bound:.10g}."
+        return f"No solution costs less than {in_words(lower_bound)}."
 
     def result(self, moves: list[int] | None, path: list[Array], **fields: Any) -> Result:
         """What `solve` returns. `path` has the states, from the start to the goal."""
@@ -249,7 +319,7 @@ class Instance:
 
     def follow(self, names: Iterable[Any]) -> tuple[list[int], list[Array]]:
         """Make moves from the start, as results name them. Returns their numbers, and the states."""
-        domain, moves, path = estimates.in_python(self.domain), list[int](), [widened(self.start)]
+        domain, moves, path = in_python(self.domain), list[int](), [widened(self.start)]
         for name in names:
             edges = [edge for edge in edges_from(domain, path[-1]) if self.move_name(path[-1], edge[0]) == name]
             if not edges:
@@ -261,7 +331,7 @@ class Instance:
 
     def problem(self) -> Problem[Any]:
         """The same puzzle for the searches in `fewest.textbook`, or for one of your own."""
-        domain = estimates.in_python(self.domain)
+        domain = in_python(self.domain)
 
         def successors(state: Any) -> Iterator[tuple[Any, Any, float]]:
             parent = widened(self.encode(state))
@@ -310,7 +380,7 @@ class SearchResult(Result):
 
     def describe(self) -> list[str]:
         count = len(self.moves or ())
-        cost = f", at a cost of {float(self.length or 0):.10g}" * (self.length != count)
+        cost = f", at a cost of {in_words(self.length or 0)}" * (self.length != count)
         lines = [self.headline(counted(count, "move") + cost)]
         if self.moves:
             names = list(map(str, self.moves))
@@ -334,6 +404,7 @@ def instance_of(puzzle: Any) -> Instance:
         Its Instance, with a domain, a start and a goal.
     """
     if isinstance(puzzle, Instance):
+        puzzle.vet()
         return puzzle
     hint = (
         "search.Instance(domain, start, goal)"
@@ -354,6 +425,22 @@ def _as_state(values: Any, role: str) -> Array:
     return frozen(np.array(entries, np.int64))
 
 
+def _as_goal(values: Any, start: Array) -> Array:
+    goal = _as_state(values, "goal")
+    if start.dtype.kind == "i" and (fault := misfit(goal, _entry_range(start))):
+        raise InputError(f"The goal {fault.rstrip(',')}.")
+    return frozen(goal.astype(start.dtype))
+
+
+def _entry_range(state: Array) -> tuple[int, int]:
+    half = 1 << 8 * state.itemsize - 1
+    return -half, half - 1
+
+
+def _is_same(value: object, other: object) -> bool:
+    return value is other or fingerprint(value) == fingerprint(other)
+
+
 @allocating
 def _as_it_is(table: Any, state: Array) -> Array:
     return state.astype(np.int64)
@@ -367,7 +454,12 @@ def _as_long_as(length: int, seen: Array) -> Array:
 
 
 @functools.lru_cache(maxsize=64)
-def _arguments_by(view: Callable[[Any, Array], Any], has_target: bool) -> Callable[[Any, Array], tuple[Any, ...]]:
+def _arguments_by(
+    view: Callable[[Any, Array], Any], has_target: bool, from_the_start: bool
+) -> Callable[[Any, Array], tuple[Any, ...]]:
+    """The backward side needs the way from the start to a state, which may cost less than the way back."""
+    if from_the_start:
+        return lambda context, state: (context[1], view(context[0], state))
     if has_target:
         return lambda context, state: (view(context[0], state), context[1])
     return lambda context, state: (view(context[0], state),)

@@ -1,21 +1,23 @@
 """A user's own search function, run with the engine's limits and counts, and its answer checked."""
 
 import inspect
+import math
 import re
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from fewest.core import user_code
+from fewest.core.costs import as_number, less_rounding, total
 from fewest.core.enforcing import enforced
 from fewest.core.errors import FewestError, InputError
 from fewest.core.jit import Array
 from fewest.core.jobs import Job, Watch
+from fewest.core.machine import Growth, memory_share
 from fewest.core.result import Result, Status
 from fewest.core.text import located
-from fewest.search import verdict
-from fewest.search.edges import as_number
-from fewest.search.estimates import in_python
+from fewest.search import promises, verdict
+from fewest.search.guards import in_python
 from fewest.search.instance import Instance
 from fewest.search.protocol import Heuristic
 from fewest.search.settings import Settings
@@ -42,18 +44,25 @@ def as_function(instance: Instance, heuristic: Heuristic) -> Callable[[Any], Any
     return lambda state: as_number(plain.estimate(domain, widened(instance.encode(state))))
 
 
-def solve(instance: Instance, function: Callable[..., Any], settings: Settings, job: Job) -> Result:
+def solve(instance: Instance, function: Callable[..., Any], settings: Settings, job: Job, at_once: int = 1) -> Result:
     """A call of `problem.successors` counts as an expansion."""
     name, is_informed = user_code.name_of(function), user_code.takes(function, 2)
     if not is_informed and not user_code.takes(function, 1):
         raise InputError(f"The search {name} must take a problem, or a problem and a heuristic.")
     recipe = instance.recipe(settings.heuristic) if is_informed else instance.named("none")
-    problem, heuristic, generated = instance.problem(), recipe.make(job, False), 0
-    h = as_function(instance, heuristic)
+    problem, heuristic, generated = instance.problem(), recipe.make(job.within(settings.memory_limit), False), 0
+    estimate_of, has_floats = as_function(instance, heuristic), False
+    growth = Growth(at_once * (settings.memory_limit or min(instance.usual_memory, memory_share(at_once))))
+
+    def h(state: Any) -> Any:
+        nonlocal has_floats
+        value = estimate_of(state)
+        has_floats = has_floats or (isinstance(value, float) and value < math.inf)
+        return value
 
     def successors(state: Any) -> list[tuple[Any, Any, float]]:
         nonlocal generated
-        if watch.expired():
+        if watch.expired() or growth.is_too_much():
             raise _LimitReached
         edges = list(problem.successors(state))
         watch.nodes, generated = watch.nodes + 1, generated + len(edges)
@@ -69,7 +78,7 @@ def solve(instance: Instance, function: Callable[..., Any], settings: Settings, 
             actions, claims_proof = _read(answer, name)
     except _LimitReached:
         job.check()
-        ending = watch.limit_reached()
+        ending = watch.limit_reached() if watch.expired() else "out-of-memory"
     except FewestError:
         raise
     except Exception as error:
@@ -84,13 +93,17 @@ def solve(instance: Instance, function: Callable[..., Any], settings: Settings, 
 
     moves, path = (None, []) if actions is None else _replayed(instance, actions, name)
     costs = verdict.step_costs(instance, moves or [], path)
-    length = None if moves is None or sum(costs) > instance.ceiling else verdict.total(costs)
-    is_proved = claims_proof and heuristic.admissible and not verdict.overestimate(instance, heuristic, path, costs)
-    return verdict.conclude(
+    length = None if moves is None or sum(costs) > instance.ceiling else total(costs)
+    bound, evidence = instance.floor, ""
+    if claims_proof and heuristic.admissible and length is not None:
+        if recipe.on_trust:
+            evidence = promises.refutation(instance, instance.domain, heuristic, promises.along(path, costs), job)
+        bound = less_rounding(length) if has_floats else length
+    result = verdict.conclude(
         instance,
         *((None, []) if length is None else (moves, path)),
         length,
-        length if is_proved and length is not None else instance.floor,
+        bound,
         ending,
         note=f"{name} found no solution." if length is None and ending == "incomplete" else "",
         method=name,
@@ -100,6 +113,7 @@ def solve(instance: Instance, function: Callable[..., Any], settings: Settings, 
         expanded=watch.nodes,
         generated=generated,
     )
+    return promises.retracted(result, instance, evidence) if evidence else result
 
 
 def _read(answer: Any, name: str) -> tuple[list[Any] | None, bool]:

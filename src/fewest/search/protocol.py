@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from fewest.core.compilable import Compilable, Switch, switch
-from fewest.core.jit import Array, helper, same_entries
+from fewest.core.jit import Array, same_entries
 
 NONE = -1
 """No move, or no node."""
@@ -21,7 +21,7 @@ Cost = Any  # an int or a float, as the domain has it
 class Domain(Compilable):
     """A puzzle's rules. A subclass sets `move_count` and writes `apply`; the rest has defaults.
 
-    If your class writes `cost`, nothing is assumed of its costs but what you declare.
+    If your class writes `cost`, nothing is assumed of its costs but what you declare. A search tests that on each move.
 
     Attributes:
         move_count: Moves are numbered from 0 up to this.
@@ -35,9 +35,10 @@ class Domain(Compilable):
     undirected = False
     least_cost: Cost = 1
     whole_costs = True
+    entry_range = (-(2**63), 2**63 - 1)  # what a state's type holds; the instance sets it for a user's domain
     solutions_differ_by = 1  # a multiple of this, if costs are whole
     cost_type: Any = np.int32  # of a path's cost, as a node stores it
-    python_only: ClassVar[Collection[str]] = ("undirected", "whole_costs", "solutions_differ_by")
+    python_only: ClassVar[Collection[str]] = ("undirected", "whole_costs", "solutions_differ_by", "entry_range")
 
     def allows(self, state: Array, move: int) -> bool:
         """Whether the move can be made in this state."""
@@ -73,6 +74,10 @@ class Domain(Compilable):
         """What a depth-first search passes as `last` after this move. A pruning automaton returns its next state."""
         return move
 
+    def for_kernel(self, like: Array) -> "Domain":
+        """What stands for it in one compiled search, whose states are like this one."""
+        return self
+
 
 class Heuristic(Compilable):
     """An estimate of the cost from a state to the goal. A subclass writes `estimate`.
@@ -102,12 +107,24 @@ class Heuristic(Compilable):
         raise NotImplementedError
 
     def towards(self, start: Array) -> "Heuristic | None":
-        """Optional, for bidirectional search: the same heuristic for the way from the start to a state."""
+        """Optional, for bidirectional search: a heuristic for the way from the start to a state.
+
+        A class that reads its goal from `domain.goal` needs none.
+        """
         return None
 
     def allows_goal(self, h: Cost) -> bool:
         """Whether a goal can have this value. One that is surely 0 there spares IDA* most goal tests."""
         return True
+
+    def has_steps(self) -> bool:
+        """Whether it has a move-by-move form."""
+        return type(self).after is not Heuristic.after or type(self).step is not Heuristic.step
+
+    def stepping_parts(self) -> "list[Heuristic]":
+        """Those of its parts whose move-by-move form a user wrote."""
+        parts = (part for part in vars(self).values() if isinstance(part, Heuristic))
+        return [found for part in parts for found in part.stepping_parts()]
 
     def own_value(self, domain: Any, state: Array) -> Cost:
         """For a check. A wrapper that answers for the goal without asking a user's function asks it here."""
@@ -137,17 +154,9 @@ class BuiltIn(Heuristic):
         return bool(h == 0)
 
 
-class NegativeCost(Exception):
-    """Raised inside a search."""
+class BadMove(Exception):
+    """Raised inside a search, when a user's domain gave an improper cost or state."""
 
 
 class NoEstimate(Exception):
     """Raised inside a search, when a user's heuristic gave no proper number."""
-
-
-@helper
-def cost_of(domain: Domain, state: Array, move: int) -> Cost:
-    cost = domain.cost(state, move)
-    if not cost >= 0:  # For a constant cost, the compiler removes this test.
-        raise NegativeCost
-    return cost

@@ -4,30 +4,27 @@ import dataclasses
 import math
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from fewest.core import user_code
 from fewest.core.compilable import call_compiled, has_users_code
-from fewest.core.errors import FewestError, InputError
+from fewest.core.costs import in_words
+from fewest.core.errors import FewestError, InputError, TooLargeError
 from fewest.core.jit import COMPILER_IS_OFF
 from fewest.core.jobs import Job, Pace, Watch
-from fewest.core.machine import free_memory, require_memory
+from fewest.core.machine import memory_share, require_memory
 from fewest.core.result import Status
 from fewest.core.text import counted
+from fewest.search.estimates import Zero
 from fewest.search.instance import Instance
+from fewest.search.protocol import Heuristic
 from fewest.search.settings import Settings
 from fewest.search.storage.log import Log
 from fewest.search.storage.plain import PlainLog
-from fewest.search.workspace import Workspace
+from fewest.search.workspace import Mode, Workspace
 
 REPLAY_SECONDS = 3.0
-
-
-def _memory_for(limit: int | None, usual: int, searches_at_once: int) -> int:
-    """The bytes that each search may fill."""
-    limit = limit or min(usual, free_memory() // 2 // searches_at_once)
-    require_memory(limit * searches_at_once, "A search at this memory limit", "Lower the limit.")
-    return limit
 
 
 class Run:
@@ -37,15 +34,41 @@ class Run:
         self, instance: Instance, settings: Settings, job: Job, at_once: int = 1, log: Log | None = None
     ) -> None:
         """It shares the memory with other runs if `at_once` is more than 1. A `log` is for tracing."""
-        self.instance, self.settings, self._job = instance, settings, job
+        self.instance, self.settings, self.job, self._at_once = instance, settings, job, at_once
         self.method, self.recipe = settings.plan(instance)
         self.stopped_by: Status | None = None
-        self.memory = _memory_for(settings.memory_limit, instance.usual_memory, at_once)
-        compiled = settings.compiled and instance.compiles and not COMPILER_IS_OFF
-        self._steps = self._begin(compiled, log)
+        self._heuristics, table_bytes = self._within_the_limit()
+        limit = settings.memory_limit
+        self.memory = limit - table_bytes if limit else min(instance.usual_memory, memory_share(at_once))  # for nodes
+        require_memory(self.memory * at_once, "A search at this memory limit", "Lower the limit.")
+        compiled = settings.compiled and instance.compiles and not (settings.is_exact or COMPILER_IS_OFF)
+        with job.stage("Compiling the search"):
+            self._steps = self._begin(compiled, log)
         self.watch = Watch(job, settings.time_limit, 1, settings.node_limit)
         self.seconds = 0.0
         self.improvements: list[tuple[float, float, float]] = []  # the seconds, the best cost and the bound
+
+    def again(self, **changes: Any) -> "Run":
+        """The same search with other settings, in the time that is left."""
+        settings = dataclasses.replace(self.settings, time_limit=self.settings.time_limit - self.seconds, **changes)
+        return Run(self.instance, settings, self.job, self._at_once)
+
+    def _within_the_limit(self) -> tuple[list[Heuristic], int]:
+        """A heuristic for each side, and their tables' bytes. Those that 'auto' chooses leave half for the nodes."""
+        limit = self.settings.memory_limit
+        if limit and self.settings.has_usual_heuristic and self.method.informed:
+            for smaller in self.instance.smaller_heuristics():
+                with suppress(TooLargeError):
+                    return self._made(limit // 2 + 1)
+                self.recipe = self.instance.recipe(smaller, self.method.name)
+        return self._made(limit)
+
+    def _made(self, limit: int | None) -> tuple[list[Heuristic], int]:
+        job = self.job.within(limit)
+        made = [self.recipe.make(job, False)]
+        if self.method.both_ends:
+            made.append(self.recipe.make(job, True) if self.settings.estimates_back else Zero())
+        return made, sum(job.tables.values())
 
     @property
     def tally(self) -> Any:
@@ -57,7 +80,7 @@ class Run:
         return self.work.consistent if self.method.needs_consistency else self.work.admissible
 
     def finish(self) -> "Run":
-        with self._job.stage("Searching") as stage:
+        with self.job.stage("Searching") as stage:
             stage.detail = self._describe
             for _ in self.slices():
                 pass
@@ -65,7 +88,7 @@ class Run:
 
     def slices(self) -> Iterator[None]:
         """Yields whenever the algorithm pauses."""
-        tally, watch, pace = self.tally, self.watch, Pace(16)
+        tally, watch, pace = self.tally, self.watch, Pace(16 if self.work.compiled else 1)
         try:
             while not self.stopped_by:
                 began, tally.pause_at = time.perf_counter(), watch.nodes + watch.budget(pace.nodes)
@@ -96,9 +119,10 @@ class Run:
 
     def _begin(self, compiled: bool, log: Log | None) -> Iterator[int]:
         instance, method, memory = self.instance, self.method, self.memory
+        mode: Mode = "compiled" if compiled else "exact" if self.settings.is_exact else "plain"
         while True:
             own_log = log or (Log if compiled else PlainLog)(instance.domain, instance.ceiling)
-            self.work = Workspace(instance, self.recipe, method.both_ends, memory, compiled, own_log, self._job)
+            self.work = Workspace(instance, self._heuristics, self.recipe.on_trust, memory, mode, own_log, self.job)
             try:
                 arguments = method.arguments(self.work, **self.settings.options_for(method))
                 break
@@ -109,8 +133,7 @@ class Run:
             return method.algorithm(*arguments)
         self._arguments = arguments
         try:
-            with self._job.stage("Compiling the search"):
-                steps, self._packed = call_compiled(method.algorithm, *arguments)
+            steps, self._packed = call_compiled(method.algorithm, *arguments)
             return steps  # type: ignore[no-any-return]
         except Exception as error:  # Numba's front end raises many kinds.
             if not (name := has_users_code(arguments)):
@@ -124,7 +147,7 @@ class Run:
             return error
         again = dataclasses.replace(self.settings, compiled=False, time_limit=REPLAY_SECONDS, node_limit=math.inf)
         try:
-            Run(self.instance, again, self._job).finish()
+            Run(self.instance, again, self.job).finish()
         except InputError as explained:
             return explained
         return InputError(
@@ -133,5 +156,5 @@ class Run:
         )
 
     def _describe(self) -> str:
-        best = f"; best {self.tally.best:.10g}" if self.tally.best < math.inf else ""
-        return f"bound {max(self.tally.bound, 0):.10g}, {self.watch.pace()}{best}"
+        best = f"; best {in_words(self.tally.best)}" if self.tally.best < math.inf else ""
+        return f"bound {in_words(max(self.tally.bound, 0))}, {self.watch.pace()}{best}"

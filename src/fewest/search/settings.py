@@ -26,6 +26,9 @@ class Settings:
     memory_limit: int | None
     compiled: bool
     anytime: bool
+    # For a search that is made again:
+    is_exact: bool = False  # It runs as Python, in fractions.
+    estimates_back: bool = True  # The backward side has a heuristic.
 
     @classmethod
     def checked(

@@ -12,6 +12,7 @@ from fewest.core.machine import thread_count
 from fewest.core.result import Result
 from fewest.search import own_search, verdict
 from fewest.search.instance import Instance, instance_of
+from fewest.search.promises import believed_together
 from fewest.search.registry import specialist_for
 from fewest.search.running import Run
 from fewest.search.settings import Settings
@@ -49,7 +50,8 @@ def solve(
         weight: For a-star, focal and ara-star: accept up to this many times the optimum.
         time_limit: Seconds of search. Compiling and building tables do not count.
         node_limit: Expansions. Unlike a time limit, it gives the same result on any machine.
-        memory_limit: Bytes for the nodes; by default 1 GB, or half the free memory if less.
+        memory_limit: Bytes for the nodes and the heuristic's tables. By default the nodes get 1 GB, or half the free
+            memory if less.
         progress: Whether long work shows its progress.
         **options: The further options above.
 
@@ -76,7 +78,8 @@ def solve_all(puzzles: Iterable[Any], *, progress: bool = True, **options: Any) 
     """
     if isinstance(puzzles, str) or not isinstance(puzzles, Iterable):
         raise InputError("Expected a list of puzzles. For one, use search.solve.")
-    return list(results(list(puzzles), "Solving", progress, **options))
+    listed = list(puzzles)
+    return believed_together(list(results(listed, "Solving", progress, **options)), listed)
 
 
 def results(puzzles: list[Any], label: str, progress: bool, **options: Any) -> Generator[Result, None, None]:
@@ -112,7 +115,7 @@ def solve_instance(instance: Instance, settings: Settings, job: Job, at_once: in
     if reason := instance.why_unsolvable():
         return verdict.conclude(instance, None, [], None, 0, "unsolvable", note=reason)
     if callable(settings.method):
-        return own_search.solve(instance, settings.method, settings, job)
+        return own_search.solve(instance, settings.method, settings, job, at_once)
     return verdict.result_of(Run(instance, settings, job, at_once).finish())
 
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 from fewest.core import chance, surroundings, user_code
+from fewest.core.costs import as_number
 from fewest.core.errors import InputError
 from fewest.core.jobs import Job
 from fewest.core.text import quoted, split_outside_brackets
 from fewest.search import combining
-from fewest.search.edges import as_number
 from fewest.search.estimates import Zero
 from fewest.search.protocol import Heuristic
 
@@ -123,8 +123,8 @@ def heuristic(
     Its solutions count as optimal only if you declare it `admissible` or `consistent`.
 
     Args:
-        function: `f(state)`, or `f(state, target)`, which a bidirectional search also calls with the start as the
-            target.
+        function: `f(state)`, or `f(state, target)` for the way from any state to any other. A bidirectional search also
+            asks the second about the way from the start.
         admissible: Your promise that it never overestimates.
         consistent: Your promise that a move lowers it by at most the move's cost, and that it is 0 at the goal. That
             implies admissible.

@@ -10,32 +10,21 @@ from fewest.core.errors import InputError, TooLargeError
 from fewest.core.jit import Array
 from fewest.core.jobs import Job
 from fewest.core.machine import show_bytes
-from fewest.search.estimates import in_python
+from fewest.search.guards import Around, in_kernel, in_python
 from fewest.search.instance import Instance, instance_of
-from fewest.search.protocol import Cost, Domain
 from fewest.search.running import Run
 from fewest.search.settings import Settings
 from fewest.search.storage.graph import Graph
 
 
-class Endless(Domain):
+class Endless(Around):
     """A domain with its goals taken away."""
-
-    def __init__(self, inner: Domain) -> None:
-        self.inner, self.move_count, self.cost_type = inner, inner.move_count, inner.cost_type
-        self.least_cost, self.whole_costs = inner.least_cost, inner.whole_costs
-
-    def next_move(self, state: Array, last: int, move: int) -> int:
-        return self.inner.next_move(state, last, move)
-
-    def cost(self, state: Array, move: int) -> Cost:
-        return self.inner.cost(state, move)
-
-    def apply(self, state: Array, move: int) -> None:
-        self.inner.apply(state, move)
 
     def is_goal(self, state: Array) -> bool:
         return False
+
+    def for_kernel(self, like: Array) -> "Endless":
+        return Endless(in_kernel(self.inner, like))
 
     def plain(self) -> "Endless":
         return Endless(in_python(self.inner))

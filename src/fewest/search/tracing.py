@@ -5,12 +5,12 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
+from fewest.core.costs import as_number
 from fewest.core.jit import Array
 from fewest.core.jobs import Job
 from fewest.core.result import Result
 from fewest.search import verdict
-from fewest.search.edges import as_number
-from fewest.search.estimates import in_python
+from fewest.search.guards import in_python
 from fewest.search.instance import Instance, instance_of
 from fewest.search.protocol import Cost
 from fewest.search.running import Run

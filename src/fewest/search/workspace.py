@@ -1,15 +1,15 @@
 """What an algorithm is handed: the domain, the heuristic and its storage, either for a kernel or for plain Python."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
+from fewest.core.costs import as_fraction, as_number
 from fewest.core.jobs import Job
-from fewest.search.edges import as_number
-from fewest.search.estimates import Zero, in_python, ready, with_steps
+from fewest.search.estimates import FromScratch, Zero, ready, with_steps
+from fewest.search.guards import ExactDomain, ExactHeuristic, in_kernel, in_python
 from fewest.search.instance import Instance
 from fewest.search.protocol import Cost, Domain, Heuristic
-from fewest.search.sources import Recipe
 from fewest.search.storage import graph, open_list, path, plain
 from fewest.search.storage.batch import Batch, PlainBatch
 from fewest.search.storage.graph import BACKWARD, FORWARD, Graph
@@ -17,6 +17,8 @@ from fewest.search.storage.log import Log
 from fewest.search.storage.open_list import OpenList
 from fewest.search.storage.path import Path
 from fewest.search.storage.records import record_type, row_bytes
+
+Mode = Literal["compiled", "plain", "exact"]  # The last is plain Python, in fractions.
 
 
 class Workspace:
@@ -27,18 +29,26 @@ class Workspace:
     bound_overshoots: float = 1  # The logged bound may be this many times the optimum, as under a weight.
 
     def __init__(
-        self, instance: Instance, recipe: Recipe, both_ends: bool, memory: int, compiled: bool, log: Log, job: Job
+        self,
+        instance: Instance,
+        heuristics: list[Heuristic],
+        on_trust: bool,
+        memory: int,
+        mode: Mode,
+        log: Log,
+        job: Job,
     ) -> None:
-        self._instance, self.memory, self.compiled, self.log, self._job = instance, memory, compiled, log, job
-        self.domain = self._domain(instance.domain)
-        self.heuristics = [recipe.make(job, backward) for backward in (False, True)[: 1 + both_ends]]
+        """There is a heuristic for each side of the search."""
+        self._instance, self.memory, self.log, self._job = instance, memory, log, job
+        self.compiled, self._is_exact = mode == "compiled", mode == "exact"
+        self.domain, self.heuristics, self._on_trust = self._domain(instance.domain), heuristics, on_trust
         self.admissible = all(made.admissible for made in self.heuristics)
         self.consistent = all(made.consistent for made in self.heuristics)
         is_small = instance.domain.move_count < 1 << 15 and all(made.whole for made in self.heuristics)
         self.cost_type = instance.domain.cost_type if is_small else np.float64
         self.path_cost_type = np.int64 if self.cost_type == np.int32 else np.float64
         self._lists: list[OpenList] = []
-        self._node_bytes = 0.0
+        self._node_bytes = self._filled = self._rows_counted = 0.0
 
     def tree_domain(self, pruning: bool) -> Domain:
         return self._domain(self._instance.tree_domain()) if pruning else self.domain
@@ -48,6 +58,13 @@ class Workspace:
 
     def heuristic(self, slots: int = 2, backward: bool = False) -> Heuristic:
         return self._ready(self.heuristics[backward], slots)
+
+    def for_any_move(self, backward: bool) -> Heuristic:
+        """That side's heuristic, for the other side's moves too. A user's `after` knows only the moves of its own."""
+        made = self.heuristic(backward=backward)
+        if not self._on_trust or self._instance.domain.undirected:
+            return made
+        return FromScratch(made, self._instance.start if self.compiled else plain.widened(self._instance.start))
 
     def heuristic_or_batch(self, slots: int) -> tuple[Heuristic, Batch]:
         """A model that takes batches is asked through the second, and the first is then 0."""
@@ -60,7 +77,9 @@ class Workspace:
 
     def guide(self, source: Any) -> Heuristic:
         """A second heuristic, which orders nodes and proves nothing."""
-        guide = Zero() if source is None else self._instance.recipe(source).make(self._job, False)
+        job = self._job.within(self.memory)
+        guide = Zero() if source is None else self._instance.recipe(source).make(job, False)
+        self.memory -= sum(job.tables.values())
         return self._ready(guide, 1)
 
     def graph(self, lists: int, both_ends: bool = False, **more_fields: Any) -> Graph:
@@ -96,23 +115,33 @@ class Workspace:
 
     def number(self, value: float) -> Cost:
         """An option, so that one kernel serves every value, and whole numbers stay exact in Python."""
+        if self._is_exact:
+            return as_fraction(value)
         return float(value) if self.compiled else as_number(float(value))
 
     def is_overfull(self) -> bool:
-        """The capacity leaves out the open lists' heaps, which are small unless costs are decimal."""
+        """The capacity leaves out what varies: the open lists' heaps, and in Python the size of a state."""
+        if isinstance(rows := self.store.rows, plain.PlainRows):
+            self._filled += (len(rows) - self._rows_counted) * (self._node_bytes + self._instance.state_bytes())
+            self._rows_counted = len(rows)
+            return self._filled > self.memory
         heaps = sum(some.heap_bytes() for some in self._lists)
         return heaps > 1 << 16 and heaps + self._node_bytes * self.store.count() > self.memory  # type: ignore[union-attr]
 
-    def _fit(self, node_bytes: float, most: int) -> None:
-        self._node_bytes = row_bytes(self._instance.start) + node_bytes
-        if not self.compiled:
-            self._node_bytes = 16 * self._instance.start.size + plain.NODE_BYTES
-        self.capacity = int(min(max(self.memory // self._node_bytes, 2), most))
+    def _fit(self, record_bytes: float, most: int) -> None:
+        if self.compiled:
+            self._node_bytes = size = row_bytes(self._instance.start) + record_bytes
+        else:
+            self._node_bytes = max(plain.NODE_BYTES, plain.TIMES_LARGER * record_bytes)
+            size = self._node_bytes + 16 * self._instance.start.size
+        self.capacity = int(min(max(self.memory // size, 2), most))
 
     def _domain(self, domain: Any) -> Domain:
-        own: Domain = domain if self.compiled else in_python(domain)
-        return own
+        own: Domain = in_kernel(domain, self._instance.start) if self.compiled else in_python(domain)
+        return ExactDomain(own) if self._is_exact else own
 
     def _ready(self, made: Heuristic, slots: int) -> Heuristic:
-        start = self._instance.start
-        return ready(made, start, slots) if self.compiled else with_steps(made.plain(), plain.widened(start))
+        if self.compiled:
+            return ready(made, self._instance.start, slots)
+        own = ExactHeuristic(made.plain()) if self._is_exact else made.plain()
+        return with_steps(own, plain.widened(self._instance.start))

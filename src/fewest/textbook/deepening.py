@@ -2,7 +2,7 @@
 
 import math
 
-from fewest.textbook.problem import Estimate, Node, Problem, State, Step, Steps, no_estimate
+from fewest.textbook.problem import Estimate, Node, Problem, State, Step, Steps, no_estimate, widened
 
 
 def depth_first(problem: Problem[State]) -> Steps[State]:
@@ -43,7 +43,7 @@ def ida_star(problem: Problem[State], h: Estimate[State] = no_estimate) -> Steps
     Returns:
         A generator of the search's steps.
     """
-    root = Node(problem.start)
+    root, h = Node(problem.start), widened(h)
     bound = h(root.state)
     while bound < math.inf:
         yield Step("start", root, h(root.state), bound)

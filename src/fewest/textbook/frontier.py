@@ -5,7 +5,7 @@ import itertools
 from collections import deque
 from collections.abc import Callable
 
-from fewest.textbook.problem import Estimate, Node, Problem, State, Step, Steps, no_estimate
+from fewest.textbook.problem import Estimate, Node, Problem, State, Step, Steps, no_estimate, widened
 
 
 def breadth_first(problem: Problem[State]) -> Steps[State]:
@@ -45,7 +45,7 @@ def a_star(problem: Problem[State], h: Estimate[State] = no_estimate) -> Steps[S
     Returns:
         A generator of the search's steps.
     """
-    return _best_first(problem, h, lambda g, estimate: g + estimate, proved=True)
+    return _best_first(problem, widened(h), lambda g, estimate: g + estimate, proved=True)
 
 
 def greedy(problem: Problem[State], h: Estimate[State]) -> Steps[State]:
@@ -58,7 +58,7 @@ def greedy(problem: Problem[State], h: Estimate[State]) -> Steps[State]:
     Returns:
         A generator of the search's steps.
     """
-    return _best_first(problem, h, lambda g, estimate: estimate, proved=False)
+    return _best_first(problem, widened(h), lambda g, estimate: estimate, proved=False)
 
 
 def _best_first(

@@ -1,10 +1,12 @@
 """The vocabulary: a problem, a node on a path, and a step of a search."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
+from fewest.core.costs import as_number, is_cost
 from fewest.core.errors import InputError
 
 State = TypeVar("State", bound=Hashable)
@@ -13,6 +15,21 @@ Estimate = Callable[[State], float]
 
 def no_estimate(state: object) -> float:
     return 0
+
+
+def widened(h: Estimate[State]) -> Estimate[State]:
+    """With Python's own numbers. NumPy's narrow ones would wrap round in g + h."""
+    return lambda state: as_number(h(state))
+
+
+def step_cost(state: Any, next_state: Any, cost: Any) -> Any:
+    """As Python's own number."""
+    if not is_cost(number := as_number(cost)):
+        raise InputError(
+            f"The step from {state!r} to {next_state!r} costs {cost!r:.80}. "
+            "A cost is a number up to 10^300, or inf, and may not be negative."
+        )
+    return number
 
 
 @dataclass(frozen=True)
@@ -63,9 +80,8 @@ class Node(Generic[State]):
 
     def children(self, problem: Problem[State]) -> Iterator["Node[State]"]:
         for action, state, cost in problem.successors(self.state):
-            if not cost >= 0:
-                raise InputError(f"The step from {self.state!r} to {state!r} costs {cost}. No cost may be negative.")
-            yield Node(state, self.g + cost, self, action)
+            if (g := self.g + step_cost(self.state, state, cost)) < math.inf:
+                yield Node(state, g, self, action)
 
     def path(self) -> list["Node[State]"]:
         nodes = [self]

@@ -200,10 +200,15 @@ class BoardInstance(SlidingPuzzle):
             chosen.check_fit(self.board.puzzle)
         if method:
             chosen.vet(self.board.puzzle)
-        return Recipe(chosen.name, functools.partial(self._make, chosen), on_trust=not chosen.trusted)
+        return Recipe(chosen.name, functools.partial(self.adapted, chosen), on_trust=not chosen.trusted)
 
-    def _make(self, chosen: Heuristic, job: Job, backward: bool) -> protocol.Heuristic:
+    def smaller_heuristics(self) -> list[Any]:
+        return [*auto.databases_for(self.board.puzzle)[1:], auto.TABLE_FREE]
+
+    def adapted(self, chosen: Heuristic, job: Job, backward: bool) -> protocol.Heuristic:
+        """A heuristic of the tuned kernels, for the general engine."""
         puzzle = self.puzzle_towards(backward)
+        chosen.claim_memory(puzzle, job)
         if backward and not chosen.follows_the_goal(puzzle, self.board.puzzle.goal):
             return Zero()
         evaluator = evaluator_for(chosen, puzzle, job)

@@ -18,7 +18,6 @@ class TileResult(Result):
         moves: The blank's moves, as U, D, L and R. `Board.write_moves` gives other notations.
         estimate: The heuristic's value at the start.
         heuristic: The name of the heuristic that was used.
-        best_moves: After a limit, the shortest solution that was found, although it is not proved good enough.
     """
 
     board: Board
@@ -27,7 +26,6 @@ class TileResult(Result):
     moves: str | None = None
     estimate: int | None = None
     heuristic: str = ""
-    best_moves: str | None = None
 
     @property
     def puzzle(self) -> Board:
@@ -42,16 +40,13 @@ class TileResult(Result):
 
     def to_dict(self) -> dict[str, Any]:
         values = {"board": self.board.typed(), "goal": goal_name(self.board.puzzle)} | super().to_dict()
-        values |= {"moves": self.moves, "estimate": self.estimate, "heuristic": self.heuristic}
-        return values | (
-            {"best_length": len(self.best_moves), "best_moves": self.best_moves} if self.best_moves else {}
-        )
+        return values | {"moves": self.moves, "estimate": self.estimate, "heuristic": self.heuristic}
 
     def describe(self, notation: str = "blank") -> list[str]:
         """Lines for people."""
         lines = [self.headline(counted(self.length or 0, "move"))]
-        if moves := self.moves or self.best_moves:
-            lines.append(f"{self.board.write_moves(moves, notation=notation)}  ({NOTATIONS[notation]})")
+        if self.moves:
+            lines.append(f"{self.board.write_moves(self.moves, notation=notation)}  ({NOTATIONS[notation]})")
         if self.iterations or self.expanded:
             lines.append(self.effort(self.heuristic, self.estimate))
         elif self.method == "references":

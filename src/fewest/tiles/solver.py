@@ -7,6 +7,7 @@ from typing import Any
 from fewest.core import batches
 from fewest.core.cluster import Client
 from fewest.search.instance import instance_of
+from fewest.search.promises import believed_together
 from fewest.search.registry import SPECIALISTS, Specialist
 from fewest.tiles.board import Board, BoardLike, as_board, as_boards
 from fewest.tiles.heuristics import auto
@@ -54,8 +55,8 @@ def solve(
         threads: All cores by default.
         time_limit: Seconds of search. Compiling and building tables do not count.
         node_limit: Expansions, on one thread. 'batched' and 'both-ends' may pass it by a batch.
-        memory_limit: Bytes for the nodes of a search that keeps them; by default 1 GB, or half the free memory if less.
-            Also for the tables that 'auto' chooses; by default half the free memory.
+        memory_limit: Bytes for the heuristic's tables, and the nodes of a search that keeps them. By default the nodes
+            get 1 GB at most, and each may take half the free memory.
         checkpoint: A file in which the tuned IDA* saves its progress, and from which it resumes.
         references: Use reference boards, and learn slow ones: True for your collection, or a tiles.References.
         client: A Dask client, whose workers share the board's large iterations.
@@ -97,7 +98,8 @@ def solve_all(boards: Iterable[BoardLike], *, progress: bool = True, **options: 
     Returns:
         The results, in the boards' order.
     """
-    return list(batches.in_order(results(as_boards(boards), "Solving", progress, **options)))
+    listed = as_boards(boards)
+    return believed_together(list(batches.in_order(results(listed, "Solving", progress, **options))), listed)
 
 
 def results(

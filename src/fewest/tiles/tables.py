@@ -1,14 +1,14 @@
 """Looking after the table cache: build ahead of time, list, verify and clear."""
 
-import shutil
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from fewest.core import jobs, store
-from fewest.core.code_cache import compiled_code_dir
+from fewest.core.code_cache import remove_all_code
 from fewest.core.errors import FewestError, InputError
+from fewest.core.files import remove_unfinished
 from fewest.core.jobs import Job
 from fewest.core.machine import thread_count
 from fewest.tiles.board import Board, BoardLike, ShapeLike
@@ -144,8 +144,8 @@ def clear(
         for table in tables:
             store.remove(table.name)
         if name is None:
-            store.remove_unfinished()
-            shutil.rmtree(compiled_code_dir(), ignore_errors=True)
+            remove_unfinished(store.folder())
+            remove_all_code()
     except OSError as error:
         raise FewestError(f"Cannot delete {error.filename}: {error.strerror}.") from None
     return tables

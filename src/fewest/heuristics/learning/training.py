@@ -7,6 +7,7 @@ made a state, which is a rough guide. Each round then solves scrambled puzzles w
 trains on those solutions and on the beam's layers. Scrambles grow for as long as most are solved.
 """
 
+import functools
 import math
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -29,8 +30,9 @@ from fewest.heuristics.measuring import measured_states
 from fewest.heuristics.sampling import walked
 from fewest.search import verdict
 from fewest.search.edges import edges_from
-from fewest.search.estimates import in_python
+from fewest.search.guards import in_kernel, in_python
 from fewest.search.instance import Instance, instance_of
+from fewest.search.probes import puzzle_mark
 from fewest.search.running import Run
 from fewest.search.settings import Settings
 from fewest.search.storage.graph import Graph
@@ -72,6 +74,8 @@ def learn(
     instance, rounds = instance_of(on), whole_number("The number of rounds", rounds, 1)
     seed, limit = whole_number("The seed", seed), seconds_allowed(time_limit)
     subject = (puzzle_served(instance), instance.domain) if instance.reversed_domain() else instance.identity()
+    if instance.has_users_rules():
+        subject = jobs.run(functools.partial(puzzle_mark, instance), threads=1, progress=progress)
     path = cache_dir() / f"learned-v{FORMAT}" / f"{fingerprint((subject, rounds, seed))}.npz"
     if cache and path.exists():
         with suppress(InputError):  # A damaged one is learned again.
@@ -174,7 +178,8 @@ class _FromItself(_Trainer):
         is_bushy = len(list(edges_from(in_python(instance.domain), widened(self._tests[0])))) > 5
         self._ahead = kernels.Lookahead(instance.start, *((2, 2) if is_bushy else (4, 6)))
         _, groups = self._beam(states[0])  # These two only compile, so that no round's time includes that.
-        self.run(kernels.compare, instance.domain, self.model, self._ahead, groups[:0], np.zeros(GROUP_SIZE), 0.0)
+        self._domain = in_kernel(instance.domain, instance.start)
+        self.run(kernels.compare, self._domain, self.model, self._ahead, groups[:0], np.zeros(GROUP_SIZE), 0.0)
 
     def round(self, pace: float) -> Report:
         steps = self.rng.integers(self._reach // 2, self._reach + 1, PUZZLES_A_ROUND)
@@ -194,7 +199,7 @@ class _FromItself(_Trainer):
         # Only solutions tie the values to the truth, so without many the rest must go gently.
         rate = COMPARE_RATE * pace * self._caution * len(solutions) / len(beams)
         for some in np.array_split(groups, 20):  # in turns, so that neither undoes the other
-            arguments = self.instance.domain, self.model, self._ahead, some, np.zeros(GROUP_SIZE), rate
+            arguments = self._domain, self.model, self._ahead, some, np.zeros(GROUP_SIZE), rate
             self.run(kernels.compare, *arguments)
             self.fit(states, distances, 1000, FIT_RATE * pace)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fewest.core.errors import one_of
+from fewest.core.outputs import Folder
 from fewest.lab import output
 from fewest.lab.benchmarks import (
     fifty,
@@ -63,19 +64,31 @@ def benchmark(*, out: str | os.PathLike[str] = "results", only: Iterable[str] | 
 
     chosen = [only] if isinstance(only, str) else only or [name for name in BENCHMARKS if name not in ON_REQUEST]
     names, tables = [one_of("benchmark", name, BENCHMARKS) for name in chosen], {}
-    Path(out).mkdir(parents=True, exist_ok=True)
+    folder = Folder(Path(out), _is_recorded)
     for name in names:
-        rows, unfinished = [], Path(out, f"unfinished-{name}.csv")
+        folder.require_free(f"unfinished-{name}.csv", f"benchmark-{name}.csv", f"benchmark-{name}.json")
+        if name in FIGURES:
+            folder.require_free(f"benchmark-{name}.png")
+    folder.path.mkdir(parents=True, exist_ok=True)
+    for name in names:
+        rows = []
         for row in BENCHMARKS[name]():
             rows.append(row)
             # Without `convert_dtypes`, a column of counts with a gap would be written as rounded decimals.
-            output.write_csv(pd.DataFrame(rows).convert_dtypes(), unfinished)
+            folder.write(f"unfinished-{name}.csv", output.as_csv(pd.DataFrame(rows).convert_dtypes()))
         table = tables[name] = pd.DataFrame(rows)
         print(f"\n{output.as_text(table)}", flush=True)
-        output.write_csv(table.convert_dtypes(), Path(out, f"benchmark-{name}.csv"))
-        unfinished.unlink(missing_ok=True)
+        folder.write(f"benchmark-{name}.csv", output.as_csv(table.convert_dtypes()))
+        folder.remove(f"unfinished-{name}.csv")
         if name in FIGURES:
-            output.write_figure(functools.partial(FIGURES[name], table), Path(out, f"benchmark-{name}.png"))
+            folder.write(f"benchmark-{name}.png", output.as_png(functools.partial(FIGURES[name], table)))
         record = {"format": FORMAT, "command": f"fewest benchmark {name}"} | circumstances()
-        Path(out, f"benchmark-{name}.json").write_text(json.dumps(record, indent=1) + "\n")
+        folder.write(f"benchmark-{name}.json", json.dumps(record, indent=1) + "\n")
     return tables
+
+
+def _is_recorded(file: Path) -> bool:
+    try:
+        return str(json.loads(file.with_suffix(".json").read_bytes())["command"]).startswith("fewest benchmark")
+    except (OSError, ValueError, TypeError, KeyError):
+        return False

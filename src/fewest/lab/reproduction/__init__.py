@@ -4,13 +4,14 @@ import functools
 import os
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fewest.core.errors import InputError, one_of
-from fewest.core.files import write_whole
+from fewest.core.files import locked
 from fewest.core.machine import thread_count
+from fewest.core.outputs import Folder
 from fewest.lab import output
 from fewest.lab.reproduction import (
     coins,
@@ -24,7 +25,7 @@ from fewest.lab.reproduction import (
     table_builds,
 )
 from fewest.lab.reproduction import heuristics as random_boards
-from fewest.lab.reproduction.journal import Journal, provenance
+from fewest.lab.reproduction.journal import RECORD, REPORT, Journal, files_in, provenance
 from fewest.lab.reproduction.settings import SEED, Settings
 
 if TYPE_CHECKING:
@@ -41,7 +42,6 @@ EXPERIMENTS = {
     "references": references.EXPERIMENT,
     "coins": coins.EXPERIMENT,
 }
-REPORT = "report.html"
 
 
 def reproduce(
@@ -83,15 +83,31 @@ def reproduce(
     settings = Settings.checked(full, seed, sizes, heuristics)
     if redraw and not settings.are_usual:
         raise InputError("Redrawing measures nothing, so it takes no seed, sizes or heuristics.")
-    journal = None if redraw else Journal(folder, fresh=fresh, threads=thread_count(threads), settings=settings)
-    for name in names if journal else ():
-        journal.check_settings(name)  # type: ignore[union-attr]
+    files = files_in(folder)
+    files.require_free(REPORT, *(f"{name}.png" for name in names))
+    if redraw:
+        return _report_on(names, names, files, print_tables)
+    folder.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(locked(folder / RECORD, seconds=1))  # Two runs would mix their rows.
+        except TimeoutError:
+            raise InputError(f"Another reproduction is running in {folder}. Wait, or choose another folder.") from None
+        journal = Journal(folder, fresh=fresh, threads=thread_count(threads), settings=settings)
+        for name in names:
+            journal.check(name)
+        return _report_on(_measure_each(names, journal), names, files, print_tables)
+
+
+def _report_on(ready: Iterable[str], names: list[str], files: Folder, print_tables: bool) -> "dict[str, DataFrame]":
+    """`ready` gives each of the names once its table is in the folder."""
+    folder = files.path
     tables, sections = {}, _earlier_sections(folder, names)
-    for name in _measure_each(names, journal) if journal else names:
+    for name in ready:
         table = tables[name] = read_table(folder / f"{name}.csv")
-        output.write_figure(functools.partial(draw, name, table), folder / f"{name}.png")
+        files.write(f"{name}.png", output.as_png(functools.partial(draw, name, table)))
         section = sections[name] = _section(name, table, folder)
-        write_whole(folder / REPORT, report.page([sections[each] for each in EXPERIMENTS if each in sections]))
+        files.write(REPORT, report.page([sections[each] for each in EXPERIMENTS if each in sections]))
         print(f"{section.title}\n    {section.finding}", flush=True)
         if print_tables:
             print(f"\n{output.as_text(section.table)}\n\n{textwrap.fill(section.remark, 100)}\n", flush=True)
@@ -157,7 +173,7 @@ def measure(name: str, journal: Journal, threads: int | None = None) -> str:
     with journal.open(name, threads) as bench:
         table = pd.DataFrame(list(EXPERIMENTS[name].measure(bench)))
         scale = "other settings" if not bench.settings.are_usual else "full" if bench.full else "sample"
-        output.write_csv(table.assign(scale=scale), journal.folder / f"{name}.csv")
+        journal.files.write(f"{name}.csv", output.as_csv(table.assign(scale=scale)))
     return name
 
 

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import fewest
 from fewest.core.errors import InputError
 from fewest.core.files import write_whole
+from fewest.core.outputs import Folder, not_ours
 from fewest.core.result import Result
 from fewest.lab import output
 from fewest.lab import runs as run_table
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 FORMAT = 1
+RECORD, REPORT = "record.json", "report.html"
 T = TypeVar("T")
 
 
@@ -38,6 +40,22 @@ def circumstances() -> dict[str, Any]:
         "machine": run_table.machine(),
         "versions": versions | {name: version(name) for name in ("numba", "numpy")},
     }
+
+
+def files_in(folder: Path) -> Folder:
+    """The tables, figures and report of a reproduction."""
+
+    def is_recorded(file: Path) -> bool:
+        data = file.read_bytes()
+        if file.name == REPORT:
+            return b"<title>The published tables, beside ours</title>" in data
+        try:
+            has_entry = file.stem in json.loads((folder / RECORD).read_bytes())["experiments"]
+        except (OSError, ValueError, TypeError, KeyError):
+            return False
+        return has_entry and (data.startswith(b"\x89PNG") or data.partition(b"\n")[0].rstrip().endswith(b",scale"))
+
+    return Folder(folder, is_recorded)
 
 
 class Bench:
@@ -52,11 +70,13 @@ class Bench:
             path,
         )
         self._done = defaultdict[str, list[list[Any]]](list)
-        text = path.read_text("utf-8") if path.exists() else ""
-        whole_lines = text[: text.rfind("\n") + 1]  # A kill may have torn the last.
-        if whole_lines != text or not text:
-            path.write_text(whole_lines or _line(run_table.COLUMNS), "utf-8", newline="")
-        for row in list(csv.reader(io.StringIO(whole_lines)))[1:]:
+        with path.open("ab+") as file:
+            file.seek(0)
+            data = file.read()
+            file.truncate(end := data.rfind(b"\n") + 1)  # A kill may have torn the last row.
+            if not end:
+                file.write(_line(run_table.COLUMNS).encode())
+        for row in list(csv.reader(io.StringIO(data[:end].decode())))[1:]:
             self._done[output.from_inert(row[1])].append(row)
 
     def size(self, name: str, sample: Any, full: Any) -> Any:
@@ -90,14 +110,19 @@ class Bench:
 class Journal:
     def __init__(self, folder: Path, *, fresh: bool, threads: int, settings: Settings) -> None:
         self.folder, self.settings, self._fresh, self.threads = folder, settings, fresh, threads
-        self._path = folder / "record.json"
+        self._path, self.files = folder / RECORD, files_in(folder)
         self._experiments = self._read() if self._path.exists() else {}
         if not settings.full and any(entry["full"] for entry in self._experiments.values()):
             raise InputError(f"{folder} holds a full run, which a sample would overwrite. Choose another folder.")
 
-    def check_settings(self, name: str) -> None:
-        """Runs with other settings are neither mixed in nor thrown away."""
-        entry = self._experiments.get(name, {})
+    def check(self, name: str) -> None:
+        """Runs with other settings are neither mixed in nor thrown away, and nor is a file of the user's."""
+        entry, runs = self._experiments.get(name, {}), self.folder / "runs" / f"{name}.csv"
+        self.files.require_free(f"{name}.csv")
+        if runs.exists():
+            header = _line(run_table.COLUMNS).strip().encode()
+            if not (entry and header.startswith(runs.read_bytes().partition(b"\n")[0].strip())):
+                raise not_ours(runs)
         stored = {key: entry.get(key, usual) for key, usual in Settings(True).record().items()}
         if entry.get("full") and not self._fresh and stored != self.settings.record():
             raise InputError(
@@ -119,9 +144,9 @@ class Journal:
 
     def adopt(self, name: str, folder: Path) -> str:
         """Take over an experiment that was measured into another folder, with its runs and its record."""
-        for file in (f"{name}.csv", f"runs/{name}.csv"):
-            shutil.copyfile(folder / file, self.folder / file)
-        self._record(name, json.loads((folder / self._path.name).read_text())["experiments"][name])
+        self.files.write(f"{name}.csv", (folder / f"{name}.csv").read_bytes())
+        self._record(name, json.loads((folder / RECORD).read_text())["experiments"][name])
+        shutil.copyfile(folder / "runs" / f"{name}.csv", self.folder / "runs" / f"{name}.csv")
         return name
 
     def _record(self, name: str, entry: dict[str, Any]) -> None:
@@ -143,7 +168,7 @@ class Journal:
 def provenance(folder: Path, name: str) -> str:
     """An experiment's entry in the folder's record, in words. Tables may have been copied without that record."""
     try:
-        entry = json.loads((folder / "record.json").read_text("utf-8"))["experiments"][name]
+        entry = json.loads((folder / RECORD).read_text("utf-8"))["experiments"][name]
         versions = ", ".join(f"{program} {number}" for program, number in entry["versions"].items())
         return f"Measured on {entry['date']} ({entry['machine']}; {versions}) by: {entry['command']}"
     except (OSError, ValueError, TypeError, KeyError, AttributeError):

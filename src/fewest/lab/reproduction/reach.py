@@ -36,10 +36,11 @@ def measure(bench: Bench) -> Iterator[Row]:
         typical = [result.board for result in others if result.length == length]
         return (typical + [result.boards()[-1 - length] for result in deepest])[:count]
 
+    # The memory limit is for A*'s nodes. IDA* keeps none, and gets its tables whole.
     for name, (options, published) in (algorithms or ALGORITHMS).items():
         reached, stopped_by = 0, "nothing"
         for length in LENGTHS:
-            limits = {"time_limit": seconds, "memory_limit": megabytes * 10**6}
+            limits = {"time_limit": seconds, "memory_limit": megabytes * 10**6 if "method" in options else None}
             runs = bench.solve(f"{name}, {length} moves", boards_of(length), **options | limits)
             if 2 * gave_up(runs).sum() > len(runs):
                 stopped_by = f"{megabytes} MB" if (runs["status"] == "out-of-memory").any() else f"{seconds} s"

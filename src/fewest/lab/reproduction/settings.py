@@ -1,5 +1,6 @@
 """What a user may change in a reproduction."""
 
+import functools
 import numbers
 import shlex
 from collections.abc import Iterable, Mapping
@@ -7,10 +8,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fewest import tiles
+from fewest.core import jobs
 from fewest.core.errors import InputError, one_of, seconds_allowed, whole_number
 from fewest.core.fingerprints import fingerprint
-from fewest.search import instance_of
-from fewest.search.sources import name_of
+from fewest.search import Instance, instance_of
+from fewest.search.probes import values_mark
+from fewest.search.sources import Recipe, name_of
 
 SEED = 1
 SIZES = ("boards", "seconds", "megabytes", "references", "coins")
@@ -47,11 +50,24 @@ class Settings:
 
     def record(self) -> dict[str, Any]:
         """For JSON. A run resumes only under an equal one."""
-        heuristics = {label: h if isinstance(h, str) else fingerprint(h) for label, h in self.heuristics.items()}
-        return {"full": self.full, "seed": self.seed, "sizes": self.sizes, "heuristics": heuristics}
+        return {"full": self.full, "seed": self.seed, "sizes": self.sizes, "heuristics": self._marks}
+
+    @functools.cached_property
+    def _marks(self) -> dict[str, str]:
+        """A user's heuristic counts by its code, and by its values around a random board."""
+        instance, marks = instance_of(tiles.random_boards(1, seed=SEED)[0]), {}
+        for label, source in self.heuristics.items():
+            marks[label] = source if isinstance(source, str) else fingerprint(source)
+            if (recipe := instance.recipe(source)).on_trust:
+                marks[label] += jobs.run(functools.partial(_values_mark, instance, recipe), threads=1, progress=False)
+        return marks
 
     def command(self, experiment: str) -> str:
         words = ["fewest", "reproduce", *["--full"] * self.full, "--only", experiment]
         words += ["--seed", str(self.seed)] * (self.seed != SEED)
         words += [word for name, size in self.sizes.items() for word in ("--size", f"{name}={size}")]
         return shlex.join(words + [word for h in self.heuristics.values() for word in ("--heuristic", name_of(h))])
+
+
+def _values_mark(instance: Instance, recipe: Recipe, job: jobs.Job) -> str:
+    return values_mark(instance, recipe.make(job, False), job)

@@ -1,9 +1,9 @@
 """Recording one of the engine's methods from its trace."""
 
+from fewest.core.costs import as_number
 from fewest.core.jobs import Job
 from fewest.lab.watching.recording import BACK, CUT, DUPLICATE, GENERATE, GOAL, KINDS, START, Recording
 from fewest.search import Event, Instance, Trace
-from fewest.search.edges import as_number
 from fewest.search.protocol import NONE
 from fewest.search.settings import Settings
 from fewest.search.storage.graph import BACKWARD, FORWARD, Graph

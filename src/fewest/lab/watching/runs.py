@@ -15,7 +15,7 @@ from fewest.lab.watching import engine, own
 from fewest.lab.watching.recording import START, Recording
 from fewest.search import Instance, registry, verdict
 from fewest.search.edges import edges_from
-from fewest.search.estimates import in_python
+from fewest.search.guards import in_python
 from fewest.search.protocol import NONE
 from fewest.search.settings import OPTIONS, Settings
 from fewest.search.sources import name_of

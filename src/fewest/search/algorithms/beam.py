@@ -9,15 +9,16 @@ from typing import Any
 
 from fewest.core.jit import helper
 from fewest.search.method import Method
-from fewest.search.protocol import NONE, Domain, Heuristic, cost_of
+from fewest.search.protocol import NONE, Domain, Heuristic
 from fewest.search.storage.batch import Batch
 from fewest.search.storage.graph import CLOSED, FORWARD, OPEN, ROOT, Graph
 from fewest.search.storage.log import Log
 from fewest.search.storage.open_list import OpenList
+from fewest.search.storage.plain import NODE_BYTES
 from fewest.search.workspace import Workspace
 
 USUAL_WIDTH = 100
-CANDIDATE_BYTES = 32
+CANDIDATE_BYTES = 60  # with its place in the ranking
 
 
 def beam(
@@ -59,7 +60,7 @@ def beam(
                 if count == room:
                     raise MemoryError
                 child = candidates[count]
-                child.parent, child.move, child.g = parent, move, node.g + cost_of(domain, state, move)
+                child.parent, child.move, child.g = parent, move, node.g + domain.cost(state, move)
                 child.h = heuristic.step(domain, state, node.h, move, parent % slots, slots)
                 count, move = count + 1, domain.next_move(state, node.move, move)
 
@@ -110,9 +111,11 @@ def estimate_together(domain: Domain, batch: Batch, graph: Graph, candidates: An
 
 
 def _arguments(work: Workspace, width: int = USUAL_WIDTH) -> tuple[Any, ...]:
+    candidate_bytes = CANDIDATE_BYTES if work.compiled else NODE_BYTES
+    room = min(width * work.domain.move_count, work.memory // 2 // candidate_bytes + 1)
+    work.memory -= room * candidate_bytes
     graph, cost = work.graph(lists=0), work.path_cost_type
     width = min(width, work.capacity)
-    room = min(width * work.domain.move_count, work.memory // CANDIDATE_BYTES + 1)
     candidates = work.records(room, parent="i8", move="i8", g=cost, h=cost)
     heuristic, batch = work.heuristic_or_batch(slots=2 * width + 1)
     return work.domain, heuristic, batch, graph, candidates, work.open_list(room), room, work.log, width

@@ -28,8 +28,8 @@ goal      |         if the other side has its state too: note a solution
 
 class BothEnds(Compilable):
     def __init__(self, work: Workspace) -> None:
-        self.forward, self.to_goal = work.domain, work.heuristic()
-        self.backward, self.to_start = work.reversed_domain(), work.heuristic(backward=True)
+        self.forward, self.backward = work.domain, work.reversed_domain()
+        self.to_goal, self.to_start = work.for_any_move(backward=False), work.for_any_move(backward=True)
 
     def plant(self, graph: Graph, log: Log) -> range:
         """The two roots. Each has its side's number."""

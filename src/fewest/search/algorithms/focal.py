@@ -56,8 +56,8 @@ def focal_search(
 
 
 def _arguments(work: Workspace, weight: float = USUAL_WEIGHT, guide: Any = None) -> tuple[Any, ...]:
-    graph, lists = work.graph(lists=3), [work.open_list() for _ in range(3)]
     guided = work.guide(guide), guide is not None
+    graph, lists = work.graph(lists=3), [work.open_list() for _ in range(3)]
     return work.domain, work.heuristic(), *guided, graph, *lists, work.log, work.number(min(weight, 1e300))
 
 

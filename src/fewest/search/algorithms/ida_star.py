@@ -12,7 +12,7 @@ from typing import Any
 from fewest.core.compilable import Switch, switch
 from fewest.core.intrinsics import seldom
 from fewest.search.method import Method
-from fewest.search.protocol import NONE, Domain, Heuristic, cost_of
+from fewest.search.protocol import NONE, Domain, Heuristic
 from fewest.search.storage.log import Log
 from fewest.search.storage.path import Path
 from fewest.search.workspace import Workspace
@@ -50,7 +50,7 @@ def ida_star(domain: Domain, heuristic: Heuristic, path: Path, log: Log, bpmx: S
                     continue
 
                 move, untried = untried, domain.next_move(state, last, untried)
-                cost = cost_of(domain, state, move)
+                cost = domain.cost(state, move)
                 child_h = heuristic.step(domain, state, h, move, depth, depth + 1)
                 if bpmx:
                     raised = path.frame(depth).raised = max(raised, child_h - cost)

@@ -12,7 +12,7 @@ from typing import Any
 
 from fewest.core.jit import helper
 from fewest.search.method import Method
-from fewest.search.protocol import NONE, Domain, Heuristic, cost_of
+from fewest.search.protocol import NONE, Domain, Heuristic
 from fewest.search.storage.log import Log
 from fewest.search.storage.path import Path
 from fewest.search.workspace import Workspace
@@ -74,7 +74,7 @@ def expand(
         if node.end == room:
             raise MemoryError
         child = branches[node.end]
-        child.move, child.g = move, node.g + cost_of(domain, state, move)
+        child.move, child.g = move, node.g + domain.cost(state, move)
         child.h = heuristic.step(domain, state, node.h, move, depth, depth + 1)
         child.value = max(child.g + child.h, value) if was_here_before else child.g + child.h
         log.generate(state, move, child.g, child.h)

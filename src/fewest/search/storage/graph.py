@@ -12,14 +12,17 @@ bidirectional search share the table, so the other side's node for a state is in
 """
 
 import math
+import sys
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from fewest.core.compilable import Compilable
+from fewest.core.costs import ROUNDING
 from fewest.core.intrinsics import i64, prefetch, seldom, unsigned
 from fewest.core.jit import Array
-from fewest.search.protocol import NONE, Cost, Domain, Heuristic, cost_of
+from fewest.search.protocol import NONE, Cost, Domain, Heuristic
 from fewest.search.storage.records import Rows, record_type
 
 OPEN, CLOSED, RETIRED = range(3)  # An algorithm may have more, which also count as open.
@@ -31,6 +34,7 @@ TABLE_BYTES = 4 / MOST_LOAD  # for each node
 FIRST_TABLE = 1 << 10
 LOW_HALF = 0xFFFFFFFF
 LOOK_AHEAD = 16
+BLOCK, ALL = 1 << 16, slice(None)
 _TALLY = record_type(count="i8", table_size="i8", grow_at="i8")
 
 
@@ -40,13 +44,18 @@ def node_type(cost_type: Any, **more: Any) -> "np.dtype[Any]":
     return record_type(g=cost_type, h=cost_type, **more, parent="i4", move=move_type, status="u1", side="u1")
 
 
+def finite(ceiling: Cost) -> float:
+    """So that a move of infinite cost is never made."""
+    return min(float(ceiling), sys.float_info.max)
+
+
 class Graph(Compilable):
     nodes: Any
     tally: Any
 
     def __init__(self, like: Array, node: "np.dtype[Any]", capacity: int, ceiling: Cost) -> None:
         """No path may cost more than the `ceiling`."""
-        self.rows, self.nodes, self.ceiling = Rows(like, capacity), np.empty(capacity, node), float(ceiling)
+        self.rows, self.nodes, self.ceiling = Rows(like, capacity), np.empty(capacity, node), finite(ceiling)
         self.table = np.zeros(int(capacity / MOST_LOAD) + 2, np.uint32)
         self.node_mask = (1 << capacity.bit_length()) - 1
         self.tally = np.array([(0, 0, 0)], _TALLY)
@@ -70,7 +79,7 @@ class Graph(Compilable):
         first = end = self.count()
         move = domain.next_move(state, node.move, NONE)
         while move != NONE:
-            g = node.g + cost_of(domain, state, move)
+            g = node.g + domain.cost(state, move)
             if g <= self.ceiling:
                 self.make_child(domain, parent, move, g, end)
                 end += 1
@@ -167,8 +176,12 @@ class Graph(Compilable):
 
     # ---- For Python, when the search has stopped
 
-    def column(self, name: str) -> Array:
-        return np.asarray(self.nodes[name][: self.count()])
+    def column(self, name: str, nodes: slice | Array = ALL) -> Array:
+        return np.asarray(self.nodes[name][: self.count()][nodes])
+
+    def blocks(self) -> list[slice]:
+        """All the nodes, in parts so small that work on their columns takes little memory."""
+        return [slice(first, first + BLOCK) for first in range(0, self.count(), BLOCK)]
 
     def states(self) -> Array:
         return self.rows.entries[: self.count(), : self.rows.length]
@@ -182,6 +195,20 @@ class Graph(Compilable):
 
     def least_open_f(self) -> Cost:
         """An optimal path has an open node with its optimal g, unless one was dropped. So this is a lower bound."""
-        status = self.column("status")
-        is_open = (status != CLOSED) & (status != RETIRED)
-        return (self.column("g")[is_open] + self.column("h")[is_open]).min() if is_open.any() else math.inf
+        least = math.inf
+        for block in self.blocks():
+            status, g, h = (self.column(name, block) for name in ("status", "g", "h"))
+            if (is_open := (status != CLOSED) & (status != RETIRED)).any():
+                least = min(least, (g[is_open] + h[is_open]).min())
+        return least
+
+    def jumps(self, side: int, upward: bool) -> Iterator[int]:
+        """This side's nodes whose h passes a child's, or if `upward` their parent's, by more than the move costs."""
+        for block in self.blocks():
+            children = np.arange(*block.indices(self.count()))
+            parents = self.column("parent", block).astype(np.int64)
+            is_child = (parents != NONE) & (self.column("side", block) == side)
+            children, parents = children[is_child], parents[is_child]
+            cost = self.column("g", children) - self.column("g", parents)
+            high, low = (children, parents) if upward else (parents, children)
+            yield from high[self.column("h", high) > (self.column("h", low) + cost) * (1 + ROUNDING)].tolist()

@@ -16,13 +16,14 @@ import numpy as np
 from fewest.core.compilable import switch
 from fewest.core.jit import Array
 from fewest.search.protocol import NONE, Cost, Domain
-from fewest.search.storage.graph import Graph
+from fewest.search.storage.graph import ALL, Graph, finite
 from fewest.search.storage.log import FIRST_TALLY, Log
 from fewest.search.storage.open_list import OpenList
 from fewest.search.storage.path import Path
 from fewest.search.storage.records import Rows
 
 NODE_BYTES = 800  # about what Python needs for a node, besides its state
+TIMES_LARGER = 10  # a record is, in Python
 
 
 def plain_records() -> Any:
@@ -32,6 +33,11 @@ def plain_records() -> Any:
 def widened(state: Array) -> Array:
     """A copy on which arithmetic does not overflow, as in a kernel."""
     return state.copy() if state.dtype.hasobject else state.astype(np.int64)
+
+
+def key_of(state: Array) -> Any:
+    """For a dict of widened states."""
+    return state[0] if state.dtype.hasobject else state.tobytes()
 
 
 class PlainRows(Rows):
@@ -48,12 +54,11 @@ class PlainRows(Rows):
     def copy(self, source: int, target: int) -> None:
         self._states[target] = self._states[source].copy()
 
-    def key(self, row: int) -> Any:
-        return self.key_of(self._states[row])
+    def __len__(self) -> int:
+        return len(self._states)
 
-    @staticmethod
-    def key_of(state: Array) -> Any:
-        return state[0] if state.dtype.hasobject else state.tobytes()
+    def key(self, row: int) -> Any:
+        return key_of(self._states[row])
 
     def are_equal(self, row: int, other: int) -> bool:
         return bool(self.key(row) == self.key(other))
@@ -66,7 +71,7 @@ class PlainGraph(Graph):
     rows: PlainRows
 
     def __init__(self, capacity: int, ceiling: Cost) -> None:
-        self.rows, self.nodes, self.ceiling = PlainRows(capacity), plain_records(), ceiling
+        self.rows, self.nodes, self.ceiling = PlainRows(capacity), plain_records(), finite(ceiling)
         self.tally, self._known = [SimpleNamespace(count=0)], dict[Any, int]()
 
     def copy_record(self, source: int, target: int) -> None:
@@ -87,8 +92,9 @@ class PlainGraph(Graph):
     def make_room(self, count: int) -> None:
         pass
 
-    def column(self, name: str) -> Array:
-        return np.array([getattr(self.nodes[node], name) for node in range(self.count())], object)
+    def column(self, name: str, nodes: slice | Array = ALL) -> Array:
+        numbers = range(self.count())[nodes] if isinstance(nodes, slice) else nodes.tolist()
+        return np.array([getattr(self.nodes[node], name) for node in numbers], object)
 
     def states(self) -> Array:
         return np.array([self.state(node) for node in range(self.count())])

@@ -56,6 +56,9 @@ class _Tuned(protocol.Heuristic):
     def plain(self) -> Any:
         return (_SteppingInPython if isinstance(self.heuristic, Stepping) else _InPython)(self)
 
+    def stepping_parts(self) -> list[protocol.Heuristic]:
+        return [self] if isinstance(self.heuristic, Stepping) else []
+
     def table_sizes(self) -> dict[int, int]:
         return {id(self.evaluator): self.heuristic.table_bytes(self.puzzle)}
 
@@ -86,6 +89,9 @@ class _InPython(protocol.Heuristic):
 
 class _SteppingInPython(_InPython):
     _heuristic: Stepping
+
+    def stepping_parts(self) -> list[protocol.Heuristic]:
+        return [self]
 
     def after(self, domain: Any, state: Array, h: Cost, move: int) -> Cost:
         return self._heuristic.value_after(self._puzzle, state, h, move >> 3)

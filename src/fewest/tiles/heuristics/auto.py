@@ -1,12 +1,11 @@
 """What the heuristic 'auto' means for each puzzle."""
 
 from fewest.core import store
-from fewest.core.machine import free_memory, thread_count
+from fewest.core.machine import memory_share, thread_count
 from fewest.tiles.heuristics.base import Heuristic
 from fewest.tiles.heuristics.linear_conflict import LinearConflict
 from fewest.tiles.heuristics.patterns import Patterns
 from fewest.tiles.patterns.ranking import MAX_CELLS
-from fewest.tiles.patterns.spec import TableSpec
 from fewest.tiles.puzzle import Puzzle
 
 TABLE_FREE = LinearConflict()
@@ -32,22 +31,13 @@ def for_both_ends(puzzle: Puzzle) -> Patterns:
     return Patterns(blank_aware=True, sizes=even_sizes(puzzle.size - 1, 6 if puzzle.size <= 28 else 5))
 
 
-def memory_for(database: Patterns, puzzle: Puzzle) -> int:
-    """The bytes that it takes to load it, and to build what is missing."""
-    return database.table_bytes(puzzle) + max((spec.working_memory for spec in _missing(database, puzzle)), default=0)
-
-
 def build_seconds(database: Patterns, puzzle: Puzzle) -> float:
     """A guess at how long its missing tables take."""
-    return sum(spec.entries for spec in _missing(database, puzzle)) / ENTRIES_A_SECOND / thread_count()
-
-
-def _missing(database: Patterns, puzzle: Puzzle) -> list[TableSpec]:
-    return [spec for spec in database.database(puzzle).specs if not store.header_of(spec.name)]
+    return sum(spec.entries for spec in database.missing(puzzle)) / ENTRIES_A_SECOND / thread_count()
 
 
 def best_that_fits(puzzle: Puzzle) -> Heuristic:
-    return next((db for db in databases_for(puzzle) if memory_for(db, puzzle) <= free_memory() / 2), TABLE_FREE)
+    return next((db for db in databases_for(puzzle) if sum(db.memory(puzzle)) <= memory_share(1)), TABLE_FREE)
 
 
 def is_built(heuristic: Heuristic, puzzle: Puzzle) -> bool:

@@ -11,7 +11,7 @@ and fills the child's (`new`); both may be bare pointers. `tiles` is the board a
 
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -99,7 +99,7 @@ class Heuristic(Composable, ABC):
 
     @property
     def rests_on(self) -> str:
-        """If it is not trusted: a name that changes when its values may have. It is stored with what it proves."""
+        """If it is not trusted: a name that changes when its code does. It is stored with what it proves."""
         return "" if self.trusted else f"{self.name} {fingerprint(self)}"
 
     def check_fit(self, puzzle: Puzzle) -> None:
@@ -132,6 +132,16 @@ class Heuristic(Composable, ABC):
         """The size of its tables, without building large ones. Most have one entry for each tile on each cell."""
         return puzzle.size**2
 
+    def memory(self, puzzle: Puzzle) -> tuple[int, int]:
+        """The bytes that fewest keeps for it, and the further bytes that it takes to build what is missing."""
+        return self.table_bytes(puzzle), 0
+
+    def claim_memory(self, puzzle: Puzzle, job: Job) -> None:
+        """Refuse tables that would pass the job's memory limit, before any is loaded."""
+        if job.memory_limit:
+            kept, building = self.memory(puzzle)
+            job.claim((self, puzzle), kept, f"The heuristic {self.name}", building)
+
     @abstractmethod
     def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
         """Build or load the tables."""
@@ -144,6 +154,12 @@ class Heuristic(Composable, ABC):
         board = Board(tiles, goal=goal, shape=(len(tiles) // width, width))
         self.check_fit(board.puzzle)
         return value_of(board.tiles, board.puzzle, self)
+
+
+def memory_of(parts: Iterable[Heuristic], puzzle: Puzzle) -> tuple[int, int]:
+    """They are built one after another."""
+    each = [part.memory(puzzle) for part in parts]
+    return sum(kept for kept, _ in each), max((building for _, building in each), default=0)
 
 
 def measured_bytes(heuristic: Heuristic, puzzle: Puzzle) -> int:

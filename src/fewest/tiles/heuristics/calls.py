@@ -12,7 +12,9 @@ of 16 bytes can be read safely, since memory is handed out in larger units.
 """
 
 import functools
-from collections.abc import Callable
+import types
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 
 import numba
@@ -54,6 +56,18 @@ def _is_estimate(value: object) -> bool:
 
 def are_made_by(function: object) -> bool:
     return any(isinstance(value, Heuristic) or _is_estimate(value) for value in surroundings.everything_read(function))
+
+
+def built_ins_in(functions: Iterable[object], by_name: Callable[[str], Any]) -> set[Heuristic]:
+    """Those that the functions read, or name in a string."""
+    read = [value for function in functions for value in surroundings.everything_read(function)]
+    read += [
+        constant for value in read if isinstance(value, types.FunctionType) for constant in value.__code__.co_consts
+    ]
+    for name in [value for value in read if isinstance(value, str) and "pdb" in value.lower()]:
+        with suppress(InputError):
+            read.append(by_name(name.strip().lower()))
+    return {value for value in read if isinstance(value, Heuristic) and not hasattr(value, "function")}
 
 
 class Calls:

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,7 +15,7 @@ from fewest.core.intrinsics import as_array, at, call_address, i64, scratch, sel
 from fewest.core.jit import Array, frozen, helper, same_entries
 from fewest.core.jobs import Job
 from fewest.tiles.heuristics import calls
-from fewest.tiles.heuristics.base import FAILED, MAX_ESTIMATE, Code, Evaluator, Heuristic, evaluator_for
+from fewest.tiles.heuristics.base import FAILED, MAX_ESTIMATE, Code, Evaluator, Heuristic, evaluator_for, memory_of
 from fewest.tiles.heuristics.calls import RECORD_SIZE, sign
 from fewest.tiles.puzzle import Puzzle
 
@@ -152,6 +153,15 @@ class Custom(Heuristic):
         _, called = jobs.run(functools.partial(evaluator_for, self, puzzle), threads=1, progress=False).keep_alive  # type: ignore[misc]
         own = {key: size for function in self.functions for key, size in user_code.table_sizes(function).items()}
         return sum(own.values()) + sum(part.table_bytes(puzzle) for part in called)  # type: ignore[has-type]
+
+    def memory(self, puzzle: Puzzle) -> tuple[int, int]:
+        """Of the built-ins that it calls. The function's own arrays are in memory whether it is used or not."""
+        called = []
+        for part in calls.built_ins_in(self.functions, self.by_name):
+            with suppress(InputError):  # It does not fit this puzzle, and the function may never call it here.
+                part.check_fit(puzzle)
+                called.append(part)
+        return memory_of(called, puzzle)
 
     def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
         bridge = self._bridge(puzzle)

@@ -7,7 +7,7 @@ from typing import Any
 from fewest.core.intrinsics import at
 from fewest.core.jit import Array, helper
 from fewest.core.jobs import Job
-from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic, SplitStep, split_step_of
+from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic, SplitStep, memory_of, split_step_of
 from fewest.tiles.puzzle import Puzzle
 
 
@@ -97,6 +97,9 @@ class Maximum(Heuristic):
 
     def table_bytes(self, puzzle: Puzzle) -> int:
         return sum(part.table_bytes(puzzle) for part in self.parts)
+
+    def memory(self, puzzle: Puzzle) -> tuple[int, int]:
+        return memory_of(self.parts, puzzle)
 
     def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
         def pair(a: Evaluator, b: Evaluator) -> Evaluator:

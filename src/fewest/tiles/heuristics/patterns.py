@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fewest.core import store
 from fewest.core.intrinsics import i64, prefetch, scratch, u64
 from fewest.core.jit import Array, helper
 from fewest.core.jobs import Job
@@ -28,7 +29,10 @@ from fewest.tiles.patterns.lookup import (
     with_value,
 )
 from fewest.tiles.patterns.ranking import slide, value_of
+from fewest.tiles.patterns.spec import TableSpec
 from fewest.tiles.puzzle import Puzzle, find_blank
+
+VAST = 10**10  # bytes
 
 
 @functools.cache
@@ -134,6 +138,16 @@ class Patterns(Heuristic):
 
     def table_bytes(self, puzzle: Puzzle) -> int:
         return sum(spec.size for spec in self.database(puzzle).specs)
+
+    def missing(self, puzzle: Puzzle) -> list[TableSpec]:
+        """The tables that would have to be built."""
+        return [spec for spec in self.database(puzzle).specs if not (self.on_disk and store.header_of(spec.name))]
+
+    def memory(self, puzzle: Puzzle) -> tuple[int, int]:
+        missing = self.missing(puzzle)
+        if (least := max((spec.least_memory for spec in missing), default=0)) > VAST:  # Even counting it takes long.
+            return least, 0
+        return self.table_bytes(puzzle), max((spec.working_memory for spec in missing), default=0)
 
     def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
         database = self.database(puzzle)

@@ -85,6 +85,8 @@ class TileGroups(Abstraction):
 def opened(database: Database, job: Job) -> PatternDatabase:
     specs = database.specs
     if database.blank_aware:  # Its own tables keep one bit of each value.
+        size, building = sum(spec.entries for spec in specs), max(spec.working_memory for spec in specs)
+        job.claim(tuple(specs), size, "This pattern database, with a byte for each entry,", building)
         entries = recent_tables.get(tuple(specs), lambda: whole_values(specs, job), lambda table: table, job)
     else:
         entries = load_tables(specs, job, database.on_disk)

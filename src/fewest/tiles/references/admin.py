@@ -13,6 +13,7 @@ from fewest.core import text as plain
 from fewest.core.batches import in_order
 from fewest.core.errors import FewestError, InputError
 from fewest.core.files import write_whole
+from fewest.core.outputs import not_ours
 from fewest.tiles.board import BoardLike, as_boards
 from fewest.tiles.references import collection
 from fewest.tiles.references.advice import Adviser
@@ -113,16 +114,32 @@ class References:
         return [Fault(f"entry {number}", "damaged") for number in damaged] + list(faults.values())
 
     def export(self, path: str | os.PathLike[str]) -> int:
-        """Write JSON lines, and return how many references they hold."""
+        """Write JSON lines, and return how many references they hold.
+
+        It replaces an earlier export only if the collection still has all of its boards.
+        """
         if Path(path).exists() and Path(path).samefile(self.path):
             raise InputError(f"{path} is the collection itself. Export to another file.")
         entries = [reference.to_dict() for reference in self]
+        if Path(path).is_file() and Path(path).stat().st_size:
+            self._require_nothing_lost(Path(path))
         header = {"kind": KIND, "format": FORMAT}
         try:
             write_whole(Path(path), "".join(json.dumps(line) + "\n" for line in [header, *entries]))
         except OSError as error:
             raise FewestError(f"Cannot write {path}: {error.strerror}.") from None
         return len(entries)
+
+    def _require_nothing_lost(self, path: Path) -> None:
+        try:
+            earlier = _read_export(path)
+        except InputError:
+            raise not_ours(path) from None
+        if lost := {entry.board for entry in earlier} - {entry.board for entry in self}:
+            raise InputError(
+                f"{path} holds {plain.counted(len(lost), 'board')} that the collection lacks, so it was left alone. "
+                "Import it first, or export to another file."
+            )
 
     def import_from(
         self, path: str | os.PathLike[str], *, time_limit: float | None = CHECK_SECONDS, **options: Any
@@ -180,18 +197,22 @@ def read_references(path: str | os.PathLike[str]) -> list[Reference]:
             with open(path, "rb") as file:
                 if file.read(15) == b"SQLite format 3":
                     return [Reference.from_dict(entry.to_dict()) for entry in References(path, server="")]
-        lines = [(number, line) for number, line in enumerate(plain.read(path).split("\n"), 1) if line.strip()]
-        header = _object(*lines[0]) if lines and lines[0][1].lstrip().startswith("{") else {}
-        if header.get("kind") != KIND or not isinstance(header.get("format"), int):
-            raise InputError("This is not an export of references. For plain boards, use: fewest references add")
-        if header["format"] > FORMAT:
-            raise InputError("This export is from a newer version of fewest. Upgrade to read it.")
-        references = []
-        for number, line in lines[1:]:
-            fields = _object(number, line)
-            with plain.located(f"line {number}"):
-                references.append(Reference.from_dict(fields))
-        return references
+        return _read_export(path)
+
+
+def _read_export(path: str | os.PathLike[str]) -> list[Reference]:
+    lines = [(number, line) for number, line in enumerate(plain.read(path).split("\n"), 1) if line.strip()]
+    header = _object(*lines[0]) if lines and lines[0][1].lstrip().startswith("{") else {}
+    if header.get("kind") != KIND or not isinstance(header.get("format"), int):
+        raise InputError("This is not an export of references. For plain boards, use: fewest references add")
+    if header["format"] > FORMAT:
+        raise InputError("This export is from a newer version of fewest. Upgrade to read it.")
+    references = []
+    for number, line in lines[1:]:
+        fields = _object(number, line)
+        with plain.located(f"line {number}"):
+            references.append(Reference.from_dict(fields))
+    return references
 
 
 def _object(number: int, line: str) -> dict[str, Any]:

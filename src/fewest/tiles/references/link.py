@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from fewest.core.errors import FewestError
+from fewest.tiles.puzzle import MOVES, OFF_BOARD
 from fewest.tiles.references import collection
 from fewest.tiles.references.reference import Reference
 
@@ -92,6 +93,8 @@ class Link:
             generation, after = collection.setting(db, "server generation", ""), collection.setting(db, "server id", 0)
         reply = self._request(f"/v1/references?after={after}&generation={generation}")
         references = [Reference.from_dict(fields) for fields in reply["references"]]
+        if padded := next(filter(_has_a_short_cut, references), None):
+            raise ValueError(f"its solution of {padded.board.typed()} is not the shortest")
         if not str(reply["generation"]).isalnum():
             raise ValueError("its reply is not a collection's")
         if references or reply["generation"] != generation:
@@ -123,3 +126,20 @@ class Link:
             request.add_unredirected_header("Authorization", f"Bearer {self._token}")
         with urllib.request.urlopen(request, timeout=REQUEST_SECONDS) as reply:
             return json.loads(reply.read(MAX_REPLY_BYTES))
+
+
+def _has_a_short_cut(reference: Reference) -> bool:
+    """Whether one move joins two boards that are far apart on its path. A whole proof is the server's work."""
+    tiles, puzzle = bytearray(reference.board.tiles), reference.board.puzzle
+    blank, neighbours, steps = tiles.index(0), puzzle.neighbours.tolist(), {bytes(tiles): 0}
+    for step, move in enumerate(reference.moves, 1):
+        cell = neighbours[blank][MOVES.index(move)]
+        tiles[blank], tiles[cell], blank = tiles[cell], 0, cell
+        if steps.setdefault(bytes(tiles), step) != step:
+            return True
+        for cell in set(neighbours[blank]) - {OFF_BOARD}:
+            tiles[blank], tiles[cell] = tiles[cell], 0
+            if steps.get(bytes(tiles), step) < step - 1:
+                return True
+            tiles[blank], tiles[cell] = 0, tiles[blank]
+    return False

@@ -8,7 +8,7 @@ import math
 import random
 
 from fewest.core.jobs import Job, Watch
-from fewest.core.machine import free_memory
+from fewest.core.machine import memory_share
 from fewest.core.recent import Recent
 from fewest.tiles.board import Board, trusted_board
 from fewest.tiles.moves import OPPOSITE
@@ -27,7 +27,7 @@ _tables = Recent[Tables](most_bytes=0, most_values=1)
 
 class Improver:
     def __init__(self, board: Board, memory_limit: int | None, boards_at_once: int) -> None:
-        self._board, self._memory_limit, self._boards_at_once = board, memory_limit, boards_at_once
+        self._board, self.memory_limit, self._boards_at_once = board, memory_limit, boards_at_once
         self._width, self._widest_runs, self._random = FIRST_WIDTH, 0, random.Random(0)
         self.moves, self.seconds, self.can_go_on = _without_detours(board, solve_by_hand(board)), 0.0, True
         self.expanded = self.generated = 0
@@ -40,7 +40,7 @@ class Improver:
             start, goal = goal, start
         board = trusted_board(Puzzle(*start.shape, goal.tiles), start.tiles)
 
-        memory = self._memory_limit or min(USUAL_MEMORY, free_memory() // 2 // self._boards_at_once)
+        memory = self.memory_limit or min(USUAL_MEMORY, memory_share(self._boards_at_once))
         has_table = 2 * guide.table_bytes(board.puzzle) <= memory
         if self._widest_runs:  # Another goal needs another table, and that is built on the clock.
             has_table &= guide.table_bytes(board.puzzle) < TABLE_BYTES_A_SECOND * watch.left() / 4

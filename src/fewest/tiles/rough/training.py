@@ -8,9 +8,11 @@ That alone would flatten all costs to nothing. So the lesson's mean fall is also
 a move. Where the beam is stuck, that raises the cost of whatever holds it there.
 """
 
+import io
 import itertools
 import json
 import os
+import zipfile
 from collections import defaultdict, deque
 from pathlib import Path
 from typing import Any
@@ -22,6 +24,7 @@ from fewest.core.errors import whole_number
 from fewest.core.files import replacing
 from fewest.core.jit import Array
 from fewest.core.jobs import Job, Watch
+from fewest.core.outputs import not_ours
 from fewest.tiles.generators import random_boards
 from fewest.tiles.puzzle import MAX_SIDE, Puzzle, named_puzzle
 from fewest.tiles.rough import beam, guide, training_kernel
@@ -47,12 +50,23 @@ AVERAGED = 0.15  # The result is the mean over this last share of the rounds.
 def train(out: str | os.PathLike[str], *, rounds: int = USUAL_ROUNDS, seed: int = 1, progress: bool = True) -> None:
     """Train the guide from nothing, on one core, and write its weights."""
     trainer = _Trainer(whole_number("The seed", seed))
+    if Path(out).exists() and not _is_a_guide(Path(out)):
+        raise not_ours(Path(out))
     with replacing(Path(out)) as file:
         weights = jobs.run(
             lambda job: trainer.run(whole_number("The number of rounds", rounds, 1), job), threads=1, progress=progress
         )
         arrays: dict[str, Any] = {term: matrix.astype(np.float16) for term, matrix in weights.items()}
         np.savez_compressed(file, about=json.dumps({"format": guide.FORMAT, "rounds": rounds, "seed": seed}), **arrays)
+
+
+def _is_a_guide(path: Path) -> bool:
+    """One that says how to train it again."""
+    try:
+        with np.lib.npyio.NpzFile(io.BytesIO(path.read_bytes())) as arrays:
+            return set(json.loads(arrays["about"].item())) == {"format", "rounds", "seed"}
+    except (OSError, ValueError, KeyError, TypeError, zipfile.BadZipFile):
+        return False
 
 
 def first_weights() -> Weights:

@@ -12,7 +12,7 @@ import os
 import threading
 import time
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -20,7 +20,7 @@ from typing import Any, Self
 import xxhash
 
 from fewest.core.errors import InputError
-from fewest.core.files import write_whole
+from fewest.core.files import locked, write_whole
 from fewest.tiles.board import Board
 
 KIND, FORMAT = "fewest checkpoint", 2
@@ -54,24 +54,16 @@ class Checkpoint:
     """As a context manager, it keeps other runs away from the file."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        import filelock
-
         self.path, self.lock = Path(path), threading.RLock()
         self._saved_at, self._has_warned = time.monotonic(), False
-        self._claimed: set[str] = set()
+        self._claimed, self._dropped = set[str](), set[str]()
         try:
-            whole = self.path.parent.resolve(strict=True) / self.path.name
-            self._mine = filelock.FileLock(
-                whole.resolve().with_name(f".{whole.resolve().name}.lock"), thread_local=False
-            )
-            self._mine.acquire(timeout=WAIT_SECONDS)
-            try:
+            with ExitStack() as stack:
+                stack.enter_context(locked(self.path.parent.resolve(strict=True) / self.path.name, WAIT_SECONDS))
                 self._boards = self._read() if self.path.exists() and self.path.stat().st_size else {}
                 write_whole(self.path, self._text())  # Better to fail now than in an hour.
-            except BaseException:
-                self.__exit__()
-                raise
-        except filelock.Timeout:
+                self._lock_on_the_file = stack.pop_all()
+        except TimeoutError:
             raise InputError(
                 f"Another run is using the checkpoint {self.path}. Give each run a file of its own."
             ) from None
@@ -82,14 +74,12 @@ class Checkpoint:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with suppress(OSError):
-            os.unlink(self._mine.lock_file)
-        self._mine.release()
+        self._lock_on_the_file.close()
         if self._claimed and not self._has_warned:
             self._tell_what_is_left()
 
     def _tell_what_is_left(self) -> None:
-        searched = [self._boards[key] for key in list(self._claimed)]
+        searched = [progress for key, progress in self._kept().items() if key in self._claimed]
         if left := [progress for progress in searched if progress.bound and not progress.is_solved]:
             best = f", with a solution of {len(left[0].candidate)} moves" if left[0].candidate else ""
             state = (
@@ -108,7 +98,15 @@ class Checkpoint:
             if key in self._claimed:
                 return copy.deepcopy(self._boards[key])
             self._claimed.add(key)
-            return self._boards.setdefault(key, copy.deepcopy(self._boards.get(proved, Progress())))
+            if (sure := self._boards.get(proved, Progress())).is_solved and rests_on:
+                self._boards.pop(key, None)  # A proof outranks a promise.
+            return self._boards.setdefault(key, copy.deepcopy(sure))
+
+    def drop(self, rests_on: str) -> None:
+        """Forget all that rests on a promise that has proved false, on any board."""
+        with self.lock:
+            self._dropped.add(f", trusting {rests_on}")
+        self.save()
 
     def add_subtrees(self, progress: Progress, paths: Iterable[str], expanded: int, generated: int) -> None:
         with self.lock:
@@ -128,8 +126,12 @@ class Checkpoint:
                 self._has_warned = True
             self._saved_at = time.monotonic()
 
+    def _kept(self) -> dict[str, Progress]:
+        boards = list(self._boards.items())
+        return {key: progress for key, progress in boards if not any(promise in key for promise in self._dropped)}
+
     def _text(self) -> str:
-        boards = {key: vars(progress) for key, progress in self._boards.items() if progress.bound or progress.candidate}
+        boards = {key: vars(progress) for key, progress in self._kept().items() if progress.bound or progress.candidate}
         return json.dumps({"kind": KIND, "format": FORMAT, "checksum": _checksum(boards), "boards": boards}) + "\n"
 
     def _read(self) -> dict[str, Progress]:

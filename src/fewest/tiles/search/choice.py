@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fewest.core.errors import TooLargeError
 from fewest.core.jobs import Job
-from fewest.core.machine import free_memory
+from fewest.core.machine import memory_share, require_within
 from fewest.tiles.board import Board
 from fewest.tiles.heuristics import auto
 from fewest.tiles.heuristics.base import Heuristic
@@ -87,18 +87,20 @@ class Chooser:
         """For an anytime search, large tables only raise the bound. A short one does not wait for them."""
         options = self._options
         if not options.anytime or options.method == "batched":
-            return auto.memory_for(database, puzzle) <= self._memory
+            return sum(database.memory(puzzle)) <= self._memory
         is_soon = puzzle.size <= 16 or options.time_limit >= PATIENT_SECONDS or auto.is_built(database, puzzle)
-        return is_soon and auto.memory_for(database, puzzle) <= self._memory / 2
+        return is_soon and sum(database.memory(puzzle)) <= self._memory / 2
 
     @functools.cached_property
     def _memory(self) -> int:
         """What `auto` may take."""
-        return int(min(self._options.memory_limit or math.inf, free_memory() / 2))
+        return int(min(self._options.memory_limit or math.inf, memory_share(1)))
 
     def _prepare(self, puzzle: Puzzle, heuristic: Heuristic, method: str | None = None) -> Choice:
         options = self._options
         method = method or options.method_for(heuristic, puzzle)
+        if options.memory_limit:
+            require_within(options.memory_limit, sum(heuristic.memory(puzzle)), f"The heuristic {heuristic.name}")
         # Whoever names a heuristic or a method, or limits the nodes, is counting them. Others want the answer soon.
         is_free = method == "batched" and options.method == "auto" and not options.heuristic
         is_free &= puzzle.size > 16 and options.node_limit == math.inf
@@ -106,7 +108,9 @@ class Chooser:
         # Half of what is left goes to beams.
         spare = (self._memory - heuristic.table_bytes(puzzle)) // 2 if is_free or method == "both-ends" else 0
         if method == "both-ends" or (is_free and heuristic.name == "zpdb-6-6-6-6" and puzzle.shape == (5, 5)):
-            kind = functools.partial(BothEnds, eager=method == "both-ends", spare_bytes=max(spare, 0))
+            kind = functools.partial(
+                BothEnds, eager=method == "both-ends", spare_bytes=max(spare, 0), limit=options.memory_limit
+            )
         recipe = Recipe(kind, puzzle, heuristic, options.reductions)
         return Choice(
             kind(*recipe[1:], self._job), heuristic, method, recipe, beam_bytes=min(spare, USUAL_MEMORY) * is_free

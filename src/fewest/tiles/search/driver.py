@@ -7,16 +7,18 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 
-import numpy as np
-
 from fewest.core import batches
 from fewest.core.jobs import Cancelled, Job, Watch
 from fewest.core.result import Improvement, Status, status_of
 from fewest.core.text import counted
+from fewest.search import promises
+from fewest.search.probes import values_mark
+from fewest.search.promises import Known
 from fewest.search.solving import solve_instance
+from fewest.search.verdict import unmet_weight
 from fewest.tiles.board import Board, why_unsolvable
 from fewest.tiles.domain import BoardInstance
-from fewest.tiles.heuristics.base import Heuristic, values_of
+from fewest.tiles.heuristics.base import Heuristic
 from fewest.tiles.puzzle import Puzzle
 from fewest.tiles.result import TileResult
 from fewest.tiles.rough.by_hand import solve_by_hand
@@ -95,7 +97,7 @@ class Driver:
                 stopped = " Ctrl-C ended the search." * (self._job.hurried.is_set() and result.status != "optimal")
                 result = dataclasses.replace(result, method="anytime", note=result.note + stopped)
             if options.heuristic and options.heuristic.admissible and not options.is_trusted:
-                result = self._unless_disproved(result, options.heuristic)
+                result = self._tested(result, options.heuristic)
         if self._adviser and result.status == "optimal" and options.is_trusted:
             self._adviser.learn(board, result.moves or "", result.seconds)
         return result
@@ -111,10 +113,11 @@ class Driver:
         patience = max(choice.trial_seconds - foreseen, MOMENT_SECONDS)
         trial = self._search(board, choice, min(patience, limit / 2), spent)
         self._trials[puzzle] = tried + 1, seconds + trial.seconds
-        if not trial.gave_up:
+        if trial.length is not None and trial.length <= self._options.weight * (trial.lower_bound or 0):
             return trial
         choice = self._chooser.suited_to(board, self._chooser.with_tables(puzzle))
-        return _with_more_work(self._search(board, choice, limit - trial.seconds, trial.seconds), trial)
+        result = self._search(board, choice, limit - trial.seconds, trial.seconds, in_hand=trial.moves)
+        return _with_more_work(result, trial)
 
     def _anytime(self, board: Board, spent: float) -> TileResult:
         """Tables may take long, so a large board has a good solution in hand before it waits for them."""
@@ -132,22 +135,38 @@ class Driver:
             self._job.check()
             result = _without_search(board, improver.moves, board.manhattan, "beam", time.perf_counter() - spent)
             return _with_more_work(dataclasses.replace(result, history=tuple(history)), improver)
+        improver.memory_limit = self._beam_bytes(board, choice)
         result = self._search(board, choice, options.time_limit - spent, spent, improver=improver)
         later = [step._replace(seconds=round(spent + step.seconds, 6)) for step in result.history]
         last = Improvement(round(result.seconds, 6), result.length, result.lower_bound)
         return dataclasses.replace(result, history=(*history, *later, last))
 
-    def _unless_disproved(self, result: TileResult, heuristic: Heuristic) -> TileResult:
-        """A solution can show that a heuristic is not admissible, whatever was declared."""
-        path, floor = result.boards()[::-1], result.board.manhattan
-        values = values_of(
-            np.array([board.tiles for board in path], np.uint8), result.board.puzzle, heuristic, self._job
-        )
-        for left in np.flatnonzero(values > np.arange(len(path)))[: bool(result.moves)]:
-            note = f"The heuristic is not admissible: it gives {values[left]} for {path[left]!r}, {left} from the goal."
-            history = tuple(step._replace(lower_bound=floor) for step in result.history)
-            return dataclasses.replace(result, status="bounded", lower_bound=floor, history=history, note=note)
-        return result
+    def _tested(self, result: TileResult, heuristic: Heuristic) -> TileResult:
+        """If the heuristic is not as a user has promised, all that rests on it goes: also from the checkpoint."""
+        instance = BoardInstance(result.board)
+        path = [instance.encode(board) for board in result.boards()]
+        known = promises.along(path, [1] * len(result.moves)) if result.moves else [Known(instance.start)]
+        made = instance.adapted(heuristic, self._job, False)
+        evidence = promises.refutation(instance, instance.domain, made, known, self._job)
+        if not evidence and result.length is not None and result.length < (result.lower_bound or 0):
+            evidence = "The heuristic is not admissible: it ruled out a solution of this length."
+        if not evidence:
+            return result
+        if self._checkpoint:
+            self._checkpoint.drop(heuristic.rests_on)
+        return promises.retracted(result, instance, evidence)
+
+    def _rests_on(self, board: Board, heuristic: Heuristic) -> str:
+        """A user's heuristic by its code and its values. Empty for a built-in one."""
+        if heuristic.trusted:
+            return ""
+        instance = BoardInstance(board)
+        return f"{heuristic.rests_on} {values_mark(instance, instance.adapted(heuristic, self._job, False), self._job)}"
+
+    def _beam_bytes(self, board: Board, choice: Choice) -> int | None:
+        """What the heuristic's tables leave of the memory limit."""
+        limit = self._options.memory_limit
+        return limit and max(limit - choice.heuristic.memory(board.puzzle)[0], 1)
 
     def _search(
         self,
@@ -157,6 +176,7 @@ class Driver:
         spent: float,
         progress: Progress | None = None,
         improver: Improver | None = None,
+        in_hand: str | None = None,
     ) -> TileResult:
         options = self._options
         watch = Watch(self._job, limit, options.threads_per_board, options.node_limit)
@@ -169,14 +189,14 @@ class Driver:
             search.share_with(functools.partial(remote.explore_remotely, options.client, choice.recipe))
         saver = None
         if self._checkpoint and not choice.trial_seconds:
-            progress = progress or self._checkpoint.progress(board, choice.heuristic.rests_on)
+            progress = progress or self._checkpoint.progress(board, self._rests_on(board, choice.heuristic))
             saver = Saver(self._checkpoint, progress, search, watch)
         if options.weight > 1 and not improver:
-            improver = Improver(board, options.memory_limit, self._boards_at_once)
+            improver = Improver(board, self._beam_bytes(board, choice), self._boards_at_once)
         elif choice.beam_bytes and not improver:
             improver = Improver(board, choice.beam_bytes // self._boards_at_once, self._boards_at_once)
         bounds = Bounds(search, board.manhattan, choice.heuristic.admissible, options.weight)
-        bounds.offer(0, improver.moves if improver and options.anytime else None)
+        bounds.offer(0, improver.moves if improver and options.anytime else in_hand)
         with self._job.stage("Searching") as stage:
             stage.detail = lambda: search.describe(watch)
             try:
@@ -189,7 +209,7 @@ class Driver:
                     saver.close(is_solved=bounds.accepted is not None)
         seconds = spent + watch.seconds() + (saver.earlier_seconds if saver else 0)
         bounds.offer(0, improver.moves if improver else None)
-        moves = bounds.known if bounds.accepted is None and options.anytime else bounds.accepted
+        moves = bounds.known if bounds.accepted is None else bounds.accepted
         ending, note = watch.limit_reached(), _note(bounds, moves, choice)
         if saver and progress and bounds.floor < bounds.lower <= progress.doubtful_up_to:
             if bounds.accepted is not None:
@@ -197,21 +217,20 @@ class Driver:
                 return self._search(board, choice, watch.left(), spent, progress, improver)
             note += " That bound is from an old checkpoint, which does not say whether its heuristic was admissible."
         result = _result(board, choice, search, seconds, moves, bounds.lower, ending, note)
-        history, best = tuple(bounds.history) * options.anytime, bounds.known if moves is None else None
-        result = dataclasses.replace(result, history=history, best_moves=best)
+        if options.anytime:
+            result = dataclasses.replace(result, history=tuple(bounds.history))
         return _with_more_work(result, improver) if improver else result
 
 
 def _note(bounds: Bounds, moves: str | None, choice: Choice) -> str:
     at_least = f"The board needs at least {counted(bounds.lower, 'move')}."
-    if moves is None and bounds.known:
-        weight = math.ceil(100 * len(bounds.known) / bounds.lower) / 100
-        return f"{at_least} A solution of {len(bounds.known)} was found, which --weight {weight} accepts."
     if moves is None:
         return f"{at_least} For a solution that may be longer, try --anytime, or --weight 1.5."
+    if len(moves) <= bounds.lower:
+        return ""
     if not choice.heuristic.admissible:
         return f"The heuristic is not declared admissible, so the proved bound is only {counted(bounds.lower, 'move')}."
-    return at_least if len(moves) > bounds.lower else ""
+    return f"{at_least} {unmet_weight(bounds.weight, len(moves), bounds.lower)}".strip()
 
 
 def _result(
@@ -227,7 +246,7 @@ def _result(
     length = None if moves is None else len(moves)
     _, expanded, generated = map(sum, zip((0, 0, 0), *search.iterations, strict=True))
     return TileResult(
-        status=status_of(length, lower_bound, ending, choice.heuristic.admissible),
+        status=status_of(length, lower_bound, ending),
         board=board,
         length=length,
         lower_bound=lower_bound,

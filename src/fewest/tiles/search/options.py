@@ -10,7 +10,7 @@ from typing import Any
 from fewest.core.cluster import Client, check_client
 from fewest.core.errors import InputError, bytes_allowed, nodes_allowed, seconds_allowed
 from fewest.core.jit import COMPILER_IS_OFF
-from fewest.core.machine import thread_count
+from fewest.core.machine import require_within, thread_count
 from fewest.search import registry, sources
 from fewest.search.settings import Settings, check_weight
 from fewest.tiles.board import Board
@@ -111,6 +111,9 @@ class Options:
 
     def check_fit(self, board: Board) -> None:
         """Raise InputError before any work, if these options cannot serve the board's puzzle."""
+        if self.heuristic and self.memory_limit:  # First, as a call of a user's function may load tables.
+            size = sum(self.heuristic.memory(board.puzzle))
+            require_within(self.memory_limit, size, f"The heuristic {self.heuristic.name}")
         if self.general:
             self.general.check_fit(BoardInstance(board))
         elif self.heuristic:

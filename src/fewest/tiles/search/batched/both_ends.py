@@ -26,7 +26,7 @@ from typing import NamedTuple
 from fewest.core import store
 from fewest.core.errors import InputError, TooLargeError
 from fewest.core.jobs import Job, Watch
-from fewest.core.machine import cache_dir
+from fewest.core.machine import cache_dir, require_within
 from fewest.core.recent import Recent
 from fewest.core.result import Iteration
 from fewest.tiles.heuristics import auto
@@ -86,11 +86,22 @@ class Sharing(NamedTuple):
 
 
 class BothEnds(Batched):
-    """If it is `eager`, it never searches from one end alone. `spare_bytes` is for its own tables and cache."""
+    """If it is `eager`, it never searches from one end alone. `spare_bytes` is for its own tables and cache.
+
+    An eager search takes the tables that it needs, or refuses if they would pass the memory `limit`.
+    """
 
     def __init__(
-        self, puzzle: Puzzle, heuristic: Patterns, reductions: frozenset[str], job: Job, eager: bool, spare_bytes: int
+        self,
+        puzzle: Puzzle,
+        heuristic: Patterns,
+        reductions: frozenset[str],
+        job: Job,
+        eager: bool,
+        spare_bytes: int,
+        limit: int | None = None,
     ) -> None:
+        self._limit, self._one_end_bytes = limit, heuristic.table_bytes(puzzle)
         self.puzzle, self.sizes, self.eager, self._spare_bytes = puzzle, heuristic.sizes, eager, spare_bytes
         # A mirror image of a solution may pass through a middle state that belongs to the other half.
         self._moves = moves_for(move_rules(puzzle, reductions - {"symmetry"}, job), puzzle.columns)
@@ -98,6 +109,9 @@ class BothEnds(Batched):
         super().__init__(puzzle, heuristic, reductions, job)
 
     def begin(self, tiles: tuple[int, ...], nodes: int | None = None, watch: Watch | None = None) -> BatchedSearch:
+        if self.eager and self._limit:
+            size = self._one_end_bytes + self._bytes_for(tiles) + self._spare_bytes // 3
+            require_within(self._limit, size, "A search from both ends")
         begun = self.runner.begin(tiles, 0) if self.eager else self.first_call(tiles, nodes, watch)
         return BothEndsSearch(self, begun, tiles)
 
@@ -111,12 +125,16 @@ class BothEnds(Batched):
         """Whether an iteration of so many nodes, and the next if there may be one, are worth the missing tables."""
         if nodes < SWITCH_FROM:
             return False
-        specs = self.specs_for(start)
-        missing = [spec for spec in specs if not store.header_of(spec.name)]
-        needed = sum(spec.size for spec in specs) + max((spec.working_memory for spec in missing), default=0)
         ahead = nodes if is_last else LEAST_GROWTH * nodes
-        is_worth_it = ENTRIES_PER_NODE * ahead >= sum(spec.entries for spec in missing)
-        return is_worth_it and needed <= self._spare_bytes * 2 / 3
+        is_worth_it = ENTRIES_PER_NODE * ahead >= sum(spec.entries for spec in self._missing(start))
+        return is_worth_it and self._bytes_for(start) <= self._spare_bytes * 2 / 3
+
+    def _missing(self, start: tuple[int, ...]) -> list[TableSpec]:
+        return [spec for spec in self.specs_for(start) if not store.header_of(spec.name)]
+
+    def _bytes_for(self, start: tuple[int, ...]) -> int:
+        building = max((spec.working_memory for spec in self._missing(start)), default=0)
+        return sum(spec.size for spec in self.specs_for(start)) + building
 
     def runner_for(self, half: Half, job: Job) -> Runner:
         return self._runners.get(half, lambda: self._prepare(half, job), lambda _: None, job)
