@@ -138,3 +138,19 @@ def test_if_the_integer_program_fails_the_route_in_hand_is_the_answer(monkeypatc
     table = np.random.default_rng(1).integers(1, 1000, (12, 12))
     result, truth = routes.solve(table, method="integer-program"), routes.solve(table).length
     assert result.status == "bounded" and result.lower_bound <= truth <= result.length
+
+
+class Switches(search.Domain):
+    move_count, undirected = 12, True
+
+    def apply(self, state, move):
+        state[move] = 1 - state[move]
+
+
+def test_the_tests_of_a_domain_with_long_states_take_little():
+    tracemalloc.start()
+    switches = search.Instance(Switches(), [0] * 2000, [1] * 12 + [0] * 1988)
+    search.solve(switches, method="mm", compiled=False, memory_limit=5 * 10**6)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20 * 10**6

@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 
 from fewest import InputError, lab, routes, textbook, tiles
-from fewest.search import promises
 from fewest.tiles.references.reference import Reference
 from fewest.tiles.search import checkpoint as checkpoints
+from fewest.tiles.search.driver import Driver
 
 FAR = tiles.Board("8 6 7/2 5 4/3 0 1")  # 31 moves
 LINE = [[0, 1, 5], [1, 0, 2], [5, 2, 0]]
@@ -32,8 +32,8 @@ def misled(tmp_path, monkeypatch):
     monkeypatch.setattr(checkpoints, "SAVE_SECONDS", 0)
     path, wrong = tmp_path / "progress.json", tiles.heuristic(thrice_manhattan, admissible=True)
     with monkeypatch.context() as blind:
-        blind.setattr(promises, "refutation", lambda *_: "")
-        assert tiles.solve(FAR, heuristic=wrong, method="depth-first", checkpoint=path).lower_bound > 31
+        blind.setattr(Driver, "_tested", lambda self, result, *_: result)
+        assert tiles.solve(FAR, heuristic=wrong, method="depth-first", checkpoint=path).length > 31
     return path
 
 

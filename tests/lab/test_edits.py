@@ -1,7 +1,10 @@
 """After an edit, however it was made, nothing that was stored before it is used."""
 
+import functools
 import sys
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -117,3 +120,24 @@ def test_puzzles_with_the_same_ends_are_told_apart(tmp_path):
     for runs in (lab.read_runs(tmp_path / "runs.csv"), pd.concat(each), pd.concat(turned)):
         summary = lab.summary(runs)
         assert (list(summary["compared"]), list(summary["mean_length"]), set(summary["note"])) == ([2, 2], [6, 6], {""})
+
+
+LOADERS = {
+    "by a cached loader": "@functools.cache\ndef costs(): return np.load(Path('.') / ('w' + suffix))",
+    "by name": "@functools.cache\ndef load(name): return np.load(name)\ndef costs(): return load('w.npy')",
+}
+
+
+@pytest.mark.parametrize("loader", LOADERS)
+def test_an_edit_to_a_file_far_from_the_start(loader, edited):
+    def compare(weights):
+        np.save("w.npy", weights)
+        names = {"functools": functools, "np": np, "Path": Path, "suffix": ".npy", "__name__": "__main__"}
+        exec(LOADERS[loader] + "\ndef moves(n): return [('on', n + 1, costs()[n])]", names)
+        problem = textbook.Problem(0, lambda n: n == len(weights), names["moves"])
+        return lab.compare([problem], ["uniform-cost"], out="runs.csv")["length"][0]
+
+    weights = np.full(2500, 2)
+    assert compare(weights) == 5000
+    weights[-1] = 1
+    assert compare(weights) == 4999

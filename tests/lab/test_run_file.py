@@ -153,3 +153,17 @@ def test_a_spreadsheet_that_saves_an_old_copy_during_a_run(file, monkeypatch):
     add, old = RunFile.add, file.read_bytes()
     monkeypatch.setattr(RunFile, "add", add_and_save_over)
     assert run(file, 5).equals(lab.read_runs(file))
+
+
+def test_a_note_without_a_line_end_stays_as_it_is(file):
+    run(file, 1)
+    file.write_bytes(file.read_bytes() + b"my note")
+    run(file, 2)
+    assert b"\nmy note\n" in file.read_bytes()
+
+
+def test_a_label_that_a_spreadsheet_took_for_a_number(file):
+    run(file, 1, "1.50")
+    file.write_bytes(file.read_bytes().replace(b",1.50,", b",1.5,"))
+    run(file, 2, "1.50")
+    assert list(lab.read_runs(file)["heuristic"]) == ["1.50", "1.50"]

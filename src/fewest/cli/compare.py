@@ -65,7 +65,10 @@ def compare(
         chosen += tiles.random_boards(count, seed=seed, shape=shape or 4, goal=goal or "last")
     chosen += tiles.hard_boards(hard, seed=seed)
     if out:
-        Folder(out).require_free("summary.csv", "nodes.png", "times.png")
+        written = "summary.csv", "nodes.png", "times.png"
+        Folder(out).require_free(*written)
+        if resume and resume.resolve() in [out.joinpath(name).resolve() for name in written]:
+            raise InputError(f"--out writes {resume} itself. Give --resume another file.")
         with closing(RunFile(out / "runs.csv")) as kept:
             kept.require_room_for([])
 

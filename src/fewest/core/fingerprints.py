@@ -5,9 +5,14 @@ and all that it reads, not by its name or its place in a file.
 """
 
 import dataclasses
+import hashlib
+import inspect
+import os
 import pickle
 import types
 import uuid
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -56,11 +61,13 @@ def _parts_of(value: Any) -> list[object] | None:
     if isinstance(value, types.FunctionType) and not is_users(value, value):
         return [value.__module__, value.__qualname__, [cell.cell_contents for cell in value.__closure__ or ()]]
     if isinstance(value, types.FunctionType) or (callable(value) and hasattr(value, "py_func")):
-        return [part.__code__ if isinstance(part, types.FunctionType) else part for part in everything_read(value)]
+        parts = [part.__code__ if isinstance(part, types.FunctionType) else part for part in everything_read(value)]
+        return [*parts, *_files_named_in(parts)]
     if isinstance(value, types.MethodType):
         return [value.__func__, value.__self__]
     if callable(value) and not isinstance(value, type) and hasattr(value, "__wrapped__"):  # as under functools.cache
-        return [value.__wrapped__]
+        is_loader = hasattr(value, "cache_info") and not inspect.signature(value).parameters
+        return [value.__wrapped__, value()] if is_loader else [value.__wrapped__]
     if isinstance(value, classmethod):
         return [value.__func__]
     if isinstance(value, property):
@@ -71,6 +78,16 @@ def _parts_of(value: Any) -> list[object] | None:
         fields = (field.name for field in dataclasses.fields(value) if field.metadata.get("is_stored", True))
         return [type(value), [getattr(value, name) for name in fields]]
     return None
+
+
+def _files_named_in(parts: Iterable[object]) -> Iterator[bytes]:
+    """A digest of each file whose name is among a function's constants, or among the values that it reads."""
+    for part in parts:
+        if isinstance(part, types.CodeType):
+            yield from _files_named_in(part.co_consts)
+        elif isinstance(part, str | Path) and os.path.isfile(part):
+            with open(part, "rb") as file:
+                yield hashlib.file_digest(file, xxhash.xxh3_128).digest()
 
 
 def _is_written(name: str, member: object) -> bool:

@@ -136,8 +136,8 @@ class _Appender:
             contents = run_text.parse(data)
         if missing := [name for name in FILE_COLUMNS if name not in contents.layout.columns]:
             raise InputError(
-                f"{self.path} is not a file that a comparison can add to: it lacks the columns {', '.join(missing)}. "
-                "It was left alone. Move it, or choose another name."
+                f"{self.path} is not a file that a comparison can add to: its first line lacks the columns "
+                f"{', '.join(missing)}. It was left alone. Move it, or choose another name."
             )
         self.layout = contents.layout
         return contents
@@ -161,18 +161,22 @@ def read_runs(path: str | os.PathLike[str]) -> "DataFrame":
     columns = [name for name in layout.columns if name not in ONLY_IN_THE_FILE]
     if {"key", "heuristic"} <= set(layout.columns):
         rows += _Appender(_spare_of(file)).read()
-        rows, versions = list({row["key"]: row for row in rows}.values()), dict[str, dict[str, int]]()
-        for row in rows:
-            own = versions.setdefault(row["heuristic"], {})
-            own.setdefault(row["key"].variant, len(own) + 1)
-        for row in rows:
-            if len(own := versions[row["heuristic"]]) > 1:
-                row["heuristic"] += f" #{own[row['key'].variant]}"
+        rows = list({row["key"]: row for row in rows}.values())
+        _label_versions(rows)
         columns = list(dict.fromkeys([*columns, "puzzle_id"]))
     found = runs.table(rows, columns)
     with plain.located(path):
         runs.check_runs(found)
     return found
+
+
+def _label_versions(rows: list[Row]) -> None:
+    """A variant has one label, its latest: a spreadsheet may have turned '1.50' into '1.5' in the earlier rows."""
+    labels = {row["key"].variant: row["heuristic"] for row in rows}
+    for row in rows:
+        label = labels[row["key"].variant]
+        versions = [variant for variant in labels if labels[variant] == label]
+        row["heuristic"] = label if len(versions) == 1 else f"{label} #{versions.index(row['key'].variant) + 1}"
 
 
 def _spare_of(path: Path) -> Path:

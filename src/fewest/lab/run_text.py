@@ -89,9 +89,8 @@ def parse(data: bytes) -> Contents:
     layout = Layout(_column_names((lines[0] if lines else unended)[1]), encoding, delimiter, line_end)
 
     if last[1] != [TORN]:
-        is_whole = (
-            not lines or "key" not in layout.columns or _key_in(dict(zip(layout.columns, unended[1], strict=False)))
-        )
+        named = dict(zip(layout.columns, unended[1], strict=False))
+        is_whole = not lines or "key" not in layout.columns or _key_in(named) or not _is_run(named)
         lines.append(unended if is_whole else last)
         closing = '"' if _ends_in_quotes(text, delimiter) else ""
         ending += (("" if is_whole else TORN) + closing + line_end).encode(encoding)
@@ -141,6 +140,10 @@ def _key_in(cells: dict[str, str]) -> Key | None:
     return Key(*match.groups("")) if match else None
 
 
+def _is_run(cells: dict[str, str]) -> bool:
+    return bool(cells.get("key", "").strip()) or cells.get("status", "").strip().lower() in get_args(Status)
+
+
 def _row(layout: Layout, number: int, cells: list[str]) -> Row | None:
     """None for a line that is no run: a torn row, or a user's note or total."""
     named = dict(zip(layout.columns, cells, strict=False))
@@ -148,8 +151,7 @@ def _row(layout: Layout, number: int, cells: list[str]) -> Row | None:
         raise InputError("It is from a newer version of fewest. Upgrade, or choose another name.")
     key = _key_in(named)
     if "key" in layout.columns and not key:
-        is_run = named.get("key", "").strip() or named.get("status", "").strip().lower() in get_args(Status)
-        if not is_run or any(cell.endswith(TORN) for cell in cells):
+        if not _is_run(named) or any(cell.endswith(TORN) for cell in cells):
             return None
         raise InputError(f"Line {number} is damaged: its key is not whole. Delete that line to go on.")
     row = {name: _value(name, named.get(name, ""), number, layout.delimiter) for name in layout.columns}

@@ -9,6 +9,13 @@ from fewest.core.jit import Array
 from fewest.search.protocol import NONE, Cost
 from fewest.search.storage.plain import key_of, widened
 
+MOST_ENTRIES = 250_000  # in all the states of one test, which then take a few megabytes
+
+
+def affordable(moves: float, like: Array) -> float:
+    """So many moves for a test; or fewer, if states are long."""
+    return moves if moves == math.inf else min(moves, MOST_ENTRIES / like.size)
+
 
 def edges_from(domain: Any, state: Array) -> Iterator[tuple[int, Array, Cost]]:
     """Each move, with the state that it leads to and its cost. An infinite cost is no move."""
@@ -26,7 +33,7 @@ def edges_near(
     seen = {key_of(state): state for state in map(widened, states)}
     queue, count = list(seen.values()), 0
     for state in queue:
-        if count >= most:
+        if count >= affordable(most, state):
             return
         if past_goals or not domain.is_goal(state):
             for move, child, cost in edges_from(domain, state):

@@ -14,13 +14,13 @@ from fewest.core.errors import InputError
 from fewest.core.fingerprints import fingerprint
 from fewest.core.jit import Array
 from fewest.core.jobs import Job
-from fewest.search.edges import edges_from
+from fewest.search.edges import affordable, edges_from
 from fewest.search.guards import in_python
 from fewest.search.instance import Instance
 from fewest.search.protocol import Cost, Heuristic
 from fewest.search.storage.plain import key_of, widened
 
-NEAR_MOVES, FEW_NEAR_MOVES = 400, 8  # The first covers all of a small puzzle.
+NEAR_MOVES, FEW_NEAR_MOVES = 2000, 8  # The first covers all of a small puzzle.
 WALK_MOVES = 20
 
 
@@ -68,7 +68,7 @@ def _probes(instance: Instance, job: Job) -> Iterator[tuple[Array, Cost]]:
 def _near(domain: Any, origin: Array, most: int, job: Job) -> Iterator[tuple[Array, Cost]]:
     queue, seen, count = [origin], {key_of(origin)}, 0
     for state in queue:
-        if count >= most:
+        if count >= affordable(most, state):
             return
         for child, cost in _children(domain, state, job):
             count += 1

@@ -152,7 +152,9 @@ class _Trial:
                 text = (
                     f"The heuristic is not admissible: it gives {self._in_words(number)}, which needs {in_words(cost)}"
                 )
-                return f"{text} at most.", [Known(self._states[number], cost)]
+                is_close = math.isclose(self._estimates[number], cost, rel_tol=1e-6)
+                advice = " If that is rounding, as in a float32, multiply it by 0.999999." if is_close else ""
+                return f"{text} at most.{advice}", [Known(self._states[number], cost)]
             for before, price in self._moves_into[number]:
                 if cost + price < self._costs[before]:
                     self._costs[before] = cost + price

@@ -18,7 +18,7 @@ from fewest.core.result import Status
 from fewest.core.text import counted
 from fewest.search.estimates import Zero
 from fewest.search.instance import Instance
-from fewest.search.protocol import Heuristic
+from fewest.search.protocol import BadMove, Heuristic, NoEstimate
 from fewest.search.settings import Settings
 from fewest.search.storage.log import Log
 from fewest.search.storage.plain import PlainLog
@@ -150,8 +150,11 @@ class Run:
             Run(self.instance, again, self.job).finish()
         except InputError as explained:
             return explained
+        cause = repr(error)
+        if isinstance(error, BadMove | NoEstimate):
+            cause = "it gave a number that its declarations rule out, or that compiled code cannot hold in 63 bits"
         return InputError(
-            f"{name} failed after {counted(int(self.tally.expanded), 'expansion')}: {error!r}. "
+            f"{name} failed after {counted(int(self.tally.expanded), 'expansion')}: {cause}. "
             "With compiled=False the search is slow, but names the method and the state."
         )
 

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+import xxhash
 
 from fewest.core.costs import as_number, exceeds, is_cost
 from fewest.core.errors import InputError, whole_number
@@ -52,12 +53,13 @@ def check_reversal(domain: Domain, backward: Domain | None, states: list[Array],
 
 
 def _check_ways_back(name: str, there: Any, back: Any, states: list[Array], most_moves: int) -> None:
-    prices: dict[bytes, dict[bytes, Cost]] = {}  # of the moves back, by where they begin and end
+    prices: dict[int, dict[int, Cost]] = {}  # of the moves back, by the digests of where they begin and end
+    digest = xxhash.xxh3_128_intdigest
     for state, _, child, cost in edges_near(there, states, most_moves):
-        if child.tobytes() not in prices:
-            dearest_first = sorted(edges_from(back, child), key=lambda edge: -edge[2])
-            prices[child.tobytes()] = {again.tobytes(): price for _, again, price in dearest_first}
-        if exceeds(prices[child.tobytes()].get(state.tobytes(), math.inf), cost):
+        if (key := digest(child.tobytes())) not in prices:
+            ways = [(price, digest(again.tobytes())) for _, again, price in edges_from(back, child)]
+            prices[key] = {end: price for price, end in sorted(ways, reverse=True)}
+        if exceeds(prices[key].get(digest(state.tobytes()), math.inf), cost):
             raise InputError(
                 f"{name} is not reversible as it says: a move from {state.tolist()} to {child.tolist()} costs {cost}, "
                 "and no move leads back at that cost."

@@ -74,7 +74,9 @@ class Checkpoint:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._lock_on_the_file.close()
+        with self._lock_on_the_file:
+            if self._claimed:
+                self.save()
         if self._claimed and not self._has_warned:
             self._tell_what_is_left()
 

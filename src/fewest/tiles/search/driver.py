@@ -205,10 +205,10 @@ class Driver:
                     board, search, bounds, watch, self._adviser, improver, saver, options.anytime, on_trial
                 )
             finally:
+                bounds.offer(0, improver.moves if improver else None)
                 if saver:
                     saver.close(is_solved=bounds.accepted is not None)
         seconds = spent + watch.seconds() + (saver.earlier_seconds if saver else 0)
-        bounds.offer(0, improver.moves if improver else None)
         moves = bounds.known if bounds.accepted is None else bounds.accepted
         ending, note = watch.limit_reached(), _note(bounds, moves, choice)
         if saver and progress and bounds.floor < bounds.lower <= progress.doubtful_up_to:
