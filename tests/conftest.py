@@ -46,7 +46,7 @@ def _no_counterexamples():
 @pytest.fixture
 def empty_cache(tmp_path, monkeypatch):
     """No tables yet. Kernels that are already compiled stay so, in child processes too."""
-    from fewest.core.code_cache import compiled_code_dir
+    from fewest.compiler.code_cache import compiled_code_dir
 
     folder = tmp_path / "cache"
     folder.mkdir()
@@ -61,7 +61,7 @@ def empty_cache(tmp_path, monkeypatch):
 @pytest.fixture
 def split_early(monkeypatch):
     """Make small boards take the paths of hard ones."""
-    from fewest.tiles.search.thresholds import THRESHOLDS, Thresholds
+    from fewest.tiles.ida.base import THRESHOLDS, Thresholds
 
     small = Thresholds(
         slice_nodes=20,
@@ -80,7 +80,7 @@ def split_early(monkeypatch):
 
 @pytest.fixture
 def job():
-    from fewest.core.jobs import Job
+    from fewest.runtime.jobs import Job
 
     job = Job(2)
     with job.pool:

@@ -1,4 +1,4 @@
-"""What goes wrong on real machines, with real processes. core/test_store.py has more ways to damage a table."""
+"""What goes wrong on real machines, with real processes. test_store.py has more ways to damage a table."""
 
 import _thread
 import json
@@ -19,7 +19,7 @@ import pytest
 
 import fewest
 from fewest import TooLargeError, mazes, tiles
-from fewest.core import files, store
+from fewest.runtime import files, store
 
 BOARD, LENGTH = "1 2 3 4/9 5 7 8/0 13 6 12/10 14 11 15", 12
 SMALL = ["solve", "8 6 7/2 5 4/3 0 1", "--heuristic", "manhattan", "--json"]
@@ -155,7 +155,8 @@ def test_a_cache_that_turns_unwritable_after_import(tmp_path):
 
 
 def test_an_untested_numba_gets_its_own_cache(tmp_path):
-    newer = "from fewest.core import code_cache; code_cache.NEWEST_TESTED_NUMBA = (0, 1)\n"
+    newer = "import numba; numba.version_info = numba.version_info._replace(short=(0, 999))\n"
+    newer += "from fewest.compiler import inlining; assert 'pipeline_class' not in inlining.OPTIONS\n"
     assert [output_of(newer + ESTIMATE, FEWEST_CACHE_DIR=str(tmp_path)) for _ in range(2)] == ["1", "1"]
     assert list(tmp_path.rglob("*.nbi"))
 

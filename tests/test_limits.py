@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from fewest import TooLargeError, domains, heuristics, mazes, routes, search, textbook, tiles
-from fewest.core import cgroups, machine
+from fewest.runtime import cgroups, machine
 
 MB = 10**6
 BOARD = tiles.named_set("korf100")[11]

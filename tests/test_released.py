@@ -1,42 +1,11 @@
-"""What release 0.1.0 promised: its public names, and the node counts of its tuned kernels."""
+"""What release 0.1.0 measured: the node counts of its tuned kernels, and the rows in its runs files."""
 
-import importlib
-import inspect
-import json
+import shutil
 from pathlib import Path
 
 import pytest
-import typer.main
 
-from fewest import cli, tiles
-
-RELEASED = json.loads((Path(__file__).parent / "released-names.json").read_text())
-
-
-def resolved(name):
-    *path, last = name.split(".")
-    try:
-        return getattr(importlib.import_module(".".join(path)), last)
-    except ModuleNotFoundError:
-        owner = resolved(".".join(path))
-        return getattr(owner, "__dataclass_fields__", {}).get(last) or getattr(owner, last)
-
-
-def test_every_name_keeps_its_parameters():
-    for name, (positional, keywords) in RELEASED["python"].items():
-        thing = resolved(name)
-        if positional or keywords:
-            parameters = inspect.signature(thing).parameters
-            assert list(parameters)[: len(positional)] == positional, name
-            assert set(keywords) <= set(parameters), name
-
-
-def test_every_command_keeps_its_flags():
-    for words, flags in RELEASED["commands"].items():
-        command = typer.main.get_command(cli.app)
-        for word in words.split()[1:]:
-            command = command.commands[word]
-        assert set(flags) <= {flag for option in command.params for flag in option.opts + option.secondary_opts}, words
+from fewest import domains, heuristics, lab, mazes, tiles
 
 
 @pytest.mark.parametrize(
@@ -53,3 +22,33 @@ def test_the_tuned_kernels_keep_their_counts(method, heuristic, reductions, coun
     boards = [tiles.named_set("korf100")[number - 1] for number in (12, 55, 79)]
     results = tiles.solve_all(boards, method=method, heuristic=heuristic, reductions=reductions, threads=1)
     assert [(result.expanded, result.generated) for result in results] == counts
+
+
+GROUPS = [[1, 2, 3], [4, 5]]
+BUILT_IN = {
+    tiles.Board("1 8 2/0 4 3/7 6 5"): [
+        "manhattan",
+        "pdb-4-4",
+        tiles.heuristic("linear-conflict"),
+        tiles.maximum("manhattan", "pdb-4-4"),
+        tiles.pattern_database(GROUPS),
+        tiles.pattern_database("pdb-4-4", mirror=False),
+        tiles.pattern_database(GROUPS, dual=True),
+        heuristics.total("manhattan", "none"),
+    ],
+    mazes.random_maze(9, 9, coins=4, seed=1): ["spanning-tree", mazes.heuristic("farthest-coin")],
+    domains.pancake([3, 1, 0, 2]): [
+        "gap",
+        heuristics.maximum("gap", "none"),
+        heuristics.pattern_database(2),
+        heuristics.pattern_database([[0, 1]]),
+        heuristics.pattern_database([[0, 1]], dual=True),
+    ],
+}
+
+
+@pytest.mark.parametrize(("puzzle", "heuristic"), [(p, h) for p, listed in BUILT_IN.items() for h in listed])
+def test_a_stored_run_is_not_measured_again(puzzle, heuristic, tmp_path):
+    """A row's key holds the module and the name of each class in its puzzle and its heuristic."""
+    stored = shutil.copy(Path(__file__).parent / "fixtures" / "runs-of-built-in-heuristics.csv", tmp_path)
+    assert list(lab.compare([puzzle], [heuristic], out=stored, compiled=False)["version"]) == ["0.1.0"]

@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 
 from fewest import InputError, lab, routes, textbook, tiles
+from fewest.tiles.ida import checkpoint as checkpoints
+from fewest.tiles.ida.driver import Driver
 from fewest.tiles.references.reference import Reference
-from fewest.tiles.search import checkpoint as checkpoints
-from fewest.tiles.search.driver import Driver
 
 FAR = tiles.Board("8 6 7/2 5 4/3 0 1")  # 31 moves
 LINE = [[0, 1, 5], [1, 0, 2], [5, 2, 0]]

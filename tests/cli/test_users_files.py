@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from fewest import lab, mario, tiles
-from fewest.core import store
-from fewest.core.code_cache import compiled_code_dir
+from fewest.compiler.code_cache import compiled_code_dir
+from fewest.runtime import store
 
 RESULTS = Path(__file__).parents[2] / "results"
 COMPARE = ["compare", "--random", 2, "--shape", "3x3", "--heuristic", "manhattan", "--out", "."]

@@ -6,8 +6,11 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from fewest.core import batches, jobs, progress
-from fewest.core.recent import Recent
+from fewest.runtime import jobs, progress
+from fewest.runtime.recent import Recent
+from fewest.search import solving
+from fewest.search.planning import Plan
+from fewest.search.request import Request
 
 
 def test_nested_maps_keep_their_order():
@@ -72,8 +75,9 @@ def test_a_thread_without_a_puzzle_helps_with_the_last_one(long_one):
     both_arrive = threading.Barrier(2, timeout=30)
 
     @contextmanager
-    def solver(job):
-        yield lambda puzzle: job.map(lambda _: both_arrive.wait(), range(2 * (puzzle == long_one)))
+    def solver(request, count, job):
+        yield lambda plan: job.map(lambda _: both_arrive.wait(), range(2 if plan.instance == long_one else 0))
 
-    results = dict(batches.solve_each(solver, range(3), threads=2, progress=False, label=""))
+    plans = [Plan(number, None, solver) for number in range(3)]
+    results = dict(solving.run(plans, Request.checked(threads=2), "", progress=False))
     assert sorted(results[long_one]) == [0, 1]

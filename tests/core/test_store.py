@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from fewest.core import store
-from fewest.core.jobs import Cancelled
+from fewest.runtime import store
+from fewest.runtime.jobs import Cancelled
 
 TABLE = np.arange(5000).astype(np.uint8)
 pytestmark = pytest.mark.usefixtures("empty_cache")

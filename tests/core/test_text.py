@@ -1,7 +1,6 @@
 import pytest
 
-from fewest import InputError
-from fewest.core import text
+from fewest import InputError, text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from fewest import lab, mario, tiles
-from fewest.lab.course.checking import Program
-from fewest.lab.course.copying import with_solutions
-from fewest.lab.course.exercises import EXERCISES
-from fewest.lab.course.guard import NEVER_ENDS
+from fewest.course.checking import Program
+from fewest.course.copying import with_solutions
+from fewest.course.exercises import EXERCISES
+from fewest.course.guard import NEVER_ENDS
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 WITH_EXERCISES = [next(NOTEBOOKS.glob(f"*/{path.stem}.ipynb")) for path in sorted(NOTEBOOKS.glob("solutions/*.py"))]

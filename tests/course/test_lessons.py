@@ -8,7 +8,7 @@ import pytest
 from nbclient import NotebookClient
 
 from fewest import lab
-from fewest.lab.course.copying import with_solutions
+from fewest.course.copying import with_solutions
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 LESSONS = sorted(NOTEBOOKS.glob("lessons/*.ipynb"))

@@ -99,7 +99,7 @@ def on_a_changed_board(cells, goal, width):
 @pytest.mark.slow
 def test_built_ins_are_called_compiled(function, caplog, monkeypatch):
     own = tiles.heuristic(function, consistent=True)
-    monkeypatch.setattr("fewest.core.user_code.Bridge.value", counting := Counting())
+    monkeypatch.setattr("fewest.compiler.user_code.Bridge.value", counting := Counting())
     for method in ("depth-first", "ida-star"):
         built_in = tiles.solve(FIRST, heuristic=tiles.maximum(CONFLICT, TABLE), method=method)
         assert counts(tiles.solve(FIRST, heuristic=own, method=method)) == counts(built_in)

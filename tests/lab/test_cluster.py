@@ -10,7 +10,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from fewest import domains, lab, mazes, search, textbook, tiles
-from fewest.core import cluster
+from fewest.runtime import cluster
 
 pytestmark = pytest.mark.slow
 

@@ -82,5 +82,5 @@ def test_a_node_limit_repeats_whatever_the_clock_does(method, monkeypatch):
         return runs[["status", "expanded", "generated", "lower_bound"]]
 
     usual = counts()
-    monkeypatch.setattr("fewest.core.jobs.SLICE_SECONDS", 1e-9)
+    monkeypatch.setattr("fewest.runtime.jobs.SLICE_SECONDS", 1e-9)
     assert counts().equals(usual)

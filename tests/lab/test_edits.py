@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from fewest import InputError, domains, lab, search, textbook, tiles
-from fewest.core.fingerprints import fingerprint
-from fewest.tiles.search import checkpoint as checkpoints
+from fewest.compiler.fingerprints import fingerprint
+from fewest.tiles.ida import checkpoint as checkpoints
 
 PLAIN = {"compiled": False}
 CELLS = {

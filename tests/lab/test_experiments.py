@@ -26,7 +26,7 @@ def rows_in(file):
 
 
 def test_an_interrupt_keeps_the_rows_and_the_same_call_goes_on(file, monkeypatch):
-    from fewest.lab import run_file
+    from fewest.lab.comparing import run_file
 
     def add_until_interrupted(self, row):
         add(self, row)

@@ -60,23 +60,33 @@ def test_one_experiment_keeps_the_others_in_the_report_and_labels_stay_text(reco
     assert not report("script") and label in report.ol.text
 
 
-def test_a_full_run_resumes_after_a_kill(tmp_path):
-    def solve():
-        with journal.Journal(tmp_path, fresh=False, threads=1, settings=Settings(full=True)).open("trial") as bench:
-            return bench.solve("a, label", BOARDS, heuristic="manhattan")
+def full_run(folder):
+    bench = journal.Journal(folder, fresh=False, threads=1, settings=Settings(full=True)).open("trial")
+    return bench.solve("a, label", BOARDS, heuristic="manhattan")
 
-    first, path = solve(), tmp_path / "runs" / "trial.csv"
+
+def test_a_full_run_resumes_after_a_kill(tmp_path):
+    first, path = full_run(tmp_path), tmp_path / "runs" / "trial.csv"
     lines = path.read_text().splitlines(keepends=True)
     path.write_text("".join(lines[:4]) + lines[4][:20])
-    second = solve()
-    assert path.read_text().splitlines(keepends=True)[:4] == lines[:4]
-    assert len(path.read_text().splitlines()) == len(lines)
+    second = full_run(tmp_path)
+    assert list(second["seconds"][:3]) == list(first["seconds"][:3])
     assert second.drop(columns="seconds").equals(first.drop(columns="seconds"))
 
 
+def test_a_full_run_of_format_1_resumes(tmp_path):
+    first, path = full_run(tmp_path), tmp_path / "runs" / "trial.csv"
+    old = first.iloc[:3, :10].assign(seconds=77.0).to_csv(index=False) + '3,"a, label",opti'
+    path.write_text(old)
+    for _ in range(2):
+        second = full_run(tmp_path)
+        assert list(second["seconds"] == 77) == [True] * 3 + [False] * (len(BOARDS) - 3)
+        assert list(second["expanded"]) == list(first["expanded"]) == list(lab.read_runs(path)["expanded"])
+    assert path.with_suffix(".format-1.csv").read_text() == old
+
+
 def test_a_sample_never_overwrites_a_full_run(tmp_path):
-    with journal.Journal(tmp_path, fresh=False, threads=1, settings=Settings(full=True)).open("trial"):
-        pass
+    full_run(tmp_path)
     with pytest.raises(InputError, match="holds a full run"):
         lab.reproduce(out=tmp_path)
 
@@ -89,8 +99,11 @@ def test_a_record_that_cannot_be_read_is_left_alone(tmp_path, record, cause):
     assert (tmp_path / "record.json").read_text() == record
 
 
+TABLES = tiles.pattern_database("zpdb-7-8")
+
+
 def corner(cells, goal, width):
-    return tiles.estimate(cells, "zpdb-7-8") + 2 * (cells[0] == 15)
+    return TABLES(cells, goal, width) + 2 * (cells[0] == 15)
 
 
 SMALL = {"boards": 1, "seconds": 0.2, "references": 18, "coins": 6, "megabytes": 20}

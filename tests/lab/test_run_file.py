@@ -142,7 +142,7 @@ def test_a_full_disk_stops_the_run_and_loses_no_row(file, failing, monkeypatch):
 
 
 def test_a_spreadsheet_that_saves_an_old_copy_during_a_run(file, monkeypatch):
-    from fewest.lab.run_file import RunFile
+    from fewest.lab.comparing.run_file import RunFile
 
     def add_and_save_over(self, row):
         add(self, row)

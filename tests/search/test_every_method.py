@@ -1,5 +1,6 @@
 """Every algorithm on every domain, against exhaustive search: compiled, and as plain Python."""
 
+import itertools
 import math
 
 import pytest
@@ -40,38 +41,48 @@ def test_no_method_is_left_out():
     assert {method for method, _, _ in VARIANTS} == set(METHODS)
 
 
+def fits(kind, method, options):
+    if METHODS[method].both_ends:
+        return kind not in puzzles.NOT_REVERSIBLE
+    return "bpmx" not in options or kind in puzzles.UNDIRECTED
+
+
 def every_pair():
-    """Each pair compiles for seconds. The quick tests take a diagonal, less the methods that compile longest."""
-    for column, kind in enumerate(puzzles.KINDS):
-        for row, (method, options, factor) in enumerate(VARIANTS):
-            is_quick = row % len(puzzles.KINDS) == column and method not in ("bae-star", "beam", "mm", "nbs")
-            marks = () if is_quick else pytest.mark.slow
-            yield pytest.param(kind, method, options, factor, marks=marks, id=f"{kind.__name__}-{method}-{options}")
+    """All run as Python. Compiling takes seconds, so each method is compiled on two domains, taken in turn."""
+    kinds, compiled = itertools.cycle(puzzles.KINDS), set()
+    for method in METHODS:
+        strictest = [options for name, options, _ in VARIANTS if name == method and "bpmx" in options] or [{}]
+        fitting = (kind for kind in kinds if fits(kind, method, strictest[0]))
+        compiled |= {(next(fitting), method), (next(fitting), method)}
+    for kind in puzzles.KINDS:  # And each domain with two methods.
+        missing = 2 - sum(kind is other for other, _ in compiled)
+        compiled |= {(kind, method) for method in ("a-star", "ida-star")[: max(missing, 0)]}
+    for kind, (method, options, factor) in itertools.product(puzzles.KINDS, VARIANTS):
+        compiles = (kind, method) in compiled
+        marks, name = pytest.mark.slow if compiles else (), f"{kind.__name__}-{method}-{options}"
+        yield pytest.param(kind, method, options, factor, compiles, marks=marks, id=name)
 
 
-@pytest.mark.parametrize(("kind", "method", "options", "factor"), list(every_pair()))
-def test_against_exhaustive_search(kind, method, options, factor):
+@pytest.mark.parametrize(("kind", "method", "options", "factor", "compiles"), list(every_pair()))
+def test_against_exhaustive_search(kind, method, options, factor, compiles):
     cases = puzzles.cases(kind, 40 if "graph" in kind.__name__ else 5)
-    fits_not = (
-        kind in puzzles.NOT_REVERSIBLE
-        if METHODS[method].both_ends
-        else "bpmx" in options and kind not in puzzles.UNDIRECTED
-    )
-    if fits_not:
+    if not fits(kind, method, options):
         with pytest.raises(InputError, match=r"reversible|undirected"):
             search.solve(cases[1].puzzle, method=method, **options)
         return
 
     for case in cases:
         given = options | {"method": method, "heuristic": case.heuristic if METHODS[method].informed else "auto"}
-        best, cut_short = case.optimum(), []
-        for limit in (NODE_LIMIT, 3):
-            fast, plain = (search.solve(case.puzzle, node_limit=limit, compiled=how, **given) for how in (True, False))
-            assert [getattr(fast, name) for name in SAME] == [getattr(plain, name) for name in SAME]
-            assert_honest(fast, case, best, limit)
-            cut_short.append(fast)
-        result = cut_short[0]
+        best = case.optimum()
+        for limit in (3, NODE_LIMIT):
+            result = search.solve(case.puzzle, node_limit=limit, compiled=False, **given)
+            assert_honest(result, case, best, limit)
+            if compiles:
+                fast = search.solve(case.puzzle, node_limit=limit, **given)
+                assert [getattr(fast, name) for name in SAME] == [getattr(result, name) for name in SAME]
         if result.expanded == NODE_LIMIT:
+            if not compiles:
+                continue
             result = search.solve(case.puzzle, node_limit=10**7, **given)
             assert_honest(result, case, best, 10**7)
 

@@ -9,9 +9,9 @@ import pytest
 
 import puzzles
 from fewest import InputError, domains, heuristics, lab, search, textbook, tiles
+from fewest.tiles.ida import checkpoint as checkpoints
 from fewest.tiles.references.link import _has_a_short_cut
 from fewest.tiles.references.reference import Reference
-from fewest.tiles.search import checkpoint as checkpoints
 
 PLAIN = {"compiled": False}
 EDGES = [("S", "A", 1), ("A", "G", 1), ("S", "G", 5)]

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from fewest import domains, search, tiles
-from fewest.core.compilable import call_compiled
-from fewest.core.jobs import Job
+from fewest.compiler.compilable import call_compiled
+from fewest.runtime.jobs import Job
+from fewest.search.request import Request
 from fewest.search.running import Run
-from fewest.search.settings import Settings
 from fewest.search.storage.open_list import OpenList
 from fewest.search.storage.plain import PlainOpenList
 
@@ -62,8 +62,8 @@ def test_long_states_are_hashed_in_full():
 def test_a_star_keeps_a_node_of_the_15_puzzle_in_48_bytes():
     instance, limit = search.instance_of(HARD), 20 * 10**6
     for node_limit in (30_000, 70_000, 150_000, None):
-        settings = Settings.checked(method="a-star", heuristic="manhattan", memory_limit=limit, node_limit=node_limit)
-        run = Run(instance, settings, Job(1)).finish()
+        request = Request.checked(method="a-star", heuristic="manhattan", memory_limit=limit, node_limit=node_limit)
+        run = Run(instance, request, Job(1)).finish()
         graph = run.work.store
         in_use = graph.count() * (graph.nodes.itemsize + 16 + 4) + 4 * graph.tally[0].table_size
         assert in_use <= 48 * graph.count()

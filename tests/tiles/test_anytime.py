@@ -14,9 +14,9 @@ import pytest
 
 import naive
 from fewest import InputError, domains, lab, search, tiles
-from fewest.core.jobs import Watch
+from fewest.runtime.jobs import Budget
 from fewest.tiles.puzzle import MOVES
-from fewest.tiles.rough import beam, guide, training
+from fewest.tiles.suboptimal import beam, guide, training
 
 plt.switch_backend("agg")
 PUZZLES = [((3, 3), "last"), ((2, 5), "first"), ((4, 3), "snail"), ((6, 6), "last")]
@@ -56,7 +56,7 @@ def test_a_beams_scores_are_the_guides_costs(shape, goal, has_table, job):
             if abs(score) < beam.NO_MOVE and len(checked) < 20:
                 checked.append((score >> beam.kernel.TIE_BITS, cost(here.after(move), model) - cost(board, model)))
 
-    beam.search(beam.tables_for(board.puzzle, model, has_table), board.tiles, 20, 500, Watch.unlimited(job), observe)
+    beam.search(beam.tables_for(board.puzzle, model, has_table), board.tiles, 20, 500, Budget.unlimited(job), observe)
     assert len(checked) > 10 and all(score == whole for score, whole in checked)
 
 
@@ -64,9 +64,9 @@ def test_a_beam_that_drops_nothing_is_breadth_first_search(job):
     distances, boards = tiles.all_distances((3, 3)), tiles.random_boards(12, seed=1, shape=3)
     tables = beam.tables_for(boards[0].puzzle, guide.model_for(boards[0].puzzle, guide.shipped()))
     for board in boards:
-        found = beam.search(tables, board.tiles, 10**5, 60, Watch.unlimited(job))  # Its layers are shared by threads.
+        found = beam.search(tables, board.tiles, 10**5, 60, Budget.unlimited(job))  # Its layers are shared by threads.
         assert found.is_exhaustive and solves(board, found.moves) and len(found.moves) == distances[board]
-        assert not beam.search(tables, board.tiles, 10**5, distances[board] - 1, Watch.unlimited(job)).is_solved
+        assert not beam.search(tables, board.tiles, 10**5, distances[board] - 1, Budget.unlimited(job)).is_solved
 
 
 def assert_honest(result):
@@ -165,7 +165,7 @@ def test_what_cannot_be_anytime(options):
 def test_training_improves_the_guide(tmp_path, monkeypatch, job, command):
     def total_length(weights):
         tables = beam.tables_for(boards[0].puzzle, guide.model_for(boards[0].puzzle, weights))
-        found = [beam.search(tables, board.tiles, 100, 400, Watch.unlimited(job)) for board in boards]
+        found = [beam.search(tables, board.tiles, 100, 400, Budget.unlimited(job)) for board in boards]
         return sum(len(one.moves) if one.is_solved else 400 for one in found)
 
     boards = tiles.random_boards(20, seed=1, shape=5)

@@ -6,8 +6,8 @@ import time
 import pytest
 
 from fewest import InputError, tiles
-from fewest.core.jobs import Watch
-from fewest.tiles.search.checkpoint import Checkpoint
+from fewest.runtime.jobs import Budget
+from fewest.tiles.ida.checkpoint import Checkpoint
 
 
 def saved(path):
@@ -18,12 +18,12 @@ def saved(path):
 @pytest.mark.usefixtures("split_early")
 @pytest.mark.parametrize("methods", [["batched"], ["depth-first"], ["batched", "depth-first"]], ids="+".join)
 def test_a_search_cut_short_again_and_again_ends_optimal(methods, tmp_path, monkeypatch):
-    def expired(watch):
-        watch.slices = getattr(watch, "slices", 0) + 1
-        return watch.slices > allowed
+    def expired(budget):
+        budget.slices = getattr(budget, "slices", 0) + 1
+        return budget.slices > allowed
 
     table, resumed_midway = tiles.all_distances((3, 3)), 0
-    monkeypatch.setattr(Watch, "expired", expired)
+    monkeypatch.setattr(Budget, "expired", expired)
     for number, board in enumerate(tiles.random_boards(8, seed=1, shape=3)):
         path = tmp_path / f"{number}.json"
         for allowed in range(5, 10_000, 3):
@@ -89,7 +89,7 @@ def test_two_searches_of_one_board_never_share_their_progress(tmp_path):
 
 
 def test_it_tells_how_far_it_got_and_remembers_which_method_finished(tmp_path, caplog, monkeypatch):
-    monkeypatch.setattr("fewest.tiles.search.checkpoint.SAVE_SECONDS", 0)
+    monkeypatch.setattr("fewest.tiles.ida.checkpoint.SAVE_SECONDS", 0)
     board, options = tiles.named_set("korf100")[0], {"checkpoint": tmp_path / "saved.json", "heuristic": "zpdb-5-5-5"}
     stopped = tiles.solve(board, method="both-ends", node_limit=5000, **options)
     assert f"at the bound {stopped.lower_bound}" in caplog.text

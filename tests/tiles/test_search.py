@@ -11,8 +11,8 @@ import published
 from fewest import InputError, TooLargeError, tiles
 from fewest.tiles import Board
 from fewest.tiles.heuristics import auto
-from fewest.tiles.search import automaton
-from fewest.tiles.search.pruning import REDUCTIONS
+from fewest.tiles.ida import automaton
+from fewest.tiles.ida.pruning import REDUCTIONS
 
 EVERY_COMBINATION = [c for size in range(5) for c in itertools.combinations(REDUCTIONS, size)]
 ENDLESS = tiles.named_set("korf-felner50")[8]

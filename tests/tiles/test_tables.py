@@ -3,7 +3,7 @@ import pytest
 
 import published
 from fewest import TooLargeError, tiles
-from fewest.core import store
+from fewest.runtime import store
 from fewest.tiles import Board, tables
 from fewest.tiles.heuristics import auto
 from fewest.tiles.patterns import ranking
@@ -69,7 +69,7 @@ def test_auto_builds_tables_only_for_a_board_that_needs_them(empty_cache, monkey
     assert not [table for table in tables.stored() if "pdb" in table.name]
 
     monkeypatch.setattr(auto, "build_seconds", lambda *_: 1e-12)
-    monkeypatch.setattr("fewest.tiles.search.driver.MOMENT_SECONDS", 0)
+    monkeypatch.setattr("fewest.tiles.ida.driver.MOMENT_SECONDS", 0)
     assert tiles.solve(easy).heuristic == "zpdb-5-6"
 
 
@@ -78,6 +78,6 @@ def test_auto_builds_tables_only_for_a_board_that_needs_them(empty_cache, monkey
     [(10**8, 10**10, "zpdb-5-5-5"), (None, 2 * 10**8, "zpdb-5-5-5"), (10**5, 10**10, "linear-conflict")],
 )
 def test_auto_stays_within_the_memory_limit_and_half_of_what_is_free(limit, free, heuristic, monkeypatch):
-    monkeypatch.setattr("fewest.core.machine.free_memory", lambda: free)
+    monkeypatch.setattr("fewest.runtime.machine.free_memory", lambda: free)
     result = tiles.solve(tiles.named_set("korf100")[11], memory_limit=limit, node_limit=10**7)
     assert (result.length, result.heuristic) == (45, heuristic)

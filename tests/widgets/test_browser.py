@@ -2,6 +2,7 @@
 
 import base64
 import io
+import os
 import re
 import shutil
 
@@ -28,7 +29,9 @@ def browser():
         try:
             yield playwright.chromium.launch(executable_path=program, args=QUIET)
         except Error:
-            pytest.skip("There is no Chromium. Install it, or run: playwright install chromium")
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(
+                "There is no Chromium. Install it, or run: playwright install chromium"
+            )
 
 
 @pytest.fixture(scope="module")

@@ -190,7 +190,7 @@ def test_a_failing_search_is_shown_up_to_its_fault():
         ("2 1 3/4 5 6/7 8 0", {}, "There is no solution"),
         ([[0, 1, 0]], {}, "The end (0, 2) cannot be reached"),
         ([[0, 0, 2], [0, 1, 0]], {}, "Solved in 3 moves: optimal"),
-        ("S.#\n..E", {"algorithm": "bfs"}, "Solved in 3 moves"),
+        ("S.#\n..E", {"method": "bfs"}, "Solved in 3 moves"),
         (["S..", "##.", "G.9"], {}, "at a cost of 14"),
         ([[1, 0, 0]], {"start": (0, 2), "end": (0, 1)}, "Solved in 1 move:"),
         ([[1, 2], [0, 3]], {}, "Solved in 1 move:"),

@@ -9,18 +9,18 @@ from typing import Annotated
 import typer
 
 import fewest
-from fewest.cli import benchmark, compare, course, mario, maze, references, reproduce, search, solve, tables, tour
+from fewest.cli import compare, course, experiments, mario, references, routes, search, solve, tables
 from fewest.cli.common import BAD_INPUT, INTERRUPTED
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True)
 app.command()(solve.solve)
 app.command(cls=search.SearchCommand)(search.search)
-app.command()(maze.maze)
-app.command()(tour.tour)
+app.command()(routes.maze)
+app.command()(routes.tour)
 app.command()(compare.compare)
 app.command()(course.course)
-app.command()(reproduce.reproduce)
-app.command()(benchmark.benchmark)
+app.command()(experiments.reproduce)
+app.command()(experiments.benchmark)
 app.add_typer(mario.app, name="mario")
 app.add_typer(tables.app, name="tables")
 app.add_typer(references.app, name="references")

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from fewest.cli import boards
+from fewest.cli import common
 from fewest.cli.common import GAVE_UP, Json, Scheduler
 from fewest.core.errors import InputError, one_of
-from fewest.core.text import split_outside_brackets
+from fewest.core.words import split_outside_brackets
 
 DEFAULT_BOARDS = 10
 SHOWN = ["method", "boards", "solved", "timeouts", "mean_estimate", "mean_length", "mean_expanded", "mean_seconds"]
@@ -17,7 +17,7 @@ SHOWN += ["median_expanded", "ratio_expanded", "ratio_seconds", "note"]
 
 
 def compare(
-    inputs: Annotated[list[str] | None, typer.Argument(metavar="[INPUT]...", help=boards.INPUT_HELP)] = None,
+    inputs: Annotated[list[str] | None, typer.Argument(metavar="[INPUT]...", help=common.INPUT_HELP)] = None,
     heuristic: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help="Repeat it, or part names with commas.  [default: the usual that fit]"),
@@ -27,9 +27,9 @@ def compare(
     ] = 0,
     hard: Annotated[int, typer.Option(metavar="N", help="Add N boards of the hard set.")] = 0,
     seed: Annotated[int, typer.Option(metavar="N", help="For --random and --hard.")] = 1,
-    goal: boards.Goal = None,
-    method: boards.Method = "auto",
-    reductions: boards.Reductions = "all",
+    goal: common.Goal = None,
+    method: common.Method = "auto",
+    reductions: common.Reductions = "all",
     threads: Annotated[int, typer.Option(metavar="N", help="Boards at a time. Each has one thread.")] = 1,
     time_limit: Annotated[
         float | None, typer.Option(metavar="S", help="For each run.  [default: 10, or none with --node-limit]")
@@ -44,23 +44,23 @@ def compare(
         Path | None,
         typer.Option(metavar="DIR", help="Add the runs to DIR/runs.csv, and put the summary and plots beside it."),
     ] = None,
-    shape: boards.Shape = None,
-    format: boards.Format = "auto",
-    blank: boards.Blank = None,
+    shape: common.Shape = None,
+    format: common.Format = "auto",
+    blank: common.Blank = None,
     json: Json = False,
 ) -> None:
     """Compare heuristics on the same boards."""
     from fewest import lab, tiles
-    from fewest.core import cluster
-    from fewest.core.outputs import Folder
     from fewest.lab import output
-    from fewest.lab.run_file import RunFile
+    from fewest.lab.comparing.run_file import RunFile
+    from fewest.runtime import cluster
+    from fewest.runtime.files import Folder
     from fewest.tiles.inputs import read_inputs
 
     chosen = read_inputs(inputs or [], goal, shape, format, blank)
     if hard and (goal not in (None, "last") or shape not in (None, "4x4")):
         raise InputError("The hard set is 4x4 with the blank last.")
-    count = random or DEFAULT_BOARDS * (not chosen and not hard)
+    count = random if random or chosen or hard else DEFAULT_BOARDS
     if count:
         chosen += tiles.random_boards(count, seed=seed, shape=shape or 4, goal=goal or "last")
     chosen += tiles.hard_boards(hard, seed=seed)

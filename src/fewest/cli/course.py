@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from fewest.core.text import counted
+from fewest.core.words import counted
 
 
 def course(
@@ -20,7 +20,7 @@ def course(
     written, kept = lab.copy_course(folder, lecturer=lecturer)
     print(
         f"Wrote {counted(len(written), 'file')}"
-        + f", and kept {counted(len(kept), 'file')} that you already had" * bool(kept)
+        + (f", and kept {counted(len(kept), 'file')} that you already had" if kept else "")
         + "."
     )
     print(f"To begin, run `jupyter lab` in {folder} and open notebooks/01-start.ipynb.")

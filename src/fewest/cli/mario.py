@@ -9,8 +9,8 @@ import typer
 
 from fewest.cli.common import Json, MemoryLimit, TimeLimit, report
 from fewest.core.errors import InputError
-from fewest.core.outputs import write_signed
-from fewest.core.text import quoted
+from fewest.core.words import quoted
+from fewest.runtime.files import write_signed
 
 if TYPE_CHECKING:
     from fewest.mario.result import LevelResult, MarioResult

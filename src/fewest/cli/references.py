@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fewest.cli import boards
+from fewest.cli import common
 from fewest.cli.common import FAULT, GAVE_UP, Json, Threads, TimeLimit
 from fewest.core.errors import InputError, seconds_allowed
-from fewest.core.text import counted
+from fewest.core.words import counted
 
 if TYPE_CHECKING:
     from fewest.tiles import Board, References
@@ -22,7 +22,7 @@ app = typer.Typer(
     no_args_is_help=True,
     rich_markup_mode=None,
 )
-Inputs = Annotated[list[str], typer.Argument(metavar="INPUT...", help=boards.INPUT_HELP)]
+Inputs = Annotated[list[str], typer.Argument(metavar="INPUT...", help=common.INPUT_HELP)]
 File = Annotated[Path, typer.Argument(metavar="FILE")]
 CHECK_SECONDS = 60
 
@@ -36,9 +36,9 @@ def _local() -> "References":
 @app.command()
 def add(
     inputs: Inputs,
-    goal: boards.Goal = None,
-    shape: boards.Shape = None,
-    format: boards.Format = "auto",
+    goal: common.Goal = None,
+    shape: common.Shape = None,
+    format: common.Format = "auto",
     threads: Threads = None,
     time_limit: TimeLimit = None,
 ) -> None:
@@ -67,7 +67,7 @@ def list_references(json: Json = False) -> None:
 
 @app.command()
 def remove(
-    inputs: Inputs, goal: boards.Goal = None, shape: boards.Shape = None, format: boards.Format = "auto"
+    inputs: Inputs, goal: common.Goal = None, shape: common.Shape = None, format: common.Format = "auto"
 ) -> None:
     """Remove boards. Clients of a server drop their copies when they next sync."""
     chosen = _read(inputs, goal, shape, format)
@@ -117,7 +117,7 @@ def reset(yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = Fals
 
 
 @app.command()
-def sync(server: boards.Server = None) -> None:
+def sync(server: common.Server = None) -> None:
     """Exchange references with a server now. Sending needs its token in FEWEST_TOKEN."""
     from fewest import tiles
 

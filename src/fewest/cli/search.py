@@ -9,7 +9,7 @@ import typer
 
 from fewest.cli.common import Json, MemoryLimit, NodeLimit, TimeLimit, report
 from fewest.core.errors import InputError, one_of
-from fewest.core.machine import collect_garbage_rarely
+from fewest.runtime.machine import collect_garbage_rarely
 
 
 class SearchCommand(typer.core.TyperCommand):
@@ -19,15 +19,17 @@ class SearchCommand(typer.core.TyperCommand):
 
     def format_epilog(self, context: Any, formatter: Any) -> None:
         """The registries are imported only here, so that the other commands' help is quick."""
-        from fewest import mazes, tiles  # noqa: F401 - they register their tuned methods
         from fewest.domains.catalogue import READERS
-        from fewest.search import registry
+        from fewest.mazes.domain import MazeInstance
+        from fewest.search import methods
+        from fewest.tiles.domain import BoardInstance
 
-        tuned = [(name, f"For {s.noun}: {text}") for s in registry.SPECIALISTS for name, text in s.methods.items()]
+        kinds = {"boards": BoardInstance.tuned_methods, "mazes": MazeInstance.tuned_methods}
+        tuned = [(method.name, f"For {kind}: {method.summary}") for kind in kinds for method in kinds[kind]]
         inputs = [(name, " ".join([reader.__doc__ or "", *_flags(reader)])) for name, reader in READERS.items()]
         for title, rows in (
             ("Domains, with their input and flags", inputs),
-            ("Methods", [*registry.methods().items(), *tuned]),
+            ("Methods", [*methods().items(), *tuned]),
         ):
             with formatter.section(title):
                 formatter.write_dl(rows)
@@ -62,6 +64,7 @@ def search(
 ) -> None:
     """Solve any puzzle with any method."""
     from fewest.domains.catalogue import READERS
+    from fewest.search.request import Request
     from fewest.search.solving import results
 
     collect_garbage_rarely()
@@ -78,7 +81,7 @@ def search(
     if len(inputs) > 1 and all(re.fullmatch(r"( -)?\d{1,3},?", piece) for piece in inputs) and domain != "hanoi":
         inputs = [" ".join(inputs)]  # typed without quotes
     puzzles = [puzzle for source in inputs for puzzle in reader(source, **given)]
-    options = {
+    options: dict[str, Any] = {
         "weight": weight,
         "reopen": reopen,
         "bpmx": bpmx or None,
@@ -88,8 +91,14 @@ def search(
         "width": width,
         "guide": guide,
     }
-    limits = {"node_limit": node_limit, "time_limit": time_limit, "memory_limit": memory_limit, "threads": threads}
-    with closing(results(puzzles, "Solving", True, method=method, heuristic=heuristic, **options, **limits)) as found:
+    limits: dict[str, Any] = {
+        "node_limit": node_limit,
+        "time_limit": time_limit,
+        "memory_limit": memory_limit,
+        "threads": threads,
+    }
+    request = Request.checked(method=method, heuristic=heuristic, **options, **limits)
+    with closing(results(puzzles, request, "Solving", progress=True)) as found:
         report(found, json, lambda result: "\n".join(result.describe()))
 
 

@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fewest.cli import boards
+from fewest.cli import common
 from fewest.cli.common import Json, MemoryLimit, NodeLimit, Scheduler, Threads, TimeLimit, report
 from fewest.core.errors import one_of
-from fewest.core.machine import collect_garbage_rarely
+from fewest.runtime.machine import collect_garbage_rarely
 
 if TYPE_CHECKING:
     from fewest.tiles import TileResult
 
 
 def solve(
-    inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help=boards.INPUT_HELP)],
-    goal: boards.Goal = None,
+    inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help=common.INPUT_HELP)],
+    goal: common.Goal = None,
     heuristic: Annotated[
         str,
         typer.Option(
@@ -26,8 +26,8 @@ def solve(
             "zpdb-7-8, zpdb-6-6-6-6, a partition such as 'zpdb(1 2 3 4/5 6 7 8)', or 'max(A,B)'.",
         ),
     ] = "auto",
-    method: boards.Method = "auto",
-    reductions: boards.Reductions = "all",
+    method: common.Method = "auto",
+    reductions: common.Reductions = "all",
     weight: Annotated[
         float | None, typer.Option(metavar="W", help="Accept up to W times the fewest moves. inf answers at once.")
     ] = None,
@@ -43,25 +43,24 @@ def solve(
     references: Annotated[
         bool, typer.Option("--references", help="Use reference boards, and learn slow ones.")
     ] = False,
-    server: boards.Server = None,
+    server: common.Server = None,
     scheduler: Scheduler = None,
     notation: Annotated[
         str,
         typer.Option(metavar="NAME", help="Moves for people: blank, slidy or numbers. JSON has the blank's."),
     ] = "blank",
-    shape: boards.Shape = None,
-    format: boards.Format = "auto",
-    blank: boards.Blank = None,
+    shape: common.Shape = None,
+    format: common.Format = "auto",
+    blank: common.Blank = None,
     json: Json = False,
 ) -> None:
     """Solve sliding-tile boards in the fewest moves."""
-    from fewest.core import cluster
-    from fewest.core.batches import in_order
+    from fewest.runtime import cluster
+    from fewest.search import solving
+    from fewest.search.request import Request
     from fewest.tiles import References
     from fewest.tiles.inputs import read_inputs
     from fewest.tiles.moves import NOTATIONS
-    from fewest.tiles.search import driver
-    from fewest.tiles.search.options import Options
 
     def for_people(result: "TileResult") -> str:
         return "\n".join([str(result.board), *result.describe(notation)])
@@ -70,7 +69,7 @@ def solve(
     collect_garbage_rarely()
     chosen = read_inputs(inputs, goal, shape, format, blank)
     with cluster.connected(scheduler) as client:
-        options = Options.checked(
+        request = Request.checked(
             heuristic=heuristic,
             method=method,
             reductions=reductions,
@@ -84,5 +83,5 @@ def solve(
             references=References(server=server) if references or server else None,
             client=client,
         )
-        with closing(in_order(driver.results(chosen, options, progress=True))) as results:
+        with closing(solving.results(chosen, request, "Solving", progress=True)) as results:
             report(results, json, for_people)

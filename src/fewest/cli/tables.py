@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fewest.cli.boards import Goal, Shape
-from fewest.cli.common import FAULT
-from fewest.core.machine import show_bytes
-from fewest.core.text import counted
+from fewest.cli.common import FAULT, Goal, Shape
+from fewest.core.words import counted
+from fewest.runtime.machine import show_bytes
 
 if TYPE_CHECKING:
     from fewest.tiles.tables import StoredTable
@@ -66,13 +65,13 @@ def train_guide(
     seed: Annotated[int, typer.Option(metavar="N")] = 1,
 ) -> None:
     """Train the guide of --anytime from nothing. The defaults made the one in the package."""
-    from fewest.tiles.rough.training import train
+    from fewest.tiles.suboptimal.training import train
 
     train(out, rounds=rounds, seed=seed)
 
 
 def _show(tables: "list[StoredTable]", when_none: str) -> None:
-    from fewest.core import store
+    from fewest.runtime import store
 
     width = max((len(table.name) for table in tables), default=0)
     for table in tables:

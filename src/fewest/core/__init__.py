@@ -1,1 +1,1 @@
-"""What every solver shares: compiling, stopping, progress, stored tables, results and errors."""
+"""What every part shares: errors, costs, results, pictures and wording."""

@@ -16,7 +16,7 @@ def checked_cell(cell: Any, role: str, shape: tuple[int, ...], what: str = "maze
     if isinstance(cell, str) and (match := re.fullmatch(r"[\s(\[]*(-?\d{1,18})[\s,;]+(-?\d{1,18})[\s)\]]*", cell)):
         pair = (int(match[1]), int(match[2]))
     if not isinstance(pair, tuple | list) or [isinstance(n, numbers.Integral) for n in pair] != [True, True]:
-        others = ", 'any' or 'start'" * (role == "end")
+        others = ", 'any' or 'start'" if role == "end" else ""
         raise InputError(f"The {role} must be a row and a column, such as 2,3{others}; not {cell!r}.")
     row, column = map(int, pair)
     if not (0 <= row < shape[0] and 0 <= column < shape[1]):

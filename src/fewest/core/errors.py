@@ -59,3 +59,9 @@ def nodes_allowed(node_limit: object) -> float:
 
 def _as_whole(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def check_format(found: int, newest: int, what: object = "It") -> None:
+    """Every stored format has a version."""
+    if found > newest:
+        raise InputError(f"{what} is from a newer version of fewest. Upgrade to use it.")

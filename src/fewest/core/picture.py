@@ -7,9 +7,9 @@ import base64
 import html
 import io
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from fewest.core.jit import Array
+from numpy.typing import NDArray
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7"
@@ -51,7 +51,7 @@ class Label(NamedTuple):
 class Raster(NamedTuple):
     """[row, column, RGB] in bytes: a unit square for each cell, from the top left corner."""
 
-    cells: Array
+    cells: NDArray[Any]
 
 
 Shape = Box | Disc | Line | Label | Raster
@@ -64,8 +64,9 @@ class Picture(NamedTuple):
     height: float
     shapes: list[Shape]
 
-    def svg(self) -> str:
-        scale = min(PIXELS_PER_UNIT, MOST_PIXELS / max(self.width, self.height))
+    def svg(self, scale: float = 0) -> str:
+        """`scale` is the pixels in a unit. By default the picture fits a notebook."""
+        scale = scale or min(PIXELS_PER_UNIT, MOST_PIXELS / max(self.width, self.height))
         size = f'width="{self.width * scale:.0f}" height="{self.height * scale:.0f}"'
         style = f"background:{WHITE};font-family:sans-serif;text-anchor:middle;max-width:100%"
         head = (
@@ -85,9 +86,15 @@ def route(
     points: Sequence[tuple[float, float]], goal: tuple[float, float] | None, size: float, ink: str = BLUE
 ) -> list[Shape]:
     """A way across a map, with its start and the goal. `size` is that of a mark."""
-    ends = [(points[0], "S", GREEN)] + ([(goal, "G", VERMILION)] if goal else [])
-    marks = [(Disc(*point, size / 2, colour), Label(*point, text, WHITE, 0.65 * size)) for point, text, colour in ends]
-    return [Line(points, ink, size / 4), *(shape for mark in marks for shape in mark)]
+    return [Line(points, ink, size / 4), *ends(points[0], goal, size)]
+
+
+def ends(start: tuple[float, float], goal: tuple[float, float] | None, size: float, last: str = "G") -> list[Shape]:
+    shapes: list[Shape] = []
+    for point, letter, colour in (goal, last, VERMILION), (start, "S", GREEN):
+        if point:
+            shapes += [Disc(*point, size / 2, colour), Label(*point, letter, WHITE, 0.65 * size)]
+    return shapes
 
 
 def element(shape: Shape) -> str:

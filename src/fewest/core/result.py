@@ -4,7 +4,7 @@ import html
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from fewest.core.text import counted
+from fewest.core.words import counted
 
 Status = Literal["optimal", "bounded", "unsolvable", "timeout", "out-of-memory", "node-limit", "incomplete"]
 GAVE_UP = ("timeout", "out-of-memory", "node-limit", "incomplete")
@@ -94,13 +94,6 @@ class Result:
         """Lines for people."""
         return [self.headline(f"length {self.length}")]
 
-    def effort(self, heuristic: str, estimate: float | None) -> str:
-        """A line on what the search took."""
-        reopened = f", {self.reopened:,} reopened," if self.reopened else ""
-        guided = f" with {heuristic} (estimate {float(estimate or 0):.10g})" if heuristic != "none" else ""
-        counts = f"{counted(self.expanded, 'node')} expanded{reopened} and {self.generated:,} generated"
-        return f"{counts} in {self.seconds:.3g} s, by {self.method}{guided}"
-
     def _repr_html_(self) -> str:
         return "<br>".join(map(html.escape, self.describe()))
 
@@ -128,3 +121,26 @@ class Result:
         if self.expanded:
             facts.append(f"{self.expanded:,} expanded in {self.seconds:.3g} s")
         return f"<{type(self).__name__}: {', '.join(facts)}>"
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class PuzzleResult(Result):
+    """What `search.solve` returns. Each kind of puzzle adds its `moves`, and the `states` along them.
+
+    Attributes:
+        estimate: The heuristic's value at the start.
+        heuristic: The name of the heuristic that was used.
+    """
+
+    estimate: Any = None
+    heuristic: str = ""
+
+    def effort(self) -> str:
+        """A line on what the search took."""
+        reopened = f", {self.reopened:,} reopened," if self.reopened else ""
+        counts = f"{counted(self.expanded, 'node')} expanded{reopened} and {self.generated:,} generated"
+        guided = f" with {self.heuristic} (estimate {float(self.estimate or 0):.10g})"
+        return f"{counts} in {self.seconds:.3g} s, by {self.method}{'' if self.heuristic == 'none' else guided}"
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"estimate": self.estimate, "heuristic": self.heuristic}

@@ -93,7 +93,7 @@ def as_puzzle(value: Any) -> Any:
         raise
 
 
-def usual_puzzle(shape: Any = None, goal: Any = None) -> Any:
+def default_puzzle(shape: Any = None, goal: Any = None) -> Any:
     """What the lab works on when it is given no puzzle."""
     from fewest import tiles
 

@@ -11,11 +11,12 @@ from typing import Any
 
 import numpy as np
 
+from fewest import text as plain
+from fewest.compiler.jit import Array
 from fewest.core import picture
-from fewest.core import text as plain
 from fewest.core.errors import InputError, one_of
-from fewest.core.jit import Array
 from fewest.core.picture import Box, Picture
+from fewest.core.words import quoted
 from fewest.domains import reading
 from fewest.domains.permutations import Arrangement, rearrangements
 
@@ -44,7 +45,7 @@ HELD = [place for place, (corner, _) in enumerate(STICKERS) if corner == (-1, -1
 class Cube(Arrangement):
     """A state is each place's sticker, numbered as in the solved cube: four for each of U, R, F, D, L and B."""
 
-    usual_method, checks_cycles = "ida-star", False
+    default_method, checks_cycles = "ida-star", False
 
     def __init__(self, stickers: Array, metric: str) -> None:
         names = [face + turn for face in "URF" for turn in METRICS[metric]]
@@ -88,7 +89,7 @@ def cube(scramble: str, metric: str = "half") -> Cube:
         raise InputError(f'A scramble is text, such as "R U2 F\'", not {scramble!r}.')
     text, stickers = plain.tidy(scramble).replace("\u2032", "'"), np.arange(24)
     if stray := re.sub(r"[URFDLB](2'?|')?|[\s,;]", " ", text).split():
-        raise InputError(f"{plain.quoted(stray[0])} is no turn. A turn is U, R, F, D, L or B, perhaps with ' or 2.")
+        raise InputError(f"{quoted(stray[0])} is no turn. A turn is U, R, F, D, L or B, perhaps with ' or 2.")
     for face, turn in re.findall(r"([URFDLB])(2|'|)", text):
         stickers = stickers[_turn(face, TURNS[turn])]
     return Cube(stickers, one_of("metric", metric, METRICS))

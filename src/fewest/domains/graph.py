@@ -8,18 +8,21 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from fewest.core import picture, user_code
-from fewest.core import text as plain
+from fewest import text as plain
+from fewest.compiler import user_code
+from fewest.compiler.jit import Array, frozen
+from fewest.core import picture
 from fewest.core.costs import as_fraction, as_number, is_cost
 from fewest.core.errors import InputError, one_of
-from fewest.core.jit import Array, frozen
-from fewest.core.jobs import Job
 from fewest.core.picture import Box, Disc, Label, Line, Picture
+from fewest.core.words import quoted
 from fewest.domains import reading
+from fewest.runtime.jobs import Job
 from fewest.search import sources
 from fewest.search.estimates import VERY_FAR, Zero
 from fewest.search.instance import Instance
 from fewest.search.protocol import NONE, Cost, Domain, Heuristic
+from fewest.search.resolving import takes_target
 from fewest.search.sources import Declared, Recipe
 
 MOST_DRAWN = 200
@@ -97,15 +100,16 @@ class Roads(Instance):
         self.straight_lines: dict[Any, Array] = {}  # to some vertices, where a table outranks the positions
         super().__init__(edges, self.encode(start), self.encode(goal))
         self.compiles, self.state_count = not edges.costs.dtype.hasobject, len(numbers)
-        self.usual_heuristic = "none" if positions is None else "straight-line"
+        self.default_heuristic = "none" if positions is None else "straight-line"
 
-    def recipe(self, source: Any, method: str = "") -> Recipe:
-        """Also from a dict of estimates."""
-        is_table = isinstance(source, Mapping)
-        return super().recipe(sources.heuristic(source.__getitem__, name="table") if is_table else source, method)
-
-    def function(self, declared: Declared) -> Recipe:
-        has_target = self.takes_target(declared)
+    def own_recipe(self, source: Any, method: str) -> Recipe | None:
+        """A dict of estimates. A function becomes such a table too, which is then tested on every edge."""
+        if isinstance(source, Mapping):
+            source = sources.heuristic(source.__getitem__, name="table")
+        elif not callable(source) or (isinstance(source, sources.Composable) and not isinstance(source, Declared)):
+            return None
+        declared = source if isinstance(source, Declared) else sources.heuristic(source)
+        has_target = takes_target(self, declared)
 
         def make(job: Job, backward: bool) -> Heuristic:
             if backward and not has_target:
@@ -130,7 +134,7 @@ class Roads(Instance):
         return super().identity(), self.positions, self.straight_lines
 
     def heuristics_to_compare(self) -> list[str]:
-        return list(dict.fromkeys(["none", self.usual_heuristic]))
+        return list(dict.fromkeys(["none", self.default_heuristic]))
 
     def decode(self, state: Array) -> Hashable:
         return self.names[state[0]]  # type: ignore[no-any-return]
@@ -285,12 +289,11 @@ def _parse_edges(text: str) -> list[tuple[str, str, float]]:
     edges = []
     for number, cells in rows:
         if width not in (2, 3) or len(cells) != width or not all(cells) or None in columns:
-            raise InputError(
-                f"line {number}: expected two names{' and a cost' * (width != 2)}, not {plain.quoted(' '.join(cells))}."
-            )
+            wanted = "two names" if width == 2 else "two names and a cost"
+            raise InputError(f"line {number}: expected {wanted}, not {quoted(' '.join(cells))}.")
         here, there, *rest = (cells[column or 0] for column in columns)
         if (cost := _cost(rest[0]) if rest else 1) is None:
-            raise InputError(f"line {number}: the cost {plain.quoted(rest[0])} is not a number.")
+            raise InputError(f"line {number}: the cost {quoted(rest[0])} is not a number.")
         edges.append((here, there, cost))
     return edges
 

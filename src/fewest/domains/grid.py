@@ -15,15 +15,16 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from fewest import text as plain
+from fewest.compiler.intrinsics import u64
+from fewest.compiler.jit import Array, frozen
 from fewest.core import picture
-from fewest.core import text as plain
 from fewest.core.cells import checked_cell
 from fewest.core.errors import InputError
-from fewest.core.intrinsics import u64
-from fewest.core.jit import Array, frozen
-from fewest.core.jobs import Job
 from fewest.core.picture import Picture, Raster
+from fewest.core.words import located, quoted
 from fewest.domains import reading
+from fewest.runtime.jobs import Job
 from fewest.search.instance import Instance
 from fewest.search.protocol import BuiltIn, Cost, Domain, Heuristic
 
@@ -104,10 +105,10 @@ class Ground(Instance):
             if costs[cell] == math.inf:
                 raise InputError(f"The {role} {cell} is inside a wall. Choose an open cell, as in --{role} R,C.")
         super().__init__(terrain, *(np.array(cell, np.int32) for cell in ends))
-        self.usual_heuristic, self.state_count = "octile" if terrain.move_count == 8 else "manhattan", costs.size
+        self.default_heuristic, self.state_count = "octile" if terrain.move_count == 8 else "manhattan", costs.size
 
     def heuristics_to_compare(self) -> list[str]:
-        return ["none", "euclidean", self.usual_heuristic]
+        return ["none", "euclidean", self.default_heuristic]
 
     def move_name(self, state: Array, move: int) -> str:
         return MOVES[move]
@@ -141,7 +142,7 @@ def grid(terrain: Any, start: Any = None, goal: Any = None, *, diagonal: bool | 
         An instance, for `search.solve`.
     """
     if isinstance(terrain, os.PathLike):
-        with plain.located(terrain):
+        with located(terrain):
             return grid(plain.read(terrain), start, goal, diagonal=diagonal)
     if isinstance(terrain, list | tuple) and terrain and all(isinstance(row, str) for row in terrain):
         terrain = "\n".join(terrain)
@@ -168,15 +169,15 @@ def scenarios(path: str | os.PathLike[str]) -> list[Ground]:
         beside = Path(path).with_name(re.split(r"[/\\]", name)[-1] or "map")
         if not beside.exists() and Path(path).with_suffix("").is_file():
             beside = Path(path).with_suffix("")
-        with plain.located(f"its map {beside}"):
+        with located(f"its map {beside}"):
             return Terrain(_parse(plain.read(beside))[0], diagonal=True)
 
     found = []
-    with plain.located(plain.name_of(path)):
+    with located(plain.name_of(path)):
         for number, line in plain.uncommented_lines(plain.read(path)):
             if not line.strip() or re.fullmatch(r"\s*version\s+[\d.]+\s*", line, re.I):
                 continue
-            with plain.located(f"line {number}"):
+            with located(f"line {number}"):
                 if not (match := re.fullmatch(r"\s*\d+\s+(.+?)((?:\s+\d{1,9}){6})\s+[\d.,eE+]+\s*", line)):
                     raise InputError("expected a bucket, a map, its width and height, two x and y, and a length.")
                 ground, (width, height, x, y, goal_x, goal_y) = terrain(match[1]), map(int, match[2].split())
@@ -212,7 +213,7 @@ def _parse(text: str) -> tuple[Array, dict[str, tuple[int, int]], bool]:
         cells = plain.fields(line) if is_table else list(line)
         rows.append([SYMBOLS.get(cell, math.inf if cell.lower() == "inf" else plain.number(cell)) for cell in cells])
         if None in rows[-1]:
-            stray = plain.quoted(cells[rows[-1].index(None)])
+            stray = quoted(cells[rows[-1].index(None)])
             raise InputError(f"line {number}: unknown cell {stray}. Use a cost, '.' for 1, '#' for a wall, S or G.")
         if len(cells) != len(rows[0]):
             raise InputError(

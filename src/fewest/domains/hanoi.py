@@ -9,20 +9,20 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from fewest.compiler.intrinsics import i64, u64
+from fewest.compiler.jit import Array, allocating
 from fewest.core import picture
 from fewest.core.errors import InputError, TooLargeError, whole_number
-from fewest.core.intrinsics import i64, u64
-from fewest.core.jit import Array, allocating
-from fewest.core.jobs import Job
 from fewest.core.picture import Box, Label, Picture
 from fewest.domains import reading
 from fewest.heuristics.abstraction import Abstraction, built
+from fewest.runtime.jobs import Job
 from fewest.search.estimates import Zero
 from fewest.search.instance import Instance
 from fewest.search.protocol import NONE, Domain, Heuristic
 
 MOST_DISKS, MOST_IN_GROUP = 31, 15
-USUAL_GROUP = {3: 7, 4: 11}  # With three pegs, a larger group's distances would not fit a byte.
+DEFAULT_GROUP = {3: 7, 4: 11}  # With three pegs, a larger group's distances would not fit a byte.
 PEGS = "ABCD"
 
 
@@ -76,7 +76,7 @@ def pattern_database(towers: "Hanoi", backward: bool, job: Job, most: int | None
         raise InputError(f"A group has 1 to {MOST_IN_GROUP} disks, not {most}.")
     if not towers.disks:
         return Zero()
-    most = most or max(min(USUAL_GROUP[pegs], towers.disks - 3), 1)
+    most = most or max(min(DEFAULT_GROUP[pegs], towers.disks - 3), 1)
     key = "hanoi", most, *target.tolist()
     return built(SomeDisks(towers.disks, most), towers.domain, target, True, key, job)
 
@@ -86,7 +86,7 @@ class Hanoi(Instance):
 
     goal: Array
     heuristics: ClassVar[dict[str, Callable[..., Heuristic]]] = {"pdb": pattern_database, "pdb-K": pattern_database}
-    usual_heuristic, usual_method = "pdb", "bae-star"
+    default_heuristic, default_method = "pdb", "bae-star"
 
     def __init__(self, start: list[int], goal: list[int], pegs: int) -> None:
         self.disks, self._pegs, self.state_count = len(start), pegs, pegs ** len(start)
@@ -147,7 +147,7 @@ def hanoi(disks: Any, pegs: int = 3, goal: Any = None) -> Hanoi:
     Returns:
         An instance, for `search.solve`.
     """
-    if whole_number("The number of pegs", pegs) not in USUAL_GROUP:
+    if whole_number("The number of pegs", pegs) not in DEFAULT_GROUP:
         raise InputError(f"Hanoi has 3 or 4 pegs, not {pegs}.")
     is_listed = isinstance(disks, str) or hasattr(disks, "__len__")
     start = _pegs(disks, pegs) if is_listed else [0] * min(whole_number("The number of disks", disks), MOST_DISKS + 1)

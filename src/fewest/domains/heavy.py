@@ -1,13 +1,13 @@
 """Heavy tiles: the sliding puzzle, where a move costs the number on its tile (Thayer and Ruml, 2011)."""
 
-from collections.abc import Callable, Hashable
-from typing import Any, ClassVar
+from collections.abc import Callable
+from typing import ClassVar
 
 import numpy as np
 
-from fewest.core.intrinsics import i64, u64
-from fewest.core.jit import Array, allocating
-from fewest.core.jobs import Job
+from fewest.compiler.intrinsics import i64, u64
+from fewest.compiler.jit import Array
+from fewest.runtime.jobs import Job
 from fewest.search.protocol import Heuristic
 from fewest.tiles.board import BoardLike, as_board
 from fewest.tiles.domain import Slides, SlidingPuzzle, TileCosts
@@ -30,16 +30,10 @@ def weighted_manhattan(heavy: "HeavyTiles", backward: bool, job: Job) -> Heurist
 
 class HeavyTiles(SlidingPuzzle):
     heuristics: ClassVar[dict[str, Callable[..., Heuristic]]] = {"manhattan": weighted_manhattan}
-    usual_heuristic, usual_method = "manhattan", "ida-star"
+    default_heuristic, default_method = "manhattan", "ida-star"
 
     def __init__(self, board: BoardLike) -> None:
-        checked = as_board(board)
-        super().__init__(HeavySlides(checked.shape), checked)
+        super().__init__(as_board(board))
 
-    def view(self) -> tuple[Callable[[Any, Array], Array], Any]:
-        return _widened, 0
-
-
-@allocating
-def _widened(_: Hashable, state: Array) -> Array:
-    return state.astype(np.int64)
+    def slides(self) -> Slides:
+        return HeavySlides(self.board.shape)

@@ -15,7 +15,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fewest.core.jit import Array, frozen
+from fewest.compiler.jit import Array, frozen
 
 CUT = -1
 MOST_STRINGS, MOST_LENGTH = 10_000, 8

@@ -9,14 +9,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from fewest.compiler.intrinsics import u64
+from fewest.compiler.jit import Array, allocating
 from fewest.core import picture
 from fewest.core.errors import InputError
-from fewest.core.intrinsics import u64
-from fewest.core.jit import Array, allocating
-from fewest.core.jobs import Job
 from fewest.core.picture import Box, Label, Picture
 from fewest.domains import reading
 from fewest.domains.permutations import Arrangement, Rearrangements, as_numbers, check_size
+from fewest.runtime.jobs import Job
 from fewest.search.protocol import BuiltIn, Cost, Heuristic
 
 
@@ -48,7 +48,7 @@ class Pancakes(Arrangement):
     """A move is named by how many pancakes it flips."""
 
     heuristics: ClassVar[dict[str, Callable[..., Heuristic]]] = {"gap": Gap, "gap-K": Gap} | Arrangement.heuristics
-    best_heuristic, usual_method, checks_cycles = "gap", "ida-star", False
+    best_heuristic, default_method, checks_cycles = "gap", "ida-star", False
     sides = 1
 
     def __init__(self, start: list[int], goal: list[int]) -> None:

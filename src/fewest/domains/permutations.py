@@ -15,13 +15,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from fewest.compiler.jit import Array, allocating, frozen
 from fewest.core import picture
-from fewest.core import text as plain
 from fewest.core.errors import InputError, TooLargeError, one_of
-from fewest.core.jit import Array, allocating, frozen
-from fewest.core.jobs import Job
 from fewest.core.picture import Box, Label, Picture
-from fewest.core.text import counted
+from fewest.core.words import counted, quoted
 from fewest.domains import move_pruning, reading
 from fewest.domains.move_pruning import CUT, Permutation, inverse
 from fewest.domains.piece_places import MOST_KINDS, MOST_PLACES, PiecePlaces, entries_for
@@ -29,11 +27,12 @@ from fewest.heuristics import opened
 from fewest.heuristics.abstraction import PatternDatabase, built
 from fewest.heuristics.duality import Inverse
 from fewest.heuristics.partitions import Candidates
+from fewest.runtime.jobs import Job
 from fewest.search.instance import Instance
 from fewest.search.protocol import NONE, Cost, Domain, Heuristic
 
 MOST_LENGTH = MOST_MOVES = 1000
-USUAL_ENTRIES, USUAL_GROUPS = 400_000, 4  # of the heuristic 'pdb': each table builds in a fraction of a second
+DEFAULT_ENTRIES, DEFAULT_GROUPS = 400_000, 4  # of the heuristic 'pdb': each table builds in a fraction of a second
 
 
 class Rearrangements(Domain):
@@ -100,7 +99,7 @@ class Arrangement(Instance):
     heuristics: ClassVar[dict[str, Callable[..., Heuristic]]] = dict.fromkeys(
         ("pdb", "pdb-K", "pdb(GROUPS)"), pattern_database
     )
-    usual_method = "bae-star"
+    default_method = "bae-star"
 
     def __init__(self, start: Sequence[Any], goal: Sequence[Any], domain: Rearrangements, names: Sequence[Any]) -> None:
         self.labels, self.move_names = list(dict.fromkeys(goal)), names
@@ -109,7 +108,7 @@ class Arrangement(Instance):
         dtype = np.int8 if len(self.labels) < 127 else np.int16
         super().__init__(domain, *(np.array([self._numbers[label] for label in row], dtype) for row in (start, goal)))
         self.state_count = entries_for(len(goal), list(Counter(goal).values())) / 2
-        self.usual_heuristic = getattr(type(self), "best_heuristic", "pdb" if len(goal) <= MOST_PLACES else "none")
+        self.default_heuristic = getattr(type(self), "best_heuristic", "pdb" if len(goal) <= MOST_PLACES else "none")
 
     def pieces(self) -> dict[str, int]:
         """Each piece's name, and a place of it in the goal."""
@@ -131,12 +130,12 @@ class Arrangement(Instance):
         places, copies = list(pieces.values()), sorted(np.bincount(self.goal).tolist())
         if choice is None:
             sizes = range(1, min(len(places), MOST_KINDS) + 1)
-            choice = max((k for k in sizes if entries_for(self.goal.size, copies[-k:]) <= USUAL_ENTRIES), default=0)
+            choice = max((k for k in sizes if entries_for(self.goal.size, copies[-k:]) <= DEFAULT_ENTRIES), default=0)
             if not choice:
                 raise TooLargeError("Even one label has too many arrangements for a table. Use the heuristic 'none'.")
         elif choice < 1:
             raise InputError("A group of a pattern database has at least one piece.")
-        firsts = range(0, len(places), choice)[:USUAL_GROUPS]
+        firsts = range(0, len(places), choice)[:DEFAULT_GROUPS]
         return [places[max(min(first, len(places) - choice), 0) :][:choice] for first in firsts]
 
     def tree_domain(self) -> Domain:
@@ -256,7 +255,7 @@ def _checked_move(name: Any, move: Any, length: int) -> Permutation:
         return tuple(places)
     raise InputError(
         f"The move {name!r} is no permutation: it must hold each of the places 0 to {length - 1} once, "
-        f"and is {plain.quoted(str(places))}."
+        f"and is {quoted(str(places))}."
     )
 
 

@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
+from fewest.compiler.intrinsics import i64, lowest_bit, popcount, scratch, u64
+from fewest.compiler.jit import Array, frozen
 from fewest.core.errors import InputError, TooLargeError
-from fewest.core.intrinsics import i64, lowest_bit, popcount, scratch, u64
-from fewest.core.jit import Array, frozen
 from fewest.heuristics.abstraction import Abstraction
 
 MOST_PLACES, MOST_KINDS = 62, 15

@@ -5,8 +5,9 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Set
 from typing import Any, TypeVar
 
-from fewest.core import text as plain
+from fewest import text as plain
 from fewest.core.errors import InputError
+from fewest.core.words import located, quoted
 
 T = TypeVar("T")
 
@@ -18,7 +19,7 @@ def is_file(source: str) -> bool:
 
 def parsed(source: str, parse: Callable[[str], T]) -> T:
     """From a file or from typed text. An error names which."""
-    with plain.located(plain.name_of(source) if is_file(source) else plain.quoted(source, 60)):
+    with located(plain.name_of(source) if is_file(source) else quoted(source, 60)):
         return parse(plain.read(source) if is_file(source) else plain.tidy(source))
 
 
@@ -33,7 +34,7 @@ def each_line(source: str, make: Callable[[str], T]) -> list[T]:
             return [make(lines[0][1])]
         made = []
         for number, line in lines:
-            with plain.located(f"line {number}"):
+            with located(f"line {number}"):
                 made.append(make(line))
         return made
 
@@ -54,7 +55,7 @@ def each_row(source: str, make: Callable[[list[int]], T]) -> list[T]:
 def whole_numbers(line: str) -> list[int]:
     cells = plain.cells(re.sub(r"[\[\]()]", " ", line).strip(" \t,;"))
     if (stray := next((cell for cell in cells if plain.whole(cell) is None), None)) is not None:
-        raise InputError(f"{plain.quoted(stray) if stray else 'An empty cell'} is not a whole number.")
+        raise InputError(f"{quoted(stray) if stray else 'An empty cell'} is not a whole number.")
     return [plain.whole(cell) or 0 for cell in cells]
 
 

@@ -7,9 +7,9 @@ import functools
 import math
 from typing import Any
 
+from fewest.compiler.jit import Array
 from fewest.core import picture
 from fewest.core.errors import InputError, whole_number
-from fewest.core.jit import Array
 from fewest.core.picture import Disc, Label, Line, Picture
 from fewest.domains import reading
 from fewest.domains.permutations import Arrangement, Rearrangements, check_size

@@ -12,12 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core.compilable import Compilable, call_compiled
-from fewest.core.intrinsics import u64
-from fewest.core.jit import Array, frozen
-from fewest.core.jobs import Job
-from fewest.core.machine import require_memory
-from fewest.core.recent import Recent
+from fewest.compiler.compilable import Compilable, call_compiled
+from fewest.compiler.intrinsics import u64
+from fewest.compiler.jit import Array, frozen
+from fewest.runtime.jobs import Job
+from fewest.runtime.machine import require_memory
+from fewest.runtime.recent import Recent
 from fewest.search.protocol import NONE, BuiltIn, Cost, Domain
 
 UNREACHED = 255  # in a table of bytes. Greater distances are stored as 254, which is still a lower bound.

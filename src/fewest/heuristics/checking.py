@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fewest.compiler.jit import Array, helper
 from fewest.core.costs import EXACT_BELOW, ROUNDING, as_number
-from fewest.core.jit import Array, helper
-from fewest.core.jobs import Job
 from fewest.heuristics.measuring import measured_states
+from fewest.runtime.jobs import Job
 from fewest.search.estimates import Zero
 from fewest.search.evaluating import Evaluation
 from fewest.search.guards import in_python
@@ -99,7 +99,7 @@ class HeuristicCheck:
         count = f"{self.boards:,} {self.instance.states_are if self.instance else 'states'}"
         steps = "is wrong" if self.mismatch else "agrees" if self.has_steps else ""
         extent = f"on {'all' if self.exhaustive else 'a sample of'} {count}"
-        return f"{self.name} is {verdicts}, {extent}" + f"; its move-by-move form {steps}" * bool(steps)
+        return f"{self.name} is {verdicts}, {extent}" + (f"; its move-by-move form {steps}" if steps else "")
 
     def _repr_html_(self) -> str:
         def figure(caption: str, *states: Any) -> str:

@@ -8,14 +8,15 @@ The duals of two neighbours may be far apart, so this heuristic is not consisten
 """
 
 import copy
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
-from fewest.core.compilable import Compilable
-from fewest.core.intrinsics import as_array, scratch, u64
-from fewest.core.jit import Array, frozen
+from fewest.compiler.compilable import Compilable
+from fewest.compiler.intrinsics import as_array, scratch, u64
+from fewest.compiler.jit import Array, frozen
 from fewest.search.protocol import Cost, Heuristic
 from fewest.search.sources import Described, Recipe, name_of
 
@@ -67,6 +68,10 @@ class OfTheDual(Heuristic):
 class _Dual(Described):
     name: str
     inner: Any
+
+    def with_parts(self, change: Callable[[Any], Any]) -> Described:
+        inner = change(self.inner)
+        return _Dual(self.name.replace(name_of(self.inner), name_of(inner)), inner)
 
     def recipe(self, instance: Any, method: str) -> Recipe:
         inner: Recipe = instance.recipe(self.inner, method)

@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
-from fewest.core.jit import Array
-from fewest.core.jobs import Job
+from fewest.compiler.jit import Array
+from fewest.runtime.jobs import Job
 from fewest.search import verdict
 from fewest.search.edges import edges_from
 from fewest.search.guards import in_python
 from fewest.search.instance import Instance
 from fewest.search.protocol import Cost
+from fewest.search.request import Request
 from fewest.search.running import Run
-from fewest.search.settings import Settings
 from fewest.search.storage.graph import CLOSED
 from fewest.search.storage.plain import key_of, widened
 from fewest.search.survey import survey
@@ -78,7 +78,7 @@ def _out_from_the_start(instance: Instance, job: Job) -> tuple[Array, Array, boo
 def _along_a_solution(instance: Instance, job: Job) -> list[tuple[Array, Cost]]:
     if instance.why_unsolvable():
         return []
-    settings = Settings.checked(time_limit=SOLVE_SECONDS)
-    moves, path = verdict.solution_of(Run(instance, settings, job).finish())
+    request = Request.checked(time_limit=SOLVE_SECONDS)
+    moves, path = verdict.solution_of(Run(instance, request, job).finish())
     costs = verdict.step_costs(instance, moves or [], path)
     return list(zip(path, np.cumsum([0, *reversed(costs)])[::-1], strict=False))

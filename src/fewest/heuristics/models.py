@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core import user_code
+from fewest.compiler import user_code
+from fewest.compiler.jit import Array
 from fewest.core.errors import InputError, whole_number
-from fewest.core.jit import Array
-from fewest.core.jobs import Job
+from fewest.runtime.jobs import Job
 from fewest.search.estimates import VERY_FAR, Function, Zero
 from fewest.search.instance import Instance
 from fewest.search.protocol import Heuristic
@@ -35,7 +35,7 @@ def batched(
         The heuristic.
     """
     if not callable(model):
-        hint = " Give its method: model.predict." * hasattr(model, "predict")
+        hint = " Give its method: model.predict." if hasattr(model, "predict") else ""
         raise InputError(f"Expected a function of a batch of states, not this {type(model).__name__}.{hint}")
     return _Batched(name or name_of(model), model, bool(admissible), whole_number("`most`", most, 1))
 
@@ -46,7 +46,7 @@ class _Batched(Described):
     model: Callable[[Array], Any]
     admissible: bool
     most: int
-    usual_method, takes_batches = "a-star", True
+    default_method, takes_batches = "a-star", True
 
     def recipe(self, instance: Any, method: str) -> Recipe:
         def make(job: Job, backward: bool) -> Heuristic:
@@ -64,7 +64,7 @@ class _Batched(Described):
             values = np.asarray(given.detach().cpu() if hasattr(given, "detach") else given, float)  # as from PyTorch
         except (ValueError, TypeError, RuntimeError):
             raise InputError(f"The model {self.name} must return numbers, not {str(given)[:80]}.") from None
-        if given is None or [side for side in values.shape if side != 1] != [len(rows)] * (len(rows) > 1):
+        if given is None or [side for side in values.shape if side != 1] != ([len(rows)] if len(rows) > 1 else []):
             got = "None" if given is None else f"the shape {values.shape}"
             raise InputError(
                 f"The model {self.name} must return a number for each of {len(rows):,} states, but gave {got}."

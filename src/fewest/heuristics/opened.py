@@ -9,63 +9,80 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core import chance, jobs
+from fewest.compiler import chance
+from fewest.compiler.intrinsics import as_array, scratch
+from fewest.compiler.jit import Array
 from fewest.core.costs import as_number
 from fewest.core.errors import InputError, whole_number
-from fewest.core.intrinsics import as_array, scratch
-from fewest.core.jit import Array
-from fewest.core.jobs import Job
 from fewest.heuristics.abstraction import PatternDatabase, recent_tables
 from fewest.heuristics.duality import MOST_PLACES, Inverse
 from fewest.heuristics.states import checked_state
+from fewest.runtime import jobs
+from fewest.runtime.jobs import Job
 from fewest.search.instance import Instance, instance_of
 from fewest.search.protocol import BuiltIn, Cost, Heuristic
-from fewest.search.sources import Described, Recipe, name_of
+from fewest.search.sources import AlsoForBoards, Recipe, name_of
 from fewest.search.storage.plain import widened
 
 
 def pattern_database(
-    groups: Any = None, *, dual: bool = False, random: bool = False, seed: int = 0, fold: int = 1, **others: Any
-) -> Described:
-    """A pattern database for a permutation puzzle, Hanoi or a board.
+    groups: Any = None,
+    *,
+    dual: bool = False,
+    random: bool = False,
+    seed: int = 0,
+    fold: int = 1,
+    blank_aware: bool = True,
+    mirror: bool = True,
+    cache: bool = True,
+) -> Any:
+    """A pattern database for a board, a permutation puzzle or Hanoi. Pieces in no group count for nothing.
 
     `dual`, `random` and `fold` each leave it admissible, but not consistent. Search with `bpmx=True` to gain from that.
 
     Args:
-        groups: Lists of pieces; or the size of a group; or another pattern database, such as 'pdb-6-6-3'.
+        groups: Lists of pieces; or the size of a group; or another pattern database, such as 'pdb-6-6-3'. A board's
+            groups have up to 8 tiles each, and share none.
         dual: Also look up the dual state.
         random: Make just one of the lookups for each state, in place of taking the greatest.
         seed: Fixes which lookup that is.
         fold: Keep one entry, the least, for so many in a row. That divides the memory by as much.
-        **others: None are taken. `tiles.pattern_database` has more switches, for boards.
+        blank_aware: For lists of a board's tiles: whether an entry knows the blank's region. A name settles that.
+        mirror: For boards: also look up the mirror image.
+        cache: For boards: False builds the tables in memory, and leaves nothing on disk.
 
     Returns:
-        The heuristic.
+        The heuristic. Its tables are built when it is first used.
     """
-    if others:
-        raise InputError(
-            f"{', '.join(others)}: no switch of this function. tiles.pattern_database has more, for boards."
-        )
-    if groups is None or isinstance(groups, numbers.Integral):
-        groups = "pdb" if groups is None else f"pdb-{whole_number('The size of a group', groups, 1)}"
-    if isinstance(groups, str) or not isinstance(groups, Iterable):
-        return varied(groups, dual=dual, random=random, seed=seed, fold=fold)
-    try:
-        listed = tuple(map(tuple, groups))
-    except TypeError:
-        raise InputError(f"The groups are lists of pieces, such as [[1, 2, 3], [4, 5]], not {groups!r}.") from None
-    base = f"pdb({'/'.join(' '.join(map(str, group)) for group in listed)})"
-    return varied(base, dual=dual, random=random, seed=seed, fold=fold, groups=listed)
+    listed: tuple[tuple[Any, ...], ...] = ()
+    if groups is None:
+        base = "pdb"
+    elif isinstance(groups, numbers.Integral):
+        base = f"pdb-{whole_number('The size of a group', groups, 1)}"
+    elif isinstance(groups, str) or not isinstance(groups, Iterable):
+        base = groups
+    else:
+        try:
+            listed = tuple(map(tuple, groups))
+        except TypeError:
+            raise InputError(f"The groups are lists of pieces, such as [[1, 2, 3], [4, 5]], not {groups!r}.") from None
+        base = f"pdb({'/'.join(' '.join(map(str, group)) for group in listed)})"
+    made = varied(base, dual=dual, random=random, seed=seed, fold=fold, groups=listed)
+    switches = {"blank_aware": blank_aware, "mirror": mirror, "cache": cache}
+    if turned_off := tuple((name, False) for name, is_on in switches.items() if not is_on):
+        return _ForBoards(**vars(made), switches=turned_off)
+    return made
 
 
-def varied(base: Any, *, dual: bool, random: bool, seed: int, fold: int, groups: Any = ()) -> Described:
+def varied(base: Any, *, dual: bool, random: bool, seed: int, fold: int, groups: Any = ()) -> "Database":
     fold, seed = whole_number("`fold`", fold, 1), chance.check_seed(seed)
-    name = name_of(base) + f" folded by {fold}" * (fold > 1) + " with dual" * bool(dual) + " at random" * bool(random)
+    words = {f"folded by {fold}": fold > 1, "with dual": dual, "at random": random}
+    name = " ".join([name_of(base), *(word for word, applies in words.items() if applies)])
     return _Varied(name, base, groups or getattr(base, "groups", ()), bool(dual), seed if random else None, fold)
 
 
 @dataclass(frozen=True, repr=False)
-class _Varied(Described):
+class _Varied(AlsoForBoards):
     name: str
     base: Any
     groups: tuple[tuple[Any, ...], ...]  # if they were given
@@ -106,6 +123,17 @@ class _Varied(Described):
         return folded
 
 
+Database = _Varied  # Runs files know the class by that name.
+
+
+@dataclass(frozen=True, repr=False)
+class _ForBoards(_Varied):
+    switches: tuple[tuple[str, bool], ...]
+
+    def recipe(self, instance: Any, method: str) -> Recipe:
+        raise InputError(f"`{self.switches[0][0]}` is a switch for boards. Leave it out for this puzzle.")
+
+
 class _Lookups(BuiltIn):
     """A database's lookups, and perhaps as many again for the dual state. It takes the greatest, or one at random."""
 
@@ -113,7 +141,7 @@ class _Lookups(BuiltIn):
 
     def __init__(self, database: PatternDatabase, duality: Any, has_dual: bool, seed: int | None) -> None:
         self.database, self.duality, self.whole = database, duality, database.whole
-        self.count, self.is_random, self.seed = database.lookups * (1 + has_dual), seed is not None, seed or 0
+        self.count, self.is_random, self.seed = database.lookups * (2 if has_dual else 1), seed is not None, seed or 0
         self.shares = Heuristic.shares if has_dual else database.shares
 
     def estimate(self, domain: Any, state: Array) -> Cost:
@@ -202,8 +230,9 @@ def tables(database: Any, *, on: Any, progress: bool = True) -> list[Table]:
         A Table for each group.
     """
     instance = instance_of(on)
-    own = database if isinstance(database, _Varied) else varied(database, dual=False, random=False, seed=0, fold=1)
-    assert isinstance(own, _Varied)
+    own = instance.own_form(database)
+    if not isinstance(own, _Varied):
+        own = varied(own, dual=False, random=False, seed=0, fold=1)
     base = instance.recipe(own.base)
     made = jobs.run(lambda job: own.database(base, job, False), threads=1, progress=progress)
     return [Table(instance, made, number) for number in range(len(made.abstraction.sizes))]

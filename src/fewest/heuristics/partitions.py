@@ -15,15 +15,16 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core import jobs
-from fewest.core.compilable import call_compiled
+from fewest.compiler.compilable import call_compiled
+from fewest.compiler.jit import Array
 from fewest.core.errors import InputError, seconds_allowed, whole_number
-from fewest.core.jit import Array
-from fewest.core.jobs import Job, Watch
-from fewest.core.machine import thread_count
 from fewest.heuristics.abstraction import PatternDatabase
 from fewest.heuristics.sampling import far_states
+from fewest.runtime import jobs
+from fewest.runtime.jobs import Budget, Job
+from fewest.runtime.machine import thread_count
 from fewest.search.instance import Instance, instance_of
+from fewest.search.sources import tiles_package
 
 Group = tuple[int, ...]  # places in the list of pieces, ascending
 Partition = tuple[Group, ...]
@@ -39,8 +40,9 @@ class Candidates(ABC):
 
     instance: Instance
     pieces: list[Any]
+    blank_aware = mirror = True  # for a board
 
-    def usual(self, sizes: list[int]) -> list[list[Any]]:
+    def default(self, sizes: list[int]) -> list[list[Any]]:
         """Where the search begins."""
         rest = iter(self.pieces)
         return [list(itertools.islice(rest, size)) for size in sizes]
@@ -57,7 +59,11 @@ class Candidates(ABC):
 def best_partition(
     sizes: Iterable[int],
     *,
-    on: Any,
+    on: Any = None,
+    shape: Any = None,
+    goal: Any = "last",
+    blank_aware: bool = True,
+    mirror: bool = True,
     time_limit: float | None = 60,
     tries: int | None = None,
     seed: int = 0,
@@ -72,6 +78,10 @@ def best_partition(
     Args:
         sizes: How many pieces each group has.
         on: A board or a permutation puzzle. Only its moves and its goal count.
+        shape: In place of `on`, the shape of a board. With neither, it is the smallest square that holds the tiles.
+        goal: That board's goal: 'last', 'first' or 'snail', after where the blank ends up; or any board.
+        blank_aware: For boards, as in `pattern_database`. It counts in the search too.
+        mirror: Likewise.
         time_limit: Seconds. The search ends sooner if it stops finding better partitions.
         tries: The most partitions to measure. Unlike a time limit, it gives the same result on any machine.
         seed: Fixes the states and the order of the search.
@@ -82,8 +92,14 @@ def best_partition(
     Returns:
         The best database that was found, as a heuristic. Its `groups` are the pieces.
     """
-    candidates = on if isinstance(on, Candidates) else instance_of(on).partition_candidates()
-    sizes = check_sizes(sizes)
+    sizes = _checked_sizes(sizes)
+    if on is None:
+        side = next((side for side in (2, 3, 4) if sum(sizes) < side**2), 5)
+        on = tiles_package().Board.solved(side if shape is None else shape, goal=goal)
+    elif shape is not None or not (isinstance(goal, str) and goal == "last"):
+        raise InputError("Give a puzzle as `on`, or a shape and a goal, but not both.")
+    candidates = instance_of(on).partition_candidates()
+    candidates.blank_aware, candidates.mirror = bool(blank_aware), bool(mirror)
     if sum(sizes) > len(candidates.pieces):
         raise InputError(f"The groups hold {sum(sizes)} pieces, but this puzzle has {len(candidates.pieces)}.")
     limit, most = seconds_allowed(time_limit), math.inf if tries is None else whole_number("`tries`", tries, 1)
@@ -92,7 +108,7 @@ def best_partition(
     )
     try:
         jobs.run(
-            lambda job: climber.search(Watch(job, limit, 1, most)), threads=thread_count(threads), progress=progress
+            lambda job: climber.search(Budget(job, limit, 1, most)), threads=thread_count(threads), progress=progress
         )
     except KeyboardInterrupt:
         if not climber.means:
@@ -100,7 +116,7 @@ def best_partition(
     return candidates.heuristic([[candidates.pieces[piece] for piece in group] for group in climber.best])
 
 
-def check_sizes(sizes: Any) -> list[int]:
+def _checked_sizes(sizes: Any) -> list[int]:
     listed = [] if isinstance(sizes, str) or not isinstance(sizes, Iterable) else list(sizes)
     if not listed:
         raise InputError(f"The sizes of the groups are a list such as [6, 6, 3], not {sizes!r}.")
@@ -118,25 +134,25 @@ class _Climber:
     def __init__(self, candidates: Candidates, sizes: list[int], samples: int, seed: int) -> None:
         self._candidates, self._sizes, self._samples, self._seed = candidates, sizes, samples, seed
         self._count, self._rng = len(candidates.pieces), random.Random(seed)
-        self.best = self._tidy([map(candidates.pieces.index, group) for group in candidates.usual(sizes)])
+        self.best = self._tidy([map(candidates.pieces.index, group) for group in candidates.default(sizes)])
         self.means: dict[Partition, float] = {}
         self._values: dict[Group, Array] = {}  # [view, state]
         self._group_means: dict[Group, float] = {}
         self._gains = np.zeros((self._count, self._count))  # the model: of each piece, and of each pair
 
-    def search(self, watch: Watch) -> None:
-        self._job, self._watch = watch.job, watch
-        with watch.paused():
-            self._states = far_states(self._candidates.instance, self._samples, self._seed, watch.job)
+    def search(self, budget: Budget) -> None:
+        self._job, self._budget = budget.job, budget
+        with budget.paused():
+            self._states = far_states(self._candidates.instance, self._samples, self._seed, budget.job)
             self._build([(0,)])
-        with watch.job.stage("Trying partitions", total=100 if watch.limit < math.inf else None) as self._stage:
+        with budget.job.stage("Trying partitions", total=100 if budget.limit < math.inf else None) as self._stage:
             start: Partition | None = self.best
             self._measure(self.best)
             self._build(
                 [*itertools.combinations(range(self._count), 1), *itertools.combinations(range(self._count), 2)]
             )
             fruitless = 0
-            while start and fruitless < PATIENCE and not watch.expired():
+            while start and fruitless < PATIENCE and not budget.expired():
                 before = self.best
                 self._climb(start)
                 fruitless, start = fruitless + 1 if self.best == before else 0, self._promising()
@@ -147,7 +163,7 @@ class _Climber:
             self._fit_model()
             has_risen = False
             for other in sorted(self._neighbours(here), key=self._predicted, reverse=True)[:SWAPS_TRIED]:
-                if self._watch.expired():
+                if self._budget.expired():
                     return
                 if self._measure(other) > mean:
                     here, mean, has_risen = other, self.means[other], True
@@ -158,16 +174,16 @@ class _Climber:
             self._build(partition, is_needed=True)
             values = np.array([self._values[group] for group in partition], float)  # [group, view, state]
             self.means[partition] = (values.sum(axis=0) if self._adds else values.max(axis=0)).max(axis=0).mean()
-            self.best, self._watch.nodes = max(self.means, key=self.means.__getitem__), len(self.means)
+            self.best, self._budget.nodes = max(self.means, key=self.means.__getitem__), len(self.means)
             text = f"{len(self.means)} tried; the best mean is {self.means[self.best]:.2f}"
-            self._stage.detail, self._stage.done = lambda: text, int(100 * self._watch.seconds() / self._watch.limit)
+            self._stage.detail, self._stage.done = lambda: text, int(100 * self._budget.seconds() / self._budget.limit)
             while sum(some.nbytes for some in self._values.values()) > MOST_KEPT_BYTES:
                 del self._values[next(iter(self._values))]
         return self.means[partition]
 
     def _build(self, groups: Iterable[Group], is_needed: bool = False) -> None:
         def build(group: Group) -> None:
-            if is_needed or self._watch.left() > 0:
+            if is_needed or self._budget.left() > 0:
                 database = self._candidates.database(
                     tuple(self._candidates.pieces[piece] for piece in group), self._job
                 )
@@ -197,7 +213,7 @@ class _Climber:
         """The best untried partition on or beside the model's summits."""
         found = set[Partition]()
         for _ in range(MODEL_CLIMBS):
-            if self._watch.expired():
+            if self._budget.expired():
                 return None
             shuffled = iter(self._rng.sample(range(self._count), self._count))
             here = self._tidy([list(itertools.islice(shuffled, size)) for size in self._sizes])

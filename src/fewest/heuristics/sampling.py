@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fewest.core.jit import Array
-from fewest.core.jobs import Job
+from fewest.compiler.jit import Array
+from fewest.runtime.jobs import Job
 from fewest.search.estimates import Zero
 from fewest.search.evaluating import Evaluation
 from fewest.search.instance import Instance

@@ -6,11 +6,11 @@ from typing import Any
 import numba
 import numpy as np
 
-from fewest.core import jobs
-from fewest.core.compilable import packed
+from fewest.compiler.compilable import packed
+from fewest.compiler.jit import Array
 from fewest.core.costs import as_number
 from fewest.core.errors import InputError
-from fewest.core.jit import Array
+from fewest.runtime import jobs
 from fewest.search.guards import in_python
 from fewest.search.instance import Instance, instance_of
 from fewest.search.protocol import Heuristic
@@ -26,7 +26,7 @@ def checked_state(instance: Instance, state: Any) -> Array:
         encoded = instance.encode(state)
         if (unview := instance.unview()) and (view := instance.view()):
             seen = view[0](view[1], encoded)
-            unview[0](unview[1], seen if isinstance(state, str) or not hasattr(state, "__len__") else np.array(state))
+            unview[0](unview[1], seen if isinstance(state, str) or not hasattr(state, "__len__") else np.ravel(state))
         if encoded.shape == instance.start.shape:
             return encoded
     except (KeyError, ValueError, IndexError, TypeError, OverflowError):

@@ -3,19 +3,22 @@
 pandas, matplotlib and the widgets are imported on first use.
 """
 
-from fewest.lab.animation import animate
+from fewest.course import copy_course, exercise, figure
 from fewest.lab.benchmarks import benchmark
-from fewest.lab.board_plots import plot_board, plot_estimates, plot_histograms
 from fewest.lab.checking import check_heuristic
-from fewest.lab.comparison import compare
-from fewest.lab.course import copy_course, exercise, figure
+from fewest.lab.comparing.comparison import compare
+from fewest.lab.comparing.run_file import read_runs
+from fewest.lab.comparing.statistics import summary
 from fewest.lab.interactive import edit_maze, edit_partition, play, watch
-from fewest.lab.mario_plots import plot_game, plot_level
-from fewest.lab.maze_plots import plot_maze, plot_wavefront
-from fewest.lab.paired_plots import plot_pairs, plot_ratios, plot_weights
 from fewest.lab.paper import latex_table, save_figure
-from fewest.lab.pictures import plot_puzzle, plot_solution
-from fewest.lab.plots import (
+from fewest.lab.plots.animation import animate
+from fewest.lab.plots.boards import plot_board, plot_estimates, plot_histograms
+from fewest.lab.plots.levels import plot_game, plot_level
+from fewest.lab.plots.mazes import plot_maze, plot_wavefront
+from fewest.lab.plots.paired import plot_pairs, plot_ratios, plot_weights
+from fewest.lab.plots.progress import plot_history, plot_learning
+from fewest.lab.plots.puzzles import plot_puzzle, plot_solution
+from fewest.lab.plots.runs import (
     plot_iterations,
     plot_lengths,
     plot_memory,
@@ -24,11 +27,8 @@ from fewest.lab.plots import (
     plot_solved,
     plot_times,
 )
-from fewest.lab.progress_plots import plot_history, plot_learning
 from fewest.lab.records import draw, recorded
 from fewest.lab.reproduction import reproduce
-from fewest.lab.run_file import read_runs
-from fewest.lab.statistics import summary
 
 __all__ = [
     "animate",

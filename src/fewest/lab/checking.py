@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from fewest.core import jobs, user_code
+from fewest.compiler import user_code
 from fewest.core.errors import InputError
 from fewest.domains import catalogue
 from fewest.heuristics.checking import HeuristicCheck, check
+from fewest.runtime import jobs
 from fewest.search import instance_of
 
 
@@ -35,5 +36,5 @@ def check_heuristic(
         raise InputError("Give a puzzle as `on`, or a shape and a goal, but not both.")
     if on is None and callable(heuristic) and not hasattr(heuristic, "recipe") and not user_code.takes(heuristic, 3):
         raise InputError("Give the puzzle as on=, or a function of three arguments for boards: tiles, goal, width.")
-    instance = instance_of(catalogue.usual_puzzle(shape, goal) if on is None else catalogue.as_puzzles([on])[0])
+    instance = instance_of(catalogue.default_puzzle(shape, goal) if on is None else catalogue.as_puzzles([on])[0])
     return jobs.run(lambda job: check(instance, heuristic, job), threads=1, progress=progress)

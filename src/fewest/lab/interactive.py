@@ -42,7 +42,7 @@ def play(
 
 
 def watch(
-    subject: Any, *heuristics: Any, algorithm: Any = "a-star", method: Any = None, heuristic: Any = None, **options: Any
+    subject: Any, *heuristics: Any, method: Any = "a-star", heuristic: Any = None, **options: Any
 ) -> "widgets.Stepper":
     """Step through a search of any puzzle, or through two side by side.
 
@@ -53,7 +53,6 @@ def watch(
         subject: Anything that `search.solve` takes, or a board or a maze as text or a list.
         *heuristics: One or two things to watch. Each is a heuristic, a method, a search of your own, or a dict of
             options.
-        algorithm: Another name for `method`.
         method: For those that name none: one of `search.methods()`, or a search of your own.
         heuristic: For those that name none. Boards and mazes take 'manhattan', and other puzzles their usual one.
         **options: Those of `search.solve`, whose counts it shows. A maze also takes `start` and `end`.
@@ -65,10 +64,8 @@ def watch(
 
     ends = {name: options.pop(name) for name in ("start", "end") if name in options}
     puzzle = mazes.Maze(subject, **ends) if ends else as_puzzle(subject)
-    usual = "manhattan" if isinstance(puzzle, Board | mazes.Maze) else "auto"
-    return widgets.Stepper(
-        puzzle, method or algorithm, heuristics, heuristic=usual if heuristic is None else heuristic, **options
-    )
+    default = "manhattan" if isinstance(puzzle, Board | mazes.Maze) else "auto"
+    return widgets.Stepper(puzzle, method, heuristics, heuristic=default if heuristic is None else heuristic, **options)
 
 
 def edit_partition(

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from fewest.core.jobs import Job
+from fewest.runtime.jobs import Job
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

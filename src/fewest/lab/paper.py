@@ -8,11 +8,12 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fewest import style
 from fewest.core.errors import InputError, one_of, whole_number
-from fewest.core.files import write_whole
-from fewest.core.text import counted
-from fewest.lab import statistics, style
-from fewest.lab.runs import NEEDED
+from fewest.core.words import counted
+from fewest.lab.comparing import statistics
+from fewest.lab.comparing.runs import NEEDED
+from fewest.runtime.files import write_whole
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,7 +33,7 @@ _HEADINGS = {
     "median_seconds": "Median seconds",
     "ratio_seconds": "Time ratio",
 }
-_USUAL = ("solved", "median_expanded", "ratio_expanded", "ratio_seconds")
+_DEFAULT = ("solved", "median_expanded", "ratio_expanded", "ratio_seconds")
 
 
 def latex_table(
@@ -67,7 +68,7 @@ def latex_table(
     if set(NEEDED) <= set(table.columns) and not (columns and set(columns) <= set(table.columns)):
         table = statistics.summary(table)
     is_summary, digits = (
-        {*_USUAL, "compared", "method", "mean_length"} <= set(table.columns),
+        {*_DEFAULT, "compared", "method", "mean_length"} <= set(table.columns),
         whole_number("The number of digits", digits, 1),
     )
     names = [
@@ -80,9 +81,9 @@ def latex_table(
     else:
         shown = (
             [
-                *["method"] * (table["method"].nunique() > 1),
-                *_USUAL,
-                *["mean_length"] * (table["mean_length"].nunique() > 1),
+                *(["method"] if table["method"].nunique() > 1 else []),
+                *_DEFAULT,
+                *(["mean_length"] if table["mean_length"].nunique() > 1 else []),
             ]
             if is_summary
             else names
@@ -96,14 +97,14 @@ def latex_table(
     aligned, heading, *rows = zip(*cells, strict=True)
     lines = [rf"\begin{{tabular}}{{@{{}}{''.join(aligned)}@{{}}}}", r"\toprule", _row(heading), r"\midrule"]
     for figures, intervals in zip(rows[::2], rows[1::2], strict=True):
-        lines += [_row(figures), *[_row(intervals)] * any(intervals)]
+        lines += [_row(figures), *([_row(intervals)] if any(intervals) else [])]
     lines += [r"\bottomrule", r"\end{tabular}"]
     if is_summary:
         lines += ["", rf"\smallskip{{\footnotesize {_escaped(_basis(table))}\par}}"]
     if caption is not None:
         marks = [
             rf"\caption{{{_escaped(caption) if escape_caption else caption}}}",
-            *[rf"\label{{{label}}}"] * bool(label),
+            *([rf"\label{{{label}}}"] if label else []),
         ]
         widths = (max(len(re.sub(r"\\scriptsize|[{}\[\],.-]", "", cell)) for cell in column) + 2 for column in cells)
         kind = "table*" if sum(widths) > COLUMN_CHARACTERS else "table"  # The first spans both columns of a page.
@@ -196,7 +197,7 @@ def _column(name: object, values: Any, digits: int, *ends: Any) -> list[str]:
             if ends
             else ("", "")
         )
-        cells += [_cell(value, digits), rf"{{\scriptsize[{low}--{high}]}}" * (low != high)]
+        cells += [_cell(value, digits), rf"{{\scriptsize[{low}--{high}]}}" if low != high else ""]
     return cells
 
 
@@ -207,7 +208,7 @@ def _cell(value: Any, digits: int) -> str:
         return "--"
     if not isinstance(value, numbers.Real) or isinstance(value, bool):
         return _escaped(", ".join(map(str, value)) if isinstance(value, tuple) else value)
-    sign, size = "$-$" * bool(value < 0), abs(value)
+    sign, size = ("$-$" if value < 0 else ""), abs(value)
     if isinstance(size, numbers.Integral) or size in (0, math.inf):
         return sign + (r"$\infty$" if size == math.inf else f"{int(size):,}")
     mantissa, _, exponent = f"{size:.{digits - 1}e}".partition("e")
@@ -226,12 +227,14 @@ def _escaped(text: object) -> str:
 
 def _row(cells: tuple[str, ...]) -> str:
     line = " & ".join(cells)
-    return "{}" * line.startswith(("[", "*", "(")) + line + r" \\"  # The line before would take those as its options.
+    return (
+        ("{}" if line.startswith(("[", "*", "(")) else "") + line + r" \\"
+    )  # The line before would take those as its options.
 
 
 def _basis(summary: "DataFrame") -> str:
     compared, left_out = (int(summary[name].iloc[0]) for name in ("compared", "left_out"))
-    text = f"Over the {counted(compared, 'puzzle')} that all solved" + f"; {left_out:,} left out" * bool(left_out)
+    text = f"Over the {counted(compared, 'puzzle')} that all solved" + (f"; {left_out:,} left out" if left_out else "")
     if not summary.attrs:
         return f"{text}."
     level, base = f"{100 * summary.attrs['confidence']:g}%", summary.attrs["baseline"]

@@ -4,9 +4,10 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fewest.compiler.fingerprints import fingerprint
 from fewest.core.errors import InputError, one_of
-from fewest.core.fingerprints import fingerprint
-from fewest.lab import benchmarks, reproduction, runs
+from fewest.lab import benchmarks, reproduction
+from fewest.lab.comparing.run_file import read_runs
 from fewest.lab.reproduction.settings import SEED, Settings
 
 if TYPE_CHECKING:
@@ -46,10 +47,10 @@ def recorded(
             reproduction.reproduce(full=True, out=folder, only=[name.removeprefix(RUNS)], **settings)
         else:
             benchmarks.benchmark(out=folder, only=[name.removeprefix(BENCHMARK)])
-    from fewest.lab.tables import Table
+    from fewest.lab.comparing.tables import Table
 
-    table = reproduction.read_table(Path(folder, f"{name}.csv"))
-    return runs.table(table.to_dict("records")) if name.startswith(RUNS) else Table(table)
+    path = Path(folder, f"{name}.csv")
+    return read_runs(path) if name.startswith(RUNS) and path.exists() else Table(reproduction.read_table(path))
 
 
 def draw(name: str, table: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":

@@ -10,18 +10,17 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from fewest.core import picture
+from fewest.compiler.intrinsics import i64
+from fewest.compiler.jit import Array, frozen
 from fewest.core.errors import FewestError, TooLargeError
-from fewest.core.intrinsics import i64
-from fewest.core.jit import Array, frozen
-from fewest.core.jobs import Job
-from fewest.core.picture import Picture, Raster
+from fewest.core.picture import Picture
 from fewest.core.result import Result
-from fewest.core.text import counted
+from fewest.core.words import counted
 from fewest.mario import packed, rules
-from fewest.mario.level import COIN, LOOP_BACK, SOLID, Level
+from fewest.mario.level import COIN, LOOP_BACK, Level
 from fewest.mario.packed import ALIVE, WON, mario_of
 from fewest.mario.result import LevelResult
+from fewest.runtime.jobs import Job
 from fewest.search.instance import Instance, instance_of
 from fewest.search.protocol import BuiltIn, Cost, Domain, Heuristic
 from fewest.textbook import Problem
@@ -70,7 +69,7 @@ class LevelInstance(Instance):
     """Coins and the checkpoint change no way to the flag, so only a survey for a whole game `counts_coins`."""
 
     heuristics: ClassVar[dict[str, Callable[..., Heuristic]]] = {"columns": ColumnsToFlag}
-    usual_heuristic, usual_memory, shows_route = "columns", 4 * 10**9, True
+    default_heuristic, default_memory, shows_route = "columns", 4 * 10**9, True
     advice_on_memory = "raise the memory limit"
 
     def __init__(self, level: Level, counts_coins: bool = False, from_checkpoint: bool = False) -> None:
@@ -80,7 +79,7 @@ class LevelInstance(Instance):
         super().__init__(Ticks(self._tables), self.encode(start))
         self.ceiling = level.timer or float("inf")
         self.no_way = (
-            "Mario cannot reach the flag" + f" in {counted(level.timer or 0, 'tick')}" * bool(level.timer) + "."
+            "Mario cannot reach the flag" + (f" in {counted(level.timer or 0, 'tick')}" if level.timer else "") + "."
         )
 
     def check_length(self, ticks: int) -> None:
@@ -105,11 +104,7 @@ class LevelInstance(Instance):
         return f"x {mario.x}, y {mario.y}" if mario.outcome == ALIVE else "won" if mario.outcome == WON else "dead"
 
     def picture(self, path: list[Array]) -> Picture:
-        tiles = np.array([list(row) for row in self.level.rows])
-        colours = np.where(np.isin(tiles, list(SOLID))[..., None], 111, [238, 245, 251]).astype(np.uint8)
-        points = list(filter(None, map(self.spot, path)))
-        way = picture.route(points, (self.level.flag + 0.5, points[-1][1]), 1) if points else []
-        return Picture(self.level.width, self.level.height, [Raster(colours), *way])
+        return self.level.picture(list(filter(None, map(self.spot, path))))
 
     def at_least(self, lower_bound: Cost) -> str:
         return f"The level needs at least {counted(lower_bound, 'tick')}."

@@ -66,7 +66,8 @@ def door_network(formula: Formula) -> Network:
             wires.append(Wire(chain[number], (("traverse", doors),), chain[number + 1]))
             doors_of[literal].append(doors)
             doors += 1
-    wires += [Wire(chain[0], (), chain[1])] * (not formula.clauses)
+    if not formula.clauses:
+        wires.append(Wire(chain[0], (), chain[1]))
 
     def make_true(literal: int) -> tuple[Tunnel, ...]:
         return *(("close", door) for door in doors_of[-literal]), *(("open", door) for door in doors_of[literal])

@@ -6,9 +6,9 @@ import re
 from importlib import resources
 from typing import Any
 
-from fewest.core import text as plain
-from fewest.core.errors import InputError, one_of
-from fewest.core.text import counted
+from fewest import text as plain
+from fewest.core.errors import InputError, check_format, one_of
+from fewest.core.words import counted, located
 from fewest.mario.level import EMPTY, FORMAT, SOLID, TILES, Game, Level, row_runs
 
 FORMATS = ("auto", "vglc", "fewest")
@@ -46,7 +46,7 @@ def read_level(path: str | os.PathLike[str], *, format: str = "auto", start: Sta
     Returns:
         The level.
     """
-    with plain.located(plain.name_of(path)):
+    with located(plain.name_of(path)):
         return parse_level(plain.read(path), format=format, start=start)
 
 
@@ -59,7 +59,7 @@ def read_game(path: str | os.PathLike[str]) -> Game:
     Returns:
         The game.
     """
-    with plain.located(plain.name_of(path)):
+    with located(plain.name_of(path)):
         return parse_game(plain.read(path))
 
 
@@ -158,8 +158,7 @@ def parse_game(text: str) -> Game:
     header = re.fullmatch(r"fewest mario (\d{1,9})", " ".join(lines[0][1].lower().split())) if lines else None
     if not header:
         raise InputError(f"This format begins with the line 'fewest mario {FORMAT}'.")
-    if int(header[1]) > FORMAT:
-        raise InputError("This file is from a newer version of fewest. Upgrade to read it.")
+    check_format(int(header[1]), FORMAT, "This file")
     shared: dict[str, Any] = {}
     blocks: list[tuple[int, dict[str, Any], list[Line]]] = []
     for number, line in lines[1:]:
@@ -168,10 +167,10 @@ def parse_game(text: str) -> Game:
         if word == "level" or (not blocks and word not in ("lives", "coins-per-life")):
             blocks.append((number, {"name": rest} if word == "level" else {}, []))
         if word in SETTINGS:
-            with plain.located(f"line {number}"):
+            with located(f"line {number}"):
                 _set(shared if word in ("lives", "coins-per-life") else blocks[-1][1], word, rest)
         elif word != "level" and word.isalpha() and _is_title(line):
-            with plain.located(f"line {number}"):
+            with located(f"line {number}"):
                 one_of("setting", word, ["level", *SETTINGS])
         elif word != "level":
             blocks[-1][2].append((number, line))
@@ -179,7 +178,7 @@ def parse_game(text: str) -> Game:
     stages = []
     for number, settings, rows in blocks:
         tiles, copies = _rows(rows), settings.pop("copies", 1)
-        with plain.located(f"the level at line {number}"):
+        with located(f"the level at line {number}"):
             stages.append((Level(tiles, **settings), copies))
     return Game(stages, **shared)
 
@@ -220,7 +219,7 @@ def _rows(lines: list[Line]) -> list[str]:
             if any(len(cell) != 1 for cell in cells):
                 raise InputError(f"line {number}: a row has no gaps, or else one tile in each cell. Write - for air.")
             line = "".join(cells)
-        with plain.located(f"line {number}"):
+        with located(f"line {number}"):
             width = sum(count for _, count in row_runs(line))
             if rows and width != (first := sum(count for _, count in row_runs(rows[0]))):
                 raise InputError(f"this row has {counted(width, 'tile')}, but line {lines[0][0]} has {first:,}.")

@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from fewest.core import text as plain
+from fewest import text as plain
 from fewest.core.errors import InputError, TooLargeError, one_of, whole_number
+from fewest.core.words import counted, located, quoted
 
 EXISTS, FOR_ALL = "e", "a"
 FORMATS = ("auto", "qdimacs")
@@ -54,9 +55,9 @@ class Formula:
     def __repr__(self) -> str:
         prefix = " ".join(f"{'∀' if kind == FOR_ALL else '∃'}x{x}" for kind, x in self.prefix)
         clauses = "".join(
-            "(" + " or ".join(f"{'¬' * (x < 0)}x{abs(x)}" for x in clause) + ")" for clause in self.clauses
+            "(" + " or ".join(f"{'¬' if x < 0 else ''}x{abs(x)}" for x in clause) + ")" for clause in self.clauses
         )
-        return f"<Formula {plain.quoted(f'{prefix} {clauses}', 200)[1:-1]}>"
+        return f"<Formula {quoted(f'{prefix} {clauses}', 200)[1:-1]}>"
 
 
 def _literal(value: object) -> int:
@@ -75,7 +76,7 @@ def read_formula(path: str | os.PathLike[str], *, format: str = "auto") -> Formu
     Returns:
         The formula.
     """
-    with plain.located(plain.name_of(path)):
+    with located(plain.name_of(path)):
         return parse_formula(plain.read(path), format=format)
 
 
@@ -122,7 +123,7 @@ def parse_formula(text: str, *, format: str = "auto") -> Formula:
     if clauses.pop():
         raise InputError("The last clause does not end with 0. Is the file cut short?")
     if len(clauses) != counts[1]:
-        raise InputError(f"The header says {plain.counted(counts[1], 'clause')}, but there are {len(clauses)}.")
+        raise InputError(f"The header says {counted(counts[1], 'clause')}, but there are {len(clauses)}.")
     return Formula(prefix, clauses)
 
 
@@ -130,7 +131,7 @@ def _numbers(line: int, words: list[str], most: int) -> list[int]:
     found = []
     for word in words:
         if (number := plain.whole(word)) is None:
-            raise InputError(f"line {line}: {plain.quoted(word)} is not a whole number.")
+            raise InputError(f"line {line}: {quoted(word)} is not a whole number.")
         if abs(number) > most:
             raise InputError(f"line {line}: variable {abs(number)} is past the {most} that the header declares.")
         found.append(number)

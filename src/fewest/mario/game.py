@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core import jobs
 from fewest.core.errors import FewestError, InputError, TooLargeError, bytes_allowed, seconds_allowed
-from fewest.core.jobs import Job
-from fewest.core.machine import show_bytes
 from fewest.mario import macro, packed, rules
 from fewest.mario.domain import LETTERS, LevelInstance
 from fewest.mario.level import Game, Level
 from fewest.mario.macro import Attempt, Edge
 from fewest.mario.result import GameResult
+from fewest.runtime import jobs
+from fewest.runtime.jobs import Job
+from fewest.runtime.machine import show_bytes
 from fewest.search.storage.graph import Graph
 from fewest.search.survey import survey
 
@@ -66,7 +66,7 @@ def solve_game(
                     instance.check_length(run.tally.bound)
                     ways[level, from_checkpoint] = list(_best_attempts(graph, from_checkpoint))
                 for onward, attempt in ways[level, from_checkpoint]:
-                    gain = attempt.coins - life * (attempt.outcome == "dead")
+                    gain = attempt.coins - (life if attempt.outcome == "dead" else 0)
                     edges.append(
                         Edge(2 * number + from_checkpoint, 2 * number + onward, gain, attempt._replace(level=number))
                     )
@@ -100,7 +100,7 @@ def replay_game(game: Game, plan: Iterable[Attempt]) -> int | None:
         if attempt[:2] != place or place[0] == len(levels) or wealth < life:
             return None
         end = _to_the_end(levels[place[0]], attempt)
-        wealth += attempt.times * (end.coins - life * (end.outcome != "won"))
+        wealth += attempt.times * (end.coins - (0 if end.outcome == "won" else life))
         place = (place[0] + 1, False) if end.outcome == "won" else (place[0], end.armed)
         if attempt.times != 1 and attempt[:2] != place:
             return None

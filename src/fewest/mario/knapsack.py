@@ -14,13 +14,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewest.core import jobs
+from fewest.compiler.jit import Array
 from fewest.core.errors import InputError, seconds_allowed, whole_number
-from fewest.core.jit import Array
-from fewest.core.jobs import Job, Watch
-from fewest.core.machine import require_memory
 from fewest.mario.level import COIN, EMPTY, MOUTH, SCREEN, Game, Level, encoded, within_range
 from fewest.mario.result import KnapsackResult
+from fewest.runtime import jobs
+from fewest.runtime.jobs import Budget, Job
+from fewest.runtime.machine import require_memory
 
 CHECKPOINT, FLAG, FIRST_BLOCK = 16, 17, 34
 PADDING = SCREEN  # blanks after the coins, so that Mario cannot skip an item and step back for them
@@ -100,11 +100,16 @@ def solve_encoded(game: Game, *, time_limit: float | None = None, progress: bool
     latest = (choice.timer or 0) - 2  # The last pipe and the step to the flag take a tick each.
 
     def work(job: Job) -> KnapsackResult:
-        watch, coins, ticks, history = Watch(job, limit, 1), np.zeros(1, np.int64), np.ones(1, np.int64), list[Array]()
+        budget, coins, ticks, history = (
+            Budget(job, limit, 1),
+            np.zeros(1, np.int64),
+            np.ones(1, np.int64),
+            list[Array](),
+        )
         with job.stage("Walking or skipping", total=len(blocks)) as stage:
             for block in blocks:
-                if watch.expired():
-                    return KnapsackResult(game=game, status="timeout", seconds=watch.seconds(), method="run-lengths")
+                if budget.expired():
+                    return KnapsackResult(game=game, status="timeout", seconds=budget.seconds(), method="run-lengths")
                 require_memory(128 * len(coins), "The table of coins and ticks", "Use fewer items or smaller values.")
                 coins, ticks = (
                     np.concatenate([coins, coins + block.coins]),
@@ -119,7 +124,8 @@ def solve_encoded(game: Game, *, time_limit: float | None = None, progress: bool
         length = int(ticks[row]) + 2
         for number in reversed(range(len(blocks))):
             has_walked, row = divmod(int(history[number][row]), len(history[number - 1]) if number else 1)
-            walked += [number] * has_walked
+            if has_walked:
+                walked.append(number)
         lives, entries = game.lives + int(coins[-1]) // game.coins_per_life, sum(map(len, history))
         return KnapsackResult(
             game=game,
@@ -128,7 +134,7 @@ def solve_encoded(game: Game, *, time_limit: float | None = None, progress: bool
             items=tuple(reversed(walked)) if lives > deaths else None,
             coins=int(coins[-1]),
             note=f"Mario leaves the choice level with at most {lives:,} lives, and must die {deaths:,} times.",
-            seconds=watch.seconds(),
+            seconds=budget.seconds(),
             expanded=entries,
             generated=2 * entries,
             method="run-lengths",

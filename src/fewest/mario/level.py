@@ -12,8 +12,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from fewest.core import picture
 from fewest.core.errors import InputError, TooLargeError, whole_number
-from fewest.core.text import counted, located, quoted
+from fewest.core.picture import Picture, Raster
+from fewest.core.words import counted, located, quoted
 
 Cell = tuple[int, int]
 Runs = tuple[tuple[str, int], ...]
@@ -25,6 +29,8 @@ SCREEN, LOOP_BACK = 16, 64  # columns
 MAX_HEIGHT, MAX_NUMBER = 64, 1 << 62
 MAX_EXPANDED_WIDTH, MAX_EXPANDED_CELLS = 1 << 22, 50_000_000
 MOST_CELLS_IN_HTML = 6000
+_COLOURS = {COIN: (240, 192, 64), WALKER: (213, 94, 0), MOUTH: (0, 158, 115), BRICK: (140, 97, 60)}
+_SHUT = 136, 34, 85
 FORMAT = 1
 LONG_RUN = 12  # is written with a count
 _RUN = re.compile(r"([^{])(?:\{(\d{1,30})\}|(\1*)(?!\{))")
@@ -131,22 +137,26 @@ class Level:
     def __repr__(self) -> str:
         things = [counted(self.count(WALKER), "walker"), counted(self.count(COIN), "coin")]
         things += [counted(len(some), noun) for noun, some in (("pipe", self.pipes), ("door", self.doors)) if some]
-        return f"<Level{f' {self.name!r}' * bool(self.name)}, {self.width:,} columns: {', '.join(things)}>"
+        title = f"Level {self.name!r}" if self.name else "Level"
+        return f"<{title}, {self.width:,} columns: {', '.join(things)}>"
 
-    def _repr_html_(self, path: Iterable[Cell] = ()) -> str | None:
+    def picture(self, points: Sequence[tuple[float, float]]) -> Picture:
+        """With a way through these points."""
+        tiles = np.array([list(row) for row in self.rows])
+        colours = np.full((*tiles.shape, 3), (238, 245, 251), np.uint8)
+        for tile, colour in (dict.fromkeys(SOLID, (111, 111, 111)) | _COLOURS).items():
+            colours[tiles == tile] = colour
+        for (x, y), (_, is_open) in self.chambers.items():
+            if is_open is False:
+                colours[y, x] = _SHUT
+        way = picture.route(points, (self.flag + 0.5, points[-1][1]), 1) if points else []
+        return Picture(self.width, self.height, [Raster(colours), *way])
+
+    def _repr_html_(self, path: Sequence[tuple[int, int]] = ()) -> str | None:
         if self.width * self.height > MOST_CELLS_IN_HTML:
             return None
-        marks = {(self.flag, y): "#009e7355" for y in range(self.height)} | dict.fromkeys(
-            [self.start, *path], "#0072b2"
-        )
-        colours = {EMPTY: "#8881", COIN: "#f0c040", WALKER: "#d55e00", MOUTH: "#009e73", BRICK: "#8c613c"}
-
-        def cell(x: int, y: int, tile: str) -> str:
-            colour = "#882255" if self.chambers.get((x, y), (0, True))[1] is False else colours.get(tile, "#777")
-            return f'<td style="padding:4px;background:{colour if tile in SOLID else marks.get((x, y), colour)}"></td>'
-
-        rows = "</tr><tr>".join("".join(cell(x, y, t) for x, t in enumerate(row)) for y, row in enumerate(self.rows))
-        return f'<div style="overflow-x:auto"><table style="border-collapse:collapse"><tr>{rows}</tr></table></div>'
+        shown = self.picture([(x + 0.5, y + 0.5) for x, y in path or [self.start]])
+        return f'<div style="overflow-x:auto"><div style="width:{8 * self.width}px">{shown.svg(scale=8)}</div></div>'
 
     @functools.cached_property
     def _ends(self) -> list[list[int]]:
@@ -254,10 +264,17 @@ def _written(game: Game) -> str:
     if (game.lives, game.coins_per_life) != (3, 100):
         lines += [f"lives {game.lives}", f"coins-per-life {game.coins_per_life}"]
     for level, copies in game.stages:
-        lines += ["", " ".join(["level", *level.name.replace("#", "").split()]), *[f"copies {copies}"] * (copies > 1)]
+        lines += [
+            "",
+            " ".join(["level", *level.name.replace("#", "").split()]),
+            *([f"copies {copies}"] if copies > 1 else []),
+        ]
         lines += [f"start {cell(level.start)}", f"flag {level.flag}"]
         lines += [f"checkpoint {cell(level.checkpoint)}"] if level.checkpoint else []
-        lines += [f"timer {level.timer}"] * (level.timer is not None) + ["reset off"] * (not level.resets)
+        if level.timer is not None:
+            lines.append(f"timer {level.timer}")
+        if not level.resets:
+            lines.append("reset off")
         lines += [f"pipe {cell(mouth)} to {cell(target)}" for mouth, target in level.pipes.items()]
         lines += [" ".join(map(str, ["loop", x, "rows", *sorted(rows)])) for x, rows in level.loops.items()]
         lines += [f"door {cell(closed)} and {cell(opened)}" for closed, opened in level.doors]
@@ -279,7 +296,8 @@ def row_runs(row: str) -> Runs:
         tile, count, position = match[1], int(match[2]) if match[2] else 1 + len(match[3]), match.end()
         if runs and runs[-1][0] == tile:
             count += runs.pop()[1]
-        runs += [(tile, count)] * (count > 0)
+        if count > 0:
+            runs.append((tile, count))
     return tuple(runs)
 
 

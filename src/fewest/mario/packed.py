@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fewest.compiler.intrinsics import i64, lowest_bit, scratch
+from fewest.compiler.jit import Array, frozen, helper
 from fewest.core.errors import TooLargeError
-from fewest.core.intrinsics import i64, lowest_bit, scratch
-from fewest.core.jit import Array, frozen, helper
 from fewest.mario import rules
 from fewest.mario.level import COIN, LOOP_BACK, SCREEN, SOLID, WALKER, Level
 from fewest.mario.rules import JUMP, MOST_WALKERS, State

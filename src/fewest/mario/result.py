@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from fewest.core.result import Result
-from fewest.core.text import counted, in_runs
+from fewest.core.result import PuzzleResult, Result
+from fewest.core.words import counted, in_runs
 from fewest.mario import rules
 from fewest.mario.formulas import Formula
 from fewest.mario.level import Game, Level
@@ -31,20 +31,16 @@ class MarioResult(Result):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class LevelResult(MarioResult):
+class LevelResult(MarioResult, PuzzleResult):
     """The result of solving a level. It has the fields of every `fewest.Result`, where `length` is in ticks.
 
     Attributes:
         level: The level.
         moves: A letter for each tick: R, L, W (wait) or D (down), in lower case while jump is held.
-        estimate: The heuristic's value at the start.
-        heuristic: Its name.
     """
 
     level: Level
     moves: str | None = None
-    estimate: int | None = None
-    heuristic: str = ""
 
     @property
     def puzzle(self) -> Level:
@@ -60,7 +56,7 @@ class LevelResult(MarioResult):
         return None if self.moves is None else [(state.x, state.y) for state in self.states()]
 
     def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {"moves": self.moves, "estimate": self.estimate, "heuristic": self.heuristic}
+        return super().to_dict() | {"moves": self.moves}
 
     def drawing(self, columns: int = 100) -> str:
         """The level with the path as *, in strips for a terminal."""
@@ -124,7 +120,7 @@ class GameResult(MarioResult):
             place, ending = "checkpoint" if from_checkpoint else "start", "the flag" if outcome == "won" else "a death"
             lines.append(
                 f"Level {level}, from the {place}: {counted(coins, 'coin')} and {ending}"
-                + f", {times} times" * (times > 1)
+                + (f", {times} times" if times > 1 else "")
             )
         return [*lines, self._effort()]
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from fewest.core.errors import InputError
-from fewest.core.text import quoted
+from fewest.core.words import quoted
 from fewest.mario.level import COIN, LOOP_BACK, SCREEN, SOLID, WALKER, Cell, Level
 from fewest.textbook import Problem
 

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core import jobs
 from fewest.core.errors import InputError
 from fewest.mario.domain import LevelInstance
 from fewest.mario.level import WALKER, Level
 from fewest.mario.packed import ALIVE, mario_of
 from fewest.mario.result import LevelResult
+from fewest.runtime import jobs
 from fewest.search import solving
 from fewest.search.survey import raise_if_stopped, survey
 

@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core import jobs
+from fewest.compiler.intrinsics import i64, u64
+from fewest.compiler.jit import Array, frozen, simple_kernel
 from fewest.core.cells import Cell
-from fewest.core.intrinsics import i64, u64
-from fewest.core.jit import Array, frozen, simple_kernel
-from fewest.core.jobs import Job, Watch
-from fewest.core.machine import thread_count
 from fewest.mazes.maze import CellLike, Maze, MazeLike
 from fewest.mazes.symbols import WALL
 from fewest.routes.matrix import check_size
+from fewest.runtime import jobs
+from fewest.runtime.jobs import Budget, Job
+from fewest.runtime.machine import thread_count
 
 # A cell's byte. When a search reaches a cell, it adds REACHED, and 8 times the move that led there.
 FREE, WANTED, BLOCKED, REACHED = 0, 1, 2, 4
@@ -27,13 +27,13 @@ SPREAD = np.dtype([(name, np.int64) for name in ("depth", "count", "found")])
 
 
 @simple_kernel
-def _spread(marks: Array, width: int, layers: Array, found: Array, depths: Array, states: Array, budget: int) -> int:
-    """Expand whole layers, until about `budget` cells are done or every wanted cell is in `found`.
+def _spread(marks: Array, width: int, layers: Array, found: Array, depths: Array, states: Array, most: int) -> int:
+    """Expand whole layers, until about `most` cells are done or every wanted cell is in `found`.
 
     `found` gets rows of (cell, depth). `depths` gets every cell's, unless it is empty. Returns the cells done.
     """
     state, done = states[0], 0
-    while state.count and done < budget and (state.found < len(found) or depths.size):
+    while state.count and done < most and (state.found < len(found) or depths.size):
         layer, following, count = layers[state.depth & 1], layers[~state.depth & 1], 0
         for index in range(state.count):
             cell = i64(layer[index])
@@ -81,48 +81,48 @@ class Grid:
         rows, columns = np.divmod(indices, self.width)
         return list(zip((rows - 1).tolist(), (columns - 1).tolist(), strict=True))
 
-    def useful_threads(self, watch: Watch) -> int:
-        return watch.threads if self.marks.size > 20_000 else 1  # A smaller search is over before a thread wakes.
+    def useful_threads(self, budget: Budget) -> int:
+        return budget.threads if self.marks.size > 20_000 else 1  # A smaller search is over before a thread wakes.
 
-    def distances(self, source: int, targets: list[int], watch: Watch) -> list[int]:
+    def distances(self, source: int, targets: list[int], budget: Budget) -> list[int]:
         """The search stops once it has reached them all."""
-        _, found = self._search(source, targets, np.zeros(0, np.int32), watch)
+        _, found = self._search(source, targets, np.zeros(0, np.int32), budget)
         return [found.get(target, UNREACHABLE) for target in targets]
 
-    def field(self, source: int, watch: Watch) -> Array:
+    def field(self, source: int, budget: Budget) -> Array:
         """Every cell's distance."""
         depths = np.full(self.marks.size, UNREACHABLE, np.int32)
-        self._search(source, [], depths, watch)
+        self._search(source, [], depths, budget)
         return depths
 
-    def path(self, source: int, target: int, watch: Watch) -> Array:
-        marks, found = self._search(source, [target], np.zeros(0, np.int32), watch)
+    def path(self, source: int, target: int, budget: Budget) -> Array:
+        marks, found = self._search(source, [target], np.zeros(0, np.int32), budget)
         path = np.full(found[target] + 1, target, np.int64)
         _trace_back(marks, self.width, path)
         return path
 
-    def matrix(self, points: list[int], watch: Watch, first_row: list[int] | None = None) -> Array:
+    def matrix(self, points: list[int], budget: Budget, first_row: list[int] | None = None) -> Array:
         """The distances between all the points: a search from each, to those after it."""
         matrix = np.zeros((len(points), len(points)), np.int64)
-        with watch.job.stage("Measuring distances", total=len(points)) as stage:
+        with budget.job.stage("Measuring distances", total=len(points)) as stage:
 
             def fill(row: int) -> None:
                 known = first_row[1:] if first_row and not row else None
-                matrix[row, row + 1 :] = known or self.distances(points[row], points[row + 1 :], watch)
+                matrix[row, row + 1 :] = known or self.distances(points[row], points[row + 1 :], budget)
                 stage.done += 1
 
-            watch.job.share(range(len(points) - 1), fill, self.useful_threads(watch))
+            budget.job.share(range(len(points) - 1), fill, self.useful_threads(budget))
         return matrix + matrix.T
 
-    def _search(self, source: int, targets: list[int], depths: Array, watch: Watch) -> tuple[Array, dict[int, int]]:
+    def _search(self, source: int, targets: list[int], depths: Array, budget: Budget) -> tuple[Array, dict[int, int]]:
         marks, wanted = self.marks.copy(), [cell for cell in set(targets) if cell != source and not self.marks[cell]]
         marks[wanted], marks[source] = WANTED, BLOCKED
         layers = np.empty((2, marks.size), np.uint32)  # Only the little that is written takes memory.
         layers[0, 0] = source
         found, states = np.zeros((len(wanted), 2), np.int64), np.array([(0, 1, 0)], SPREAD)
         while done := _spread(marks, self.width, layers, found, depths, states, SLICE):
-            watch.nodes += done
-            if watch.expired():
+            budget.nodes += done
+            if budget.expired():
                 raise OutOfTime
         return marks, dict(found[: states[0]["found"]].tolist()) | {source: 0}
 
@@ -130,7 +130,7 @@ class Grid:
 def compile_searches(job: Job) -> None:
     grid = Grid(Maze([[0]]))
     with job.stage("Compiling the search"):
-        grid.path(grid.index((0, 0)), grid.index((0, 0)), Watch.unlimited(job))
+        grid.path(grid.index((0, 0)), grid.index((0, 0)), Budget.unlimited(job))
 
 
 def distances_from(maze: MazeLike, cell: "CellLike | None" = None) -> Array:
@@ -147,7 +147,7 @@ def distances_from(maze: MazeLike, cell: "CellLike | None" = None) -> Array:
 
     def work(job: Job) -> Any:
         grid = Grid(checked)
-        return grid.field(grid.index(checked.start), Watch.unlimited(job)).reshape(-1, grid.width)[1:-1, 1:-1]
+        return grid.field(grid.index(checked.start), Budget.unlimited(job)).reshape(-1, grid.width)[1:-1, 1:-1]
 
     return np.asarray(jobs.run(work, threads=1, progress=False))
 
@@ -169,6 +169,6 @@ def coin_distances(maze: MazeLike, *, threads: int | None = None, progress: bool
 
     def work(job: Job) -> Array:
         grid = Grid(checked)
-        return grid.matrix([grid.index(cell) for cell in cells], Watch.unlimited(job))
+        return grid.matrix([grid.index(cell) for cell in cells], Budget.unlimited(job))
 
     return jobs.run(work, threads=thread_count(threads), progress=progress)

@@ -11,25 +11,27 @@ from typing import Any, Self
 
 import numpy as np
 
-from fewest.core import picture, user_code
+from fewest.compiler import user_code
+from fewest.compiler.intrinsics import lowest_bit, u64
+from fewest.compiler.jit import Array, allocating, frozen, helper
 from fewest.core.cells import Cell
 from fewest.core.errors import TooLargeError
-from fewest.core.intrinsics import lowest_bit, u64
-from fewest.core.jit import Array, allocating, frozen, helper
-from fewest.core.jobs import Job, Watch
-from fewest.core.machine import require_memory
-from fewest.core.picture import Disc, Picture, Raster
+from fewest.core.picture import Picture
 from fewest.core.result import Result
-from fewest.core.text import counted
-from fewest.mazes import heuristics
+from fewest.core.words import counted
+from fewest.mazes import heuristics, methods
 from fewest.mazes.breadth_first import UNREACHABLE, Grid
-from fewest.mazes.maze import Maze, MazeLike
+from fewest.mazes.maze import Maze, MazeLike, centre
 from fewest.mazes.result import MazeResult, coins_along, why_unreachable
-from fewest.mazes.symbols import WALL
+from fewest.mazes.symbols import COIN
+from fewest.runtime.jobs import Budget, Job
+from fewest.runtime.machine import require_memory
 from fewest.search.estimates import Function
 from fewest.search.instance import Instance, instance_of
+from fewest.search.method import TunedMethod
 from fewest.search.protocol import BuiltIn, Cost, Domain, Heuristic
-from fewest.search.sources import Declared, Described, Recipe, parsed
+from fewest.search.request import Request
+from fewest.search.sources import NO_HEURISTIC, Declared, Described, Recipe
 from fewest.textbook import Problem
 
 MOVES = "RDLU"
@@ -83,36 +85,67 @@ class ByCoins(BuiltIn):
 class MazeInstance(Instance):
     """A state is shown as (cell, coins left)."""
 
-    usual_heuristic, shows_route, advice_on_memory = "spanning-tree", True, "try integer-program"
+    default_heuristic, shows_route, advice_on_memory = "spanning-tree", True, "try integer-program"
+    tuned_methods, goal = methods.TUNED, None
 
     def __init__(self, maze: Maze) -> None:
-        self.maze, self.grid, self.coins = maze, Grid(maze), [coin for coin in maze.coins if coin != maze.start]
-        if len(self.coins) >= 1 << 15:
-            raise TooLargeError(f"{len(self.coins):,} coins are too many to search a step at a time.")
-        self._numbers = {coin: number for number, coin in enumerate(self.coins)}
-        end = ANYWHERE if maze.last_cell is None else self.grid.index(maze.last_cell)
-        domain = Walks(self.grid, list(map(self.grid.index, self.coins)), end)
-        super().__init__(domain, self.encode((maze.start, self.coins)))
+        """The rest is made on use. The tuned methods need none of it, and a maze may be very large."""
+        self.maze = maze
+
+    @functools.cached_property
+    def grid(self) -> Grid:
+        return Grid(self.maze)
+
+    @functools.cached_property
+    def coins(self) -> list[Cell]:
+        if (count := np.count_nonzero(self.maze.grid == COIN)) >= 1 << 15:
+            raise TooLargeError(f"{count:,} coins are too many to search a step at a time.")
+        return [coin for coin in self.maze.coins if coin != self.maze.start]
+
+    @functools.cached_property
+    def domain(self) -> Walks:  # type: ignore[override]
+        end = ANYWHERE if self.maze.last_cell is None else self.grid.index(self.maze.last_cell)
+        return Walks(self.grid, list(map(self.grid.index, self.coins)), end)
+
+    @functools.cached_property
+    def start(self) -> Array:  # type: ignore[override]
+        return frozen(self.encode((self.maze.start, self.coins)))
+
+    @functools.cached_property
+    def floor(self) -> int:
+        """Each stop takes a step, and the farthest must be reached."""
+        return max([len(self._steps_to), *self._steps_to.values()])
+
+    @functools.cached_property
+    def _numbers(self) -> dict[Cell, int]:
+        return {coin: number for number, coin in enumerate(self.coins)}
+
+    @functools.cached_property
+    def _steps_to(self) -> dict[Cell, int]:
+        """From the start to each other stop: the coins, and the end."""
+        maze, grid = self.maze, self.grid
+        stops = [cell for cell in dict.fromkeys([*self.coins, maze.last_cell]) if cell and cell != maze.start]
+        steps = grid.distances(grid.index(maze.start), list(map(grid.index, stops)), Budget.unlimited(Job(1)))
+        return dict(zip(stops, steps, strict=True))
 
     def out_of_reach(self) -> list[Cell]:
-        """The coins, and the end, to which no way leads."""
-        stops = list(dict.fromkeys([*self.coins, *filter(None, [self.maze.last_cell])]))
-        steps = self.grid.distances(int(self.start[0]), list(map(self.grid.index, stops)), Watch.unlimited(Job(1)))
-        return [cell for cell, apart in zip(stops, steps, strict=True) if apart == UNREACHABLE]
+        return [cell for cell, steps in self._steps_to.items() if steps == UNREACHABLE]
 
     def why_unsolvable(self) -> str:
-        return "".join(why_unreachable(self.maze, cell) for cell in self.out_of_reach()[:1])
+        cells = self.out_of_reach()
+        return why_unreachable(self.maze, cells[0]) if cells else ""
 
-    def recipe(self, source: Any, method: str = "") -> Recipe:
-        is_general = isinstance(source, str) and (source.strip() == "auto" or parsed(source))
-        if is_general or isinstance(source, Heuristic | Described):
-            return super().recipe(source, method)
+    def tuned_for(self, request: Request) -> TunedMethod | None:
+        return methods.default_for(request)
+
+    def own_recipe(self, source: Any, method: str) -> Recipe | None:
+        """The names, and a function of three arguments."""
         function = source.function if isinstance(source, Declared) else source
-        if callable(function) and user_code.takes(function, 1):
-            return super().recipe(source)
+        if isinstance(source, Heuristic | Described) or (callable(function) and user_code.takes(function, 1)):
+            return None
         chosen = heuristics.heuristic(source)
         if chosen.name == "none" and chosen.is_built_in:
-            return self.named("none")
+            return NO_HEURISTIC
         if chosen.function is heuristics.spanning_tree and len(self.coins) > heuristics.MOST_JOINED:
             raise TooLargeError(f"spanning-tree takes {heuristics.MOST_JOINED} coins. Use farthest-coin.")
         return Recipe(
@@ -130,8 +163,8 @@ class MazeInstance(Instance):
 
     def _distances(self, job: Job, through_walls: bool) -> tuple[Array, Array]:
         """Each cell's row, coins first; and each row's steps to each coin, and last to the end."""
-        grid, watch, coins = self.grid, Watch.unlimited(job), list(map(self.grid.index, self.coins))
-        is_other = grid.field(int(self.start[0]), watch) >= 0
+        grid, budget, coins = self.grid, Budget.unlimited(job), list(map(self.grid.index, self.coins))
+        is_other = grid.field(int(self.start[0]), budget) >= 0
         is_other[coins] = False
         cells = np.concatenate([np.array(coins, np.int64), np.flatnonzero(is_other)])
         size, purpose = 4 * cells.size * (len(coins) + 12), "A heuristic for this maze"
@@ -141,7 +174,7 @@ class MazeInstance(Instance):
         row_of[cells] = np.arange(cells.size)
         for column, cell in enumerate(coins + [grid.index(end) for end in [self.maze.last_cell] if end]):
             apart = abs(cells // grid.width - cell // grid.width) + abs(cells % grid.width - cell % grid.width)
-            distances[:, column] = apart if through_walls else np.maximum(grid.field(cell, watch)[cells], 0)
+            distances[:, column] = apart if through_walls else np.maximum(grid.field(cell, budget)[cells], 0)
         return frozen(row_of), frozen(distances)
 
     def heuristics_to_compare(self) -> list[str]:
@@ -170,24 +203,23 @@ class MazeInstance(Instance):
         return MOVES[move]
 
     def spot(self, state: Array) -> tuple[float, float]:
-        return _centre(self._cell(state))
+        return centre(self._cell(state))
 
     def state_in_words(self, state: Array) -> str:
         left = sum(word.bit_count() for word in state[1:].tolist())
-        return str(self._cell(state)) + f", {counted(left, 'coin')} left" * bool(self.coins)
+        return f"{self._cell(state)}, {counted(left, 'coin')} left" if self.coins else str(self._cell(state))
 
     def picture(self, path: list[Array]) -> Picture:
-        (rows, columns), end = self.maze.shape, self.maze.last_cell
-        floor = Raster(np.where((self.maze.grid == WALL)[..., None], 77, [247] * 3).astype(np.uint8))
-        coins = [Disc(*_centre(self.coins[number]), 0.25, picture.ORANGE) for number in _coins_left(path[0])]
-        way = picture.route(list(map(self.spot, path)), end and _centre(end), 0.8)
-        return Picture(columns, rows, [floor, *way, *coins])
+        coins = [self.coins[number] for number in _coins_left(path[0])]
+        return self.maze.picture(list(map(self._cell, path)), coins)
 
     def at_least(self, lower_bound: Cost) -> str:
         return f"The maze needs at least {counted(lower_bound, 'step')}."
 
     def result(self, moves: list[int] | None, path: list[Array], **fields: Any) -> Result:
         cells = None if moves is None else list(map(self._cell, path))
+        if fields["status"] == "unsolvable":
+            fields["unreachable"] = next(iter(self.out_of_reach()), None)
         return MazeResult(maze=self.maze, path=cells, order=cells and coins_along(self.maze, cells), **fields)
 
     def _cell(self, state: Array) -> Cell:
@@ -208,10 +240,6 @@ def problem(maze: MazeLike) -> Problem[tuple[Cell, frozenset[Cell]]]:
         A Problem whose states are (cell, coins left), and whose actions are U, D, L and R.
     """
     return MazeInstance(Maze(maze)).problem()
-
-
-def _centre(cell: Cell) -> tuple[float, float]:
-    return cell[1] + 0.5, cell[0] + 0.5
 
 
 @helper

@@ -13,15 +13,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewest.core import text as plain
+from fewest import text as plain
+from fewest.compiler.jit import Array
 from fewest.core.errors import InputError, TooLargeError, one_of
-from fewest.core.jit import Array
+from fewest.core.words import counted, quoted
 from fewest.mazes import symbols as legends
 from fewest.mazes.symbols import COIN, END, OPEN, START, UNKNOWN, Legend
 
 ANYWHERE = "any"
 MAX_CELLS = 10**8
-FORMATS = ("auto", *legends.USUAL)
+FORMATS = ("auto", *legends.DEFAULT)
 ENDINGS = {".lay": "pacman", ".map": "movingai"}
 Line = tuple[int, str]
 _SEPARATORS = str.maketrans("", "", " \t,;")
@@ -53,9 +54,9 @@ def find_maze(text: str, format: str = "auto", symbols: legends.SymbolsLike = No
     grid = _grid(rows, legends.legend_for(format, own, "".join(line for _, line in rows[:1000])))
     marked = {role: _marked(grid, code, rows, role) for code, role in ((START, "start"), (END, "end"))}
     grid[grid > COIN] = OPEN
-    usual = with_corners(grid) if format in ("digits", "movingai") else Found(grid, None, ANYWHERE)
+    default = with_corners(grid) if format in ("digits", "movingai") else Found(grid, None, ANYWHERE)
     implied = frozenset(role for role, cell in marked.items() if cell is None)
-    return Found(grid, marked["start"] or usual.start, marked["end"] or usual.end, implied, format)
+    return Found(grid, marked["start"] or default.start, marked["end"] or default.end, implied, format)
 
 
 def with_corners(grid: Array) -> Found:
@@ -176,7 +177,7 @@ def _digits(number: int, line: str, strict: bool = True) -> str:
 def _joined(number: int, cells: list[str]) -> str:
     for cell in cells:
         if len(cell) != 1:
-            raise InputError(f"line {number}: unknown symbol {plain.quoted(cell)}. A cell is one character.")
+            raise InputError(f"line {number}: unknown symbol {quoted(cell)}. A cell is one character.")
     return "".join(cells)
 
 
@@ -210,7 +211,7 @@ def _drawn_rows(text: str, format: str, own: Legend) -> list[Line]:
     rows = rows[len(above) : len(rows) - len(below)]
     for number, line in above + below:
         if rows and len(line) == len(rows[0][1]) and line.isupper() and " " not in line:
-            raise InputError(f"line {number}: {plain.quoted(line)} could be a row or a title. Begin a title with '# '.")
+            raise InputError(f"line {number}: {quoted(line)} could be a row or a title. Begin a title with '# '.")
     plain.leave_out(above + below[::-1])
     rows = _without_size(rows, lambda line: len(line.strip()))
     if any(re.search(r"\S[,;\t]+\S", line) for _, line in rows[:3]):  # a spreadsheet, a cell for each symbol
@@ -264,7 +265,7 @@ def _grid(rows: list[Line], legend: Legend) -> Array:
             )
         if row.size != width:
             raise InputError(
-                f"line {number}: this row has {plain.counted(row.size, 'cell')}, but line "
+                f"line {number}: this row has {counted(row.size, 'cell')}, but line "
                 f"{rows[widths.index(width)][0]} has {width}. Make all rows equally long."
             )
         grid[index] = row

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from fewest.compiler.jit import Array
 from fewest.core.errors import InputError, TooLargeError, one_of, whole_number
-from fewest.core.jit import Array
-from fewest.core.text import counted
+from fewest.core.words import counted
 from fewest.mazes.breadth_first import distances_from
 from fewest.mazes.formats import MAX_CELLS
 from fewest.mazes.maze import CellLike, Maze
@@ -44,7 +44,7 @@ def random_maze(
     if one_of("kind of maze", kind, KINDS) == "open":
         grid = _field(shape, rng)
     else:
-        grid = _corridors(shape, LOOP_SHARE * (kind == "loops"), rng)
+        grid = _corridors(shape, LOOP_SHARE if kind == "loops" else 0, rng)
     free = np.flatnonzero(grid == OPEN)[1:-1]
     if whole_number("The number of coins", coins) > free.size:
         raise InputError(f"This maze has room for {counted(free.size, 'coin')}, not {coins}.")

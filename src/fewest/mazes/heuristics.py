@@ -7,14 +7,15 @@ and `distances[cell, -1]` the steps to the end, or 0 if the route may end anywhe
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from fewest.core import user_code
+from fewest.compiler import user_code
+from fewest.compiler.intrinsics import i64, scratch
+from fewest.compiler.jit import Array, helper
 from fewest.core.errors import InputError, one_of
-from fewest.core.intrinsics import i64, scratch
-from fewest.core.jit import Array, helper
+from fewest.search import sources
 from fewest.search.sources import Declared
 
 MOST_JOINED = 64
@@ -82,12 +83,13 @@ class Heuristic:
 HeuristicLike: TypeAlias = str | Heuristic | Declared | Function
 
 
-def heuristic(source: HeuristicLike, *, admissible: bool = False, name: str | None = None) -> Heuristic:
+def heuristic(source: HeuristicLike, *, admissible: bool = False, name: str | None = None) -> Any:
     """The maze heuristic of this name, or one made from a function.
 
     Args:
         source: A name, or a function `f(here, coins_left, distances) -> int`. `distances[here, coin]` and
-            `distances[coin, other_coin]` are steps, and column -1 is the steps to the end.
+            `distances[coin, other_coin]` are steps, and column -1 is the steps to the end. A function
+            `f(state)` serves too, as on any puzzle.
         admissible: Your promise that it never overestimates.
         name: What results and plots call it.
 
@@ -99,9 +101,12 @@ def heuristic(source: HeuristicLike, *, admissible: bool = False, name: str | No
     if isinstance(source, Declared):
         return heuristic(source.function, admissible=source.admissible, name=source.name)
     if isinstance(source, str):
-        return Heuristic(source, BUILT_IN[one_of("maze heuristic", source, BUILT_IN)], True)
+        label = one_of("maze heuristic", source.strip().lower(), BUILT_IN)
+        return Heuristic(label, BUILT_IN[label], True)
     if not callable(source):
         raise InputError(f"A heuristic is a name or a function, not {source!r}.")
+    if user_code.takes(source, 1):
+        return sources.heuristic(source, admissible=admissible, name=name)
     label = name or user_code.name_of(source)
     user_code.check_arguments(source, label, "here", "coins_left", "distances")
     return Heuristic(label, user_code.hashable(source), admissible)

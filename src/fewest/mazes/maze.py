@@ -7,10 +7,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from fewest.core import text as plain
+from fewest import text as plain
+from fewest.compiler.jit import Array, frozen
+from fewest.core import picture
 from fewest.core.cells import Cell, checked_cell
 from fewest.core.errors import InputError
-from fewest.core.jit import Array, frozen
+from fewest.core.picture import Disc, Label, Line, Picture, Raster
+from fewest.core.words import counted, located
 from fewest.mazes import formats
 from fewest.mazes.formats import ANYWHERE, Found
 from fewest.mazes.symbols import COIN, OPEN, WALL, SymbolsLike
@@ -18,6 +21,7 @@ from fewest.mazes.symbols import COIN, OPEN, WALL, SymbolsLike
 CellLike: TypeAlias = "Sequence[int] | str"
 MazeLike: TypeAlias = "Maze | str | Sequence[Any] | Array"
 MOST_CELLS_IN_HTML = 4000
+LANE = 0.16
 
 
 class Maze:
@@ -112,24 +116,27 @@ class Maze:
         return "\n".join(map("".join, self.symbols().tolist()))
 
     def __repr__(self) -> str:
-        coins = plain.counted(int(np.count_nonzero(self._grid == COIN)), "coin")
+        coins = counted(int(np.count_nonzero(self._grid == COIN)), "coin")
         return "<Maze {}x{} with {}, from {} to {}>".format(*self.shape, coins, self._start, self._end)
 
-    def _repr_html_(self, path: Iterable[Cell] = ()) -> str | None:
-        if self._grid.size > MOST_CELLS_IN_HTML:
-            return None
-        on_path, marks = (
-            set(path),
-            {"C": '<span style="color:#e69f00">&#9679;</span>', "S": "<b>S</b>", "E": "<b>E</b>"},
-        )
+    def picture(
+        self, path: Sequence[Cell] = (), coins: Iterable[Cell] | None = None, numbered: bool = False
+    ) -> Picture:
+        """With a route, and only these coins if they are given. `numbered` coins show their places in that list."""
+        (rows, columns), end = self.shape, self.last_cell
+        size = max(0.8, max(rows, columns) / 40)  # Marks stay visible in a large maze.
+        shapes: list[picture.Shape] = [Raster(np.where(self._grid[..., None] == WALL, 77, [247] * 3).astype(np.uint8))]
+        if len(path) > 1:
+            shapes.append(Line(_lane(path), picture.BLUE, size / 7))
+        for number, coin in enumerate(self.coins if coins is None else coins, 1):
+            shapes.append(Disc(*centre(coin), size * (0.45 if numbered else 0.3), picture.ORANGE))
+            if numbered:
+                shapes.append(Label(*centre(coin), str(number), size=0.55 * size))
+        shapes += picture.ends(centre(path[0] if path else self._start), end and centre(end), size, "E")
+        return Picture(columns, rows, shapes)
 
-        def cell(row: int, column: int, symbol: str) -> str:
-            shade = "#777" if symbol == "#" else "#0072b255" if (row, column) in on_path else "#8881"
-            style = f"width:1.3em;height:1.3em;padding:0;line-height:1;text-align:center;background:{shade}"
-            return f'<td style="{style}">{marks.get(symbol, "")}</td>'
-
-        rows = ("".join(cell(r, c, symbol) for c, symbol in enumerate(row)) for r, row in enumerate(self.symbols()))
-        return f'<table style="border-collapse:collapse;margin:4px 0"><tr>{"</tr><tr>".join(rows)}</tr></table>'
+    def _repr_html_(self, path: Sequence[Cell] = ()) -> str | None:
+        return None if self._grid.size > MOST_CELLS_IN_HTML else f"<div>{self.picture(path).svg()}</div>"
 
     def __eq__(self, other: object) -> bool:
         same_ends = isinstance(other, Maze) and (self._start, self._end) == (other._start, other._end)
@@ -159,7 +166,7 @@ def read_maze(
     Returns:
         The maze.
     """
-    with plain.located(plain.name_of(path)):
+    with located(plain.name_of(path)):
         format = formats.ENDINGS.get(Path(path).suffix.lower(), format) if format == "auto" else format
         return Maze.parse(plain.read(path), start=start, end=end, format=format, symbols=symbols)
 
@@ -207,3 +214,16 @@ def _found(grid: Any, symbols: SymbolsLike) -> Found:
         cell = tuple(stray[0].tolist())
         raise InputError(f"Unknown symbol {values[cell]} at {cell}. Use 0 for open, 1 for a wall and 2 for a coin.")
     return formats.with_corners(np.array(values, np.uint8, order="C"))
+
+
+def centre(cell: Cell) -> tuple[float, float]:
+    return cell[1] + 0.5, cell[0] + 0.5
+
+
+def _lane(path: Sequence[Cell]) -> list[tuple[float, float]]:
+    """A route keeps to the right, so that there and back are two lines."""
+    centres = np.array(list(map(centre, path)))
+    steps = np.diff(centres, axis=0)
+    beside = centres[:-1] + LANE * steps[:, ::-1] * [-1, 1]
+    corners = np.stack([beside + 0.25 * steps, beside + 0.75 * steps], axis=1).reshape(-1, 2)
+    return [(x, y) for x, y in np.vstack([centres[0], corners, centres[-1]]).tolist()]

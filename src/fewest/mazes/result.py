@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from fewest.core.cells import Cell
-from fewest.core.result import Result
-from fewest.core.text import MOST_CHARACTERS, counted, in_runs
+from fewest.core.result import PuzzleResult
+from fewest.core.words import MOST_CHARACTERS, counted, in_runs
 from fewest.mazes.maze import Maze
 from fewest.mazes.symbols import WALL
 
@@ -29,7 +29,7 @@ def why_unreachable(maze: Maze, cell: Cell) -> str:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class MazeResult(Result):
+class MazeResult(PuzzleResult):
     """The result of solving a maze. It has the fields of every `fewest.Result`, and these.
 
     Attributes:
@@ -37,8 +37,6 @@ class MazeResult(Result):
         path: Every cell of the route, the start included.
         order: The coins, as they are collected.
         unreachable: A coin or the end, if the maze is unsolvable.
-        estimate: For a general method, the heuristic's value at the start.
-        heuristic: Its name.
     """
 
     maze: Maze
@@ -47,8 +45,6 @@ class MazeResult(Result):
     path: list[Cell] | None = None
     order: list[Cell] | None = None
     unreachable: Cell | None = None
-    estimate: int | None = None
-    heuristic: str = ""
 
     @property
     def puzzle(self) -> Maze:
@@ -59,8 +55,18 @@ class MazeResult(Result):
         """The path as U, D, L and R."""
         return "".join(LETTERS[b[0] - a[0], b[1] - a[1]] for a, b in itertools.pairwise(self.path or ()))
 
+    @property
+    def states(self) -> tuple[tuple[Cell, frozenset[Cell]], ...]:
+        """Each cell of the route, with the coins that are left there."""
+        left, states = frozenset(self.maze.coins), []
+        for cell in self.path or ():
+            if cell in left:
+                left -= {cell}
+            states.append((cell, left))
+        return tuple(states)
+
     def to_dict(self) -> dict[str, Any]:
-        own = ("path", "order", "unreachable", "estimate", "heuristic")
+        own = ("path", "order", "unreachable")
         return super().to_dict() | {key: getattr(self, key) for key in own}
 
     def drawing(self, *, plain: bool = False) -> str:
@@ -89,8 +95,7 @@ class MazeResult(Result):
             coins = " ".join(f"{row},{column}" for row, column in self.order)
             lines.append(textwrap.shorten(f"Coins: {coins}", MOST_CHARACTERS))
         if self.method:
-            search = f" with {self.heuristic}, {counted(self.expanded, 'node')} expanded" if self.heuristic else ""
-            lines.append(f"{self.seconds:.3g} s by {self.method}{search}")
+            lines.append(self.effort() if self.heuristic else f"{self.seconds:.3g} s by {self.method}")
         return lines
 
     def _repr_html_(self) -> str:

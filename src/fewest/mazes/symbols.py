@@ -12,7 +12,7 @@ SymbolsLike: TypeAlias = "str | Mapping[str, object] | None"
 Legend = dict[str, int]
 
 # For each format, its symbols in the order of ROLES.
-USUAL = {
+DEFAULT = {
     "digits": ("0", "1", "2", "Ss", "EeGg"),
     "drawn": (". ", "#\u2588", "Cc", "MSsA", "PEeBGgF"),
     "pacman": (" Go1234", "%", ".", "P", ""),
@@ -44,10 +44,10 @@ def named(symbols: SymbolsLike) -> Legend:
 
 def legend_for(format: str, own: Legend, drawing: str = "") -> Legend:
     """The user's symbols, and the format's for the roles that they left out."""
-    usual = {mark: code for code, marks in enumerate(USUAL[format]) for mark in marks}
-    if format == "drawn" and not any(mark in drawing for mark in USUAL[format][WALL]):
-        usual |= dict.fromkeys([max(OTHER_WALLS, key=drawing.count)], WALL)
-    legend = {mark: code for mark, code in usual.items() if code not in own.values() or code == OPEN} | own
+    default = {mark: code for code, marks in enumerate(DEFAULT[format]) for mark in marks}
+    if format == "drawn" and not any(mark in drawing for mark in DEFAULT[format][WALL]):
+        default |= dict.fromkeys([max(OTHER_WALLS, key=drawing.count)], WALL)
+    legend = {mark: code for mark, code in default.items() if code not in own.values() or code == OPEN} | own
     if format == "digits" and own.get("0") == WALL and OPEN not in own.values():
         legend.setdefault("1", OPEN)
     return legend | {"0": WALL} if format == "digits" and own.get("1") == OPEN and "0" not in own else legend

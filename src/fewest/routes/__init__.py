@@ -2,7 +2,6 @@
 
 from fewest.routes.formats import parse_matrix, read_matrix
 from fewest.routes.matrix import Matrix
-from fewest.routes.result import RouteResult
-from fewest.routes.solver import solve
+from fewest.routes.solver import RouteResult, solve
 
 __all__ = ["Matrix", "RouteResult", "parse_matrix", "read_matrix", "solve"]

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fewest.core.jit import Array, kernel
-from fewest.core.jobs import Watch
+from fewest.compiler.jit import Array, kernel
+from fewest.runtime.jobs import Budget
 
 NEEDED = 2 - 1e-4  # A round trip crosses the edge of any set at least twice.
 WHOLE = 10**6
@@ -38,7 +38,7 @@ def compile_cuts() -> None:
     _merge_two(np.zeros((2, 2)), np.arange(2), np.zeros(2))
 
 
-def weak_cuts(points: int, ends: Array, used: Array, watch: Watch) -> Iterator[Array]:
+def weak_cuts(points: int, ends: Array, used: Array, budget: Budget) -> Iterator[Array]:
     """Masks of points whose edges to the rest add up to less than 2. `ends` is [edge, 2]."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
@@ -52,7 +52,7 @@ def weak_cuts(points: int, ends: Array, used: Array, watch: Watch) -> Iterator[A
     weight = (graph + graph.T).toarray()
     group, alive, pull = np.arange(points), np.arange(points), np.zeros(points)
     for left in range(points, 1, -1):
-        if watch.expired():
+        if budget.expired():
             return
         kept, last, crossing = _merge_two(weight, alive[:left], pull)
         if crossing < NEEDED:
@@ -60,7 +60,7 @@ def weak_cuts(points: int, ends: Array, used: Array, watch: Watch) -> Iterator[A
         group[group == last] = kept
 
 
-def starved_sets(points: int, arcs: Array, capacity: Array, watch: Watch) -> Iterator[Array]:
+def starved_sets(points: int, arcs: Array, capacity: Array, budget: Budget) -> Iterator[Array]:
     """Masks of points, without point 0, into which the arcs carry less than 1. A maximum flow to each finds them."""
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import breadth_first_order, maximum_flow
@@ -69,7 +69,7 @@ def starved_sets(points: int, arcs: Array, capacity: Array, watch: Watch) -> Ite
     graph = csr_array((np.rint(capacity * WHOLE).astype(np.int32) + 1, arcs.T.astype(np.int32)), (points, points))
     covered = np.zeros(points, bool)
     for target in range(1, points):
-        if watch.expired():
+        if budget.expired():
             return
         if not covered[target] and (flow := maximum_flow(graph, 0, target)).flow_value < 0.99 * WHOLE:
             inside = np.zeros(points, bool)

@@ -7,8 +7,9 @@ import re
 
 import numpy as np
 
-from fewest.core import text as plain
+from fewest import text as plain
 from fewest.core.errors import InputError, one_of
+from fewest.core.words import counted, located, quoted
 from fewest.routes import tsplib
 from fewest.routes.matrix import Matrix, check_size
 
@@ -31,7 +32,7 @@ def read_matrix(path: str | os.PathLike[str], *, format: str = "auto") -> Matrix
     Returns:
         The matrix.
     """
-    with plain.located(plain.name_of(path)):
+    with located(plain.name_of(path)):
         is_tsplib = format == "auto" and str(path).lower().endswith((".tsp", ".atsp"))
         return parse_matrix(plain.read(path), format="tsplib" if is_tsplib else format)
 
@@ -72,7 +73,7 @@ def _rows(text: str) -> list[Row]:
     if len(filled_rows) < len(rows) and all(len(cells) == len(rows) for _, cells in rows):
         return rows if widest > len(filled_rows) + 1 or widest == len(rows) else filled_rows
     margin = min((next(i for i, cell in enumerate(cells) if cell) for _, cells in filled_rows), default=0)
-    return [(number, cells[margin * (widest > len(filled_rows)) :]) for number, cells in filled_rows]
+    return [(number, cells[margin if widest > len(filled_rows) else 0 :]) for number, cells in filled_rows]
 
 
 def _width(cells: list[str]) -> int:
@@ -115,7 +116,7 @@ def _from_pairs(header: list[str], rows: list[Row]) -> Matrix:
             raise InputError(f"line {line}: this pair has another distance on an earlier line.")
     labels = list(dict.fromkeys(point for pair in given for point in pair))
     if set(header[:2]) & set(labels):
-        raise InputError(f"{plain.quoted(' '.join(header))} names a point, but does not end with a distance.")
+        raise InputError(f"{quoted(' '.join(header))} names a point, but does not end with a distance.")
     check_size(len(labels))
     return Matrix([[given.get((a, b), given.get((b, a), math.inf)) for b in labels] for a in labels], labels=labels)
 
@@ -186,7 +187,7 @@ def _distances(rows: list[Row]) -> list[list[float]]:
                 advice = "If these are coordinates, put them in a TSPLIB file, which says how to measure them."
             elif set(widths) == {3}:
                 advice = "If each line is two points and their distance, give --format pairs."
-            count, matrix = len(cells) if len(cells) < size else width, f"a matrix of {plain.counted(size, 'row')}"
+            count, matrix = len(cells) if len(cells) < size else width, f"a matrix of {counted(size, 'row')}"
             raise InputError(f"line {line}: {matrix} needs as many distances in each, not {count}. {advice}")
     is_empty = np.array([[not cell for cell in cells[:size]] for cells in table])
     below = np.tri(size, k=-1, dtype=bool)
@@ -197,6 +198,8 @@ def _distances(rows: list[Row]) -> list[list[float]]:
 
 def _distance(line: int, cell: str) -> float:
     if (distance := math.inf if cell.lower() in NO_EDGE else plain.number(cell)) is None:
-        advice = " Its comma could part thousands or decimals: write 1250, or 1.250." * bool(_GROUPED.fullmatch(cell))
-        raise InputError(f"line {line}: {plain.quoted(cell)} is not a distance.{advice}")
+        advice = (
+            " Its comma could part thousands or decimals: write 1250, or 1.250." if _GROUPED.fullmatch(cell) else ""
+        )
+        raise InputError(f"line {line}: {quoted(cell)} is not a distance.{advice}")
     return distance

@@ -16,11 +16,11 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core.intrinsics import copy_block, lowest_bit, min_plus, scratch, u64
-from fewest.core.jit import Array, frozen, kernel, variant
-from fewest.core.jobs import Watch
-from fewest.core.machine import require_memory
+from fewest.compiler.intrinsics import copy_block, lowest_bit, min_plus, scratch, u64
+from fewest.compiler.jit import Array, frozen, kernel, variant
 from fewest.routes.trip import Best, Trip
+from fewest.runtime.jobs import Budget
+from fewest.runtime.machine import require_memory
 
 BLOCK_BITS = 14
 
@@ -59,10 +59,10 @@ def entry_type(trip: Trip, best: Best) -> Any:
     return next(kind for kind in (np.uint8, np.uint16, np.uint32, np.uint64) if enough <= np.iinfo(kind).max)
 
 
-def solve(trip: Trip, best: Best, watch: Watch, noun: str) -> None:
+def solve(trip: Trip, best: Best, budget: Budget, noun: str) -> None:
     stops, lanes, dtype = trip.stops, _lanes(trip.stops), entry_type(trip, best)
     check(stops, noun, dtype)
-    watch.job.claim("held-karp", memory(stops, dtype), f"Held-Karp on {stops} {noun}")
+    budget.job.claim("held-karp", memory(stops, dtype), f"Held-Karp on {stops} {noun}")
     infinity = np.iinfo(dtype).max if trip.is_exact else np.inf
     costs = np.full(trip.costs.shape, infinity, dtype)
     usable = trip.costs < min(trip.forbidden, infinity)
@@ -73,22 +73,22 @@ def solve(trip: Trip, best: Best, watch: Watch, noun: str) -> None:
     table = np.empty((1 << stops, lanes), dtype)
     table[0, :stops] = costs[0, 1:]
     fill_block = functools.partial(_kernel(lanes, dtype), table.ravel(), frozen(rows.ravel()))
-    with watch.paused():
+    with budget.paused():
         fill_block(0, 0)
     bits = min(BLOCK_BITS, stops)
     blocks = np.arange(1 << stops - bits)
 
-    with watch.job.stage("Held-Karp", total=blocks.size) as stage:
+    with budget.job.stage("Held-Karp", total=blocks.size) as stage:
 
         def fill(block: int) -> bool:
-            if watch.expired():
+            if budget.expired():
                 return False
             fill_block(max(block << bits, 1), block + 1 << bits)
             stage.done += 1
             return True
 
         for high_bits in range(stops - bits + 1):
-            filled = watch.job.map(fill, blocks[np.bitwise_count(blocks) == high_bits].tolist(), watch.threads)
+            filled = budget.job.map(fill, blocks[np.bitwise_count(blocks) == high_bits].tolist(), budget.threads)
             best.expanded += sum(filled) << bits
             best.generated = best.expanded * stops
             if not all(filled):

@@ -16,7 +16,7 @@ from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from fewest.core.jobs import Watch
+    from fewest.runtime.jobs import Budget
 
 SOLVED, OUT_OF_TIME, INFEASIBLE = 0, 1, 2
 MOMENT_SECONDS, GRACE_SECONDS = 0.3, 0.5
@@ -25,29 +25,29 @@ PYTHON_BYTES = 100 * 10**6  # what the child takes before it has a model
 
 
 class Highs:
-    def __init__(self, watch: "Watch") -> None:
-        self._watch = watch
+    def __init__(self, budget: "Budget") -> None:
+        self._budget = budget
         self._child: subprocess.Popen[bytes] | None = None
         self._talker = ThreadPoolExecutor(1)
 
     def solve(self, function: str, **arguments: Any) -> Any:
         """The result of scipy.optimize's `linprog` or `milp`; None if time ran out before it had any."""
-        if self._watch.expired():
+        if self._budget.expired():
             return None
         if self._child is None and len(arguments["c"]) <= MOST_VARIABLES_HERE:
-            result = _call(function, arguments, min(MOMENT_SECONDS, self._watch.left()))
-            if result.status != OUT_OF_TIME or self._watch.expired():
+            result = _call(function, arguments, min(MOMENT_SECONDS, self._budget.left()))
+            if result.status != OUT_OF_TIME or self._budget.expired():
                 return result
         if self._child is None:
             command = [sys.executable, "-P", __file__]
             self._child = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
             )
-        reply = self._talker.submit(self._ask, self._child, (function, arguments, time.time() + self._watch.left()))
+        reply = self._talker.submit(self._ask, self._child, (function, arguments, time.time() + self._budget.left()))
         while not wait([reply], 0.02).done:
-            if self._child_bytes() > PYTHON_BYTES + self._watch.job.room():
+            if self._child_bytes() > PYTHON_BYTES + self._budget.job.room():
                 raise MemoryError
-            if self._watch.expired() and self._watch.left() < -GRACE_SECONDS:
+            if self._budget.expired() and self._budget.left() < -GRACE_SECONDS:
                 return None
         return reply.result()
 

@@ -14,13 +14,11 @@ from typing import Any
 import numpy as np
 
 from fewest.core.errors import TooLargeError
-from fewest.core.jobs import Watch
 from fewest.routes import cuts, local_search
 from fewest.routes.highs import INFEASIBLE, OUT_OF_TIME, SOLVED, Highs
-from fewest.routes.model import Model
-from fewest.routes.tour_model import TourModel
+from fewest.routes.models import Model, TourModel, walk_model
 from fewest.routes.trip import Best, Trip
-from fewest.routes.walk_model import walk_model
+from fewest.runtime.jobs import Budget
 
 MOST_STOPS = 1000  # for a model with every edge
 KICKS_PER_STOP = 20
@@ -30,39 +28,39 @@ MOST_UNSCALED_BITS = 26  # HiGHS's tolerances are absolute, and it fails on larg
 MOST_EXACT_COST = 10**12  # Past this, and for floats, costs that differ by a billionth count as equal.
 
 
-def solve(trip: Trip, best: Best, watch: Watch, noun: str) -> None:
-    with watch.paused():
+def solve(trip: Trip, best: Best, budget: Budget, noun: str) -> None:
+    with budget.paused():
         import scipy.optimize  # noqa: F401 - slow, and no part of the search
 
         cuts.compile_cuts()
-    local_search.improve(trip, best, watch, kicks=KICKS_PER_STOP * min(trip.stops, MOST_STOPS))
-    if best.is_proved or watch.expired():
+    local_search.improve(trip, best, budget, kicks=KICKS_PER_STOP * min(trip.stops, MOST_STOPS))
+    if best.is_proved or budget.expired():
         return
-    model: Model | None = walk_model(trip, watch)
+    model: Model | None = walk_model(trip, budget)
     if model is None and trip.stops > MOST_STOPS:
-        if watch.limit == math.inf:
+        if budget.limit == math.inf:
             raise TooLargeError(
                 f"{trip.stops:,} {noun} are too many to prove; the limit is {MOST_STOPS:,}. "
                 "Give a time limit, to get a good route and a lower bound."
             )
-        local_search.improve(trip, best, watch, kicks=10**12)
+        local_search.improve(trip, best, budget, kicks=10**12)
         return
     variables = model.cost.size if model else trip.costs.size
-    watch.job.claim("model", VARIABLE_BYTES * variables, f"The integer program for {trip.stops:,} {noun}")
-    with closing(Highs(watch)) as highs:
+    budget.job.claim("model", VARIABLE_BYTES * variables, f"The integer program for {trip.stops:,} {noun}")
+    with closing(Highs(budget)) as highs:
         try:
-            _Prover(trip, model or TourModel(trip), best, highs, watch).run()
+            _Prover(trip, model or TourModel(trip), best, highs, budget).run()
         except MemoryError:
             best.stopped_by = "The integer program ran out of memory."
 
 
 class _Prover:
-    def __init__(self, trip: Trip, model: Model, best: Best, highs: Highs, watch: Watch) -> None:
-        self._trip, self._model, self._best, self._highs, self._watch = trip, model, best, highs, watch
+    def __init__(self, trip: Trip, model: Model, best: Best, highs: Highs, budget: Budget) -> None:
+        self._trip, self._model, self._best, self._highs, self._budget = trip, model, best, highs, budget
 
     def run(self) -> None:
         whole = False
-        while not self._best.is_proved and not self._watch.expired():
+        while not self._best.is_proved and not self._budget.expired():
             reference = self._rescale()
             result = self._solve(whole)
             self._best.expanded += 1
@@ -81,11 +79,11 @@ class _Prover:
             used[self._live] = result.x
             if whole:
                 self._best.offer(self._trip, order := self._model.order(used))
-                local_search.improve(self._trip, self._best, self._watch, 2 * self._trip.stops, order)
+                local_search.improve(self._trip, self._best, self._budget, 2 * self._trip.stops, order)
             else:
                 self._rule_out_edges(result)
             self._raise_bound(result.mip_dual_bound if whole else result.fun)
-            if not self._best.is_proved and not self._model.add_cuts(used, self._watch) and not self._watch.expired():
+            if not self._best.is_proved and not self._model.add_cuts(used, self._budget) and not self._budget.expired():
                 if whole and result.status == SOLVED and 2 * self._best.cost >= reference:
                     self._conclude(result.fun)
                     if self._best.cost >= reference:

@@ -10,9 +10,9 @@ import functools
 
 import numpy as np
 
-from fewest.core.jit import Array, frozen, helper, kernel
-from fewest.core.jobs import Watch
+from fewest.compiler.jit import Array, frozen, helper, kernel
 from fewest.routes.trip import Best, Trip
+from fewest.runtime.jobs import Budget
 
 LONGEST_MOVED, LONGEST_KICKED = 3, 30
 
@@ -93,18 +93,18 @@ def nearest_neighbour(trip: Trip) -> list[int]:
     return order[1:]
 
 
-def improve(trip: Trip, best: Best, watch: Watch, kicks: int, start: list[int] | None = None) -> None:
+def improve(trip: Trip, best: Best, budget: Budget, kicks: int, start: list[int] | None = None) -> None:
     """Offer `best` what this many kicks make of `start`, or else of its own route."""
     route = np.array([0, *(start or best.order or nearest_neighbour(trip)), 0], np.int32)
     cost, awake = frozen(trip.costs.astype(np.float64)), np.ones(trip.stops + 1, np.bool_)
     run = functools.partial(_improve, cost, trip.is_reversible, route, route.copy(), awake)
-    with watch.paused():
+    with budget.paused():
         run(np.ones((0, 3), np.int64))
     run(np.ones((1, 3), np.int64))
 
     rng, at_once = np.random.default_rng(kicks), 1 + 100_000 // trip.stops
     for done in range(0, kicks, at_once):
-        if watch.expired():
+        if budget.expired():
             break
         first = rng.integers(1, trip.stops + 1, (min(at_once, kicks - done), 1))
         lengths = rng.integers(1, min(LONGEST_KICKED, trip.stops // 2 + 1) + 1, (len(first), 2))

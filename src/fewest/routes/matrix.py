@@ -9,9 +9,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from fewest.core import text as plain
+from fewest import text as plain
+from fewest.compiler.jit import Array, frozen
 from fewest.core.errors import InputError, TooLargeError
-from fewest.core.jit import Array, frozen
+from fewest.core.words import counted, quoted
 
 MAX_POINTS = 5000
 MAX_DISTANCE = 1e300  # so that a sum stays finite
@@ -71,7 +72,7 @@ class Matrix:
         return sum(map(int, legs)) if self.is_whole else float(sum(Decimal(repr(float(leg))) for leg in legs))
 
     def __repr__(self) -> str:
-        return f"<Matrix of {plain.counted(len(self), 'point')}>"
+        return f"<Matrix of {counted(len(self), 'point')}>"
 
 
 def check_size(points: int) -> None:
@@ -133,7 +134,7 @@ def _numbers(table: Array) -> tuple[Array, Array]:
         kinds = set(map(type, table.flat)) - {type(None)}
         if stray := [kind for kind in kinds if kind is bool or not issubclass(kind, numbers.Real | Decimal)]:
             value = next(value for value in table.flat if type(value) in stray)
-            raise InputError(f"{plain.quoted(str(value))} is not a distance.")
+            raise InputError(f"{quoted(str(value))} is not a distance.")
     try:
         floats = table.astype(np.float64)
     except OverflowError:

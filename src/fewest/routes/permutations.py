@@ -4,24 +4,24 @@ import math
 
 import numpy as np
 
+from fewest.compiler.intrinsics import lowest_bit, u64
+from fewest.compiler.jit import Array, kernel
 from fewest.core.errors import TooLargeError
-from fewest.core.intrinsics import lowest_bit, u64
-from fewest.core.jit import Array, kernel
-from fewest.core.jobs import Watch
 from fewest.routes.trip import Best, Trip
+from fewest.runtime.jobs import Budget
 
 MOST_STOPS, MOST_STOPS_WITH_TIME_LIMIT = 13, 20
 SLICE = 1 << 21
 
 
 @kernel
-def _advance(costs: Array, route: Array, untried: Array, so_far: Array, best: Array, state: Array, budget: int) -> int:
+def _advance(costs: Array, route: Array, untried: Array, so_far: Array, best: Array, state: Array, most: int) -> int:
     """Depth-first below route[1]. so_far[-1] is the best cost, and `state` holds the depth and the stops left.
 
-    Returns the number of nodes made: less than the budget when the subtree is done.
+    Returns the number of nodes made: less than the most when the subtree is done.
     """
     depth, left, made = state[0], state[1], 0
-    while depth and made < budget:
+    while depth and made < most:
         here = u64(depth)
         if not left and so_far[here] + costs[u64(route[here]), 0] < so_far[-1]:
             so_far[-1] = so_far[here] + costs[u64(route[here]), 0]
@@ -52,7 +52,7 @@ def compile_for(trip: Trip) -> None:
     _advance(trip.costs, nothing, nothing, np.zeros(2, trip.costs.dtype), nothing, nothing, 0)
 
 
-def solve(trip: Trip, best: Best, watch: Watch) -> None:
+def solve(trip: Trip, best: Best, budget: Budget) -> None:
     costs = trip.costs
 
     def try_orders_from(first: int) -> tuple[int, bool]:
@@ -61,14 +61,14 @@ def solve(trip: Trip, best: Best, watch: Watch) -> None:
         route[1], so_far[1], so_far[-1] = first, costs[0, first], trip.forbidden
         untried[1] = (2 << trip.stops) - 2 - (1 << first)
         state, made = np.array([1, untried[1]]), 1
-        while state[0] and not watch.expired():
+        while state[0] and not budget.expired():
             made += (nodes := _advance(costs, route, untried, so_far, found, state, SLICE))
-            watch.nodes += nodes
+            budget.nodes += nodes
         if found.any():
             best.offer(trip, found[1:].tolist())
         return made, not state[0]
 
-    outcomes = watch.job.map(try_orders_from, range(1, trip.stops + 1), watch.threads)
+    outcomes = budget.job.map(try_orders_from, range(1, trip.stops + 1), budget.threads)
     best.generated = sum(made for made, _ in outcomes)
     best.expanded = best.generated + 1
     if all(finished for _, finished in outcomes):

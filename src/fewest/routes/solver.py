@@ -2,22 +2,49 @@
 
 import math
 import numbers
+from dataclasses import dataclass
+from typing import Any
 
-from fewest.core import jobs
 from fewest.core.errors import InputError, one_of, seconds_allowed
-from fewest.core.jobs import Job, Watch
-from fewest.core.machine import thread_count
-from fewest.core.result import Status, status_of
+from fewest.core.result import Result, Status, status_of
 from fewest.routes import held_karp, integer_program, local_search, permutations
 from fewest.routes.formats import parse_matrix
 from fewest.routes.matrix import Matrix, MatrixLike
-from fewest.routes.result import RouteResult
 from fewest.routes.trip import Best, Trip, trip_for
+from fewest.runtime import jobs
+from fewest.runtime.jobs import Budget, Job
+from fewest.runtime.machine import thread_count
 
 METHODS = ("auto", "permutations", "held-karp", "integer-program")
 AUTO_TABLE_BYTES = 110 * 10**6  # Held-Karp fills this in about the time that the integer program takes to start.
 ROUNDING = 1e-8  # more than any method's relative error
 FEW_STOPS = 12  # Up to here, Held-Karp is over before a local search could help it.
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class RouteResult(Result):
+    """The result of solving a matrix. It has the fields of every `fewest.Result`, and these.
+
+    Attributes:
+        order: Each point once, in visiting order.
+        round_trip: Whether `length` includes the way back.
+        labels: In visiting order, if the matrix has them.
+    """
+
+    order: list[int] | None = None
+    round_trip: bool = False
+    labels: list[str] | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"order": self.order, "round_trip": self.round_trip, "labels": self.labels}
+
+    def describe(self) -> list[str]:
+        """Lines for people."""
+        if self.order is None:
+            return [self.headline("")]
+        names = self.labels or [str(point) for point in self.order]
+        route = " -> ".join(names + names[:1] * self.round_trip)
+        return [self.headline(f"length {self.length}"), route, f"{self.seconds:.3g} s by {self.method}"]
 
 
 def solve(
@@ -52,7 +79,7 @@ def solve(
     check_method(one_of("method", method, METHODS), len(checked) - len({first, last} - {None}), limit, "stops")
 
     def work(job: Job) -> RouteResult:
-        return shortest_route(checked, first, last, method, Watch(job, limit, job.threads), "stops")
+        return shortest_route(checked, first, last, method, Budget(job, limit, job.threads), "stops")
 
     return jobs.run(work, threads=thread_count(threads), progress=progress)
 
@@ -66,7 +93,7 @@ def check_method(method: str, stops: int, time_limit: float, noun: str) -> None:
 
 
 def shortest_route(
-    matrix: Matrix, start: int | None, end: int | None, method: str, watch: Watch, noun: str
+    matrix: Matrix, start: int | None, end: int | None, method: str, budget: Budget, noun: str
 ) -> RouteResult:
     """None is a free end. The same point at both ends makes a round trip."""
     round_trip = start is not None and start == end
@@ -79,11 +106,11 @@ def shortest_route(
     else:
         trip = trip_for(matrix, start, end)
         best, unit, base, points = Best(lower_bound=trip.simple_bound()), trip.unit, trip.base, trip.points
-        with watch.job.stage("Searching") as stage:
+        with budget.job.stage("Searching") as stage:
             stage.detail = lambda: (
                 f"best {base + best.cost * unit:.10g}, at least {base + best.lower_bound * unit:.10g}"
             )
-            method = _search(trip, best, method, watch, noun)
+            method = _search(trip, best, method, budget, noun)
         exact_up_to = _exact_up_to(trip, method) if matrix.is_whole else math.inf
 
     order, length, labels = None, None, None
@@ -95,7 +122,7 @@ def shortest_route(
     lower_bound, note = length, ""
     is_rounded = exact_up_to < best.cost < math.inf
     if not best.is_proved or is_rounded:
-        least = best.lower_bound * unit * (1 - ROUNDING * (best.lower_bound > exact_up_to))
+        least = best.lower_bound * unit * (1 - ROUNDING if best.lower_bound > exact_up_to else 1)
         lower_bound = base + (math.floor(least) if matrix.is_whole else least)
         status = status_of(length, lower_bound)
         why = "Distances this large were rounded." if best.is_proved else best.stopped_by
@@ -109,7 +136,7 @@ def shortest_route(
         order=order,
         round_trip=round_trip,
         labels=labels,
-        seconds=watch.seconds(),
+        seconds=budget.seconds(),
         expanded=best.expanded,
         generated=best.generated,
         method=method,
@@ -124,23 +151,23 @@ def _exact_up_to(trip: Trip, method: str) -> float:
     return math.inf if trip.is_exact else 2**53 - 1
 
 
-def _search(trip: Trip, best: Best, method: str, watch: Watch, noun: str) -> str:
+def _search(trip: Trip, best: Best, method: str, budget: Budget, noun: str) -> str:
     """Returns the method used."""
     if method == "permutations":
-        with watch.paused():
+        with budget.paused():
             permutations.compile_for(trip)
-        permutations.solve(trip, best, watch)
+        permutations.solve(trip, best, budget)
         return method
     if trip.stops > FEW_STOPS or method == "integer-program":
-        local_search.improve(trip, best, watch, kicks=trip.stops)
+        local_search.improve(trip, best, budget, kicks=trip.stops)
     if method == "auto":
-        most = min(AUTO_TABLE_BYTES, watch.job.room())
+        most = min(AUTO_TABLE_BYTES, budget.job.room())
         is_small = held_karp.memory(trip.stops, held_karp.entry_type(trip, best)) <= most
         method = "held-karp" if is_small else "integer-program"
     if method == "held-karp":
-        held_karp.solve(trip, best, watch, noun)
+        held_karp.solve(trip, best, budget, noun)
     else:
-        integer_program.solve(trip, best, watch, noun)
+        integer_program.solve(trip, best, budget, noun)
     return method
 
 

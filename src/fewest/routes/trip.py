@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fewest.core.jit import Array, frozen
+from fewest.compiler.jit import Array, frozen
 from fewest.routes.matrix import Matrix
 
 MAX_DECIMALS = 9

@@ -5,9 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fewest.core import text as plain
+from fewest import text as plain
+from fewest.compiler.jit import Array
 from fewest.core.errors import InputError, one_of
-from fewest.core.jit import Array
+from fewest.core.words import counted, quoted
 from fewest.routes.matrix import Matrix, check_size
 
 Section = list[tuple[int, list[float]]]  # each line's number, and its values
@@ -92,14 +93,14 @@ def _parts(text: str) -> tuple[dict[str, str], dict[str, Section]]:
             raise InputError(f"line {number}: these numbers come before any section, such as NODE_COORD_SECTION.")
         if keyword.endswith("_SECTION"):
             if keyword not in _SECTIONS:
-                raise InputError(f"line {number}: {plain.quoted(keyword)} is not supported.")
+                raise InputError(f"line {number}: {quoted(keyword)} is not supported.")
             current, cells = sections.setdefault(keyword, []), cells[1:]
         elif current is None or (":" in line and keyword[:1].isalpha()):
             fields[keyword] = cells[1].upper() if len(cells) > 1 else ""
             continue
         values = [plain.number(cell) for cell in cells]
         if None in values:
-            raise InputError(f"line {number}: {plain.quoted(cells[values.index(None)])} is not a number.")
+            raise InputError(f"line {number}: {quoted(cells[values.index(None)])} is not a number.")
         if values:
             current.append((number, values))  # type: ignore[arg-type]
     return fields, sections
@@ -107,7 +108,7 @@ def _parts(text: str) -> tuple[dict[str, str], dict[str, Section]]:
 
 def _points(section: Section, size: int, axes: int) -> Array:
     if len(section) != size:
-        raise InputError(f"DIMENSION is {size}, but NODE_COORD_SECTION has {plain.counted(len(section), 'point')}.")
+        raise InputError(f"DIMENSION is {size}, but NODE_COORD_SECTION has {counted(len(section), 'point')}.")
     points: dict[float, list[float]] = {}
     for line, (index, *coordinates) in section:
         if len(coordinates) != axes or index in points or max(map(abs, coordinates)) > 1e100:

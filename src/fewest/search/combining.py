@@ -11,10 +11,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from fewest.core import chance
-from fewest.core.compilable import Compilable, switch
-from fewest.core.intrinsics import u64
-from fewest.core.jit import Array
+from fewest.compiler import chance
+from fewest.compiler.compilable import Compilable, switch
+from fewest.compiler.intrinsics import u64
+from fewest.compiler.jit import Array
 from fewest.search.estimates import VERY_FAR, ready
 from fewest.search.guards import MOST_WHOLE
 from fewest.search.protocol import EVERY_MOVE, Cost, Heuristic

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from fewest.compiler.jit import Array
 from fewest.core.costs import as_number
-from fewest.core.jit import Array
 from fewest.search.protocol import NONE, Cost
 from fewest.search.storage.plain import key_of, widened
 

@@ -5,8 +5,8 @@ import math
 from collections.abc import Hashable, Mapping
 from typing import Any, Self
 
-from fewest.core import user_code
-from fewest.core.jit import Array
+from fewest.compiler import user_code
+from fewest.compiler.jit import Array
 from fewest.search.protocol import BuiltIn, Cost, Heuristic, NoEstimate
 
 # Only an admissible heuristic may call a state a dead end. Any other's infinity counts as this.

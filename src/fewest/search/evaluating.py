@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core import user_code
-from fewest.core.compilable import call_compiled, has_users_code
+from fewest.compiler import user_code
+from fewest.compiler.compilable import call_compiled, has_users_code
+from fewest.compiler.jit import COMPILER_IS_OFF, Array
 from fewest.core.errors import FewestError
-from fewest.core.jit import COMPILER_IS_OFF, Array
-from fewest.core.jobs import Job
+from fewest.runtime.jobs import Job
 from fewest.search.estimates import ready, with_steps
 from fewest.search.guards import in_kernel, in_python
 from fewest.search.instance import Instance

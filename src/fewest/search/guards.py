@@ -10,12 +10,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from fewest.core import user_code
-from fewest.core.compilable import is_users, switch
+from fewest.compiler import user_code
+from fewest.compiler.compilable import has_users_class, switch
+from fewest.compiler.intrinsics import as_float, as_int64, seldom
+from fewest.compiler.jit import Array
 from fewest.core.costs import as_fraction, as_number, is_cost
 from fewest.core.errors import InputError
-from fewest.core.intrinsics import as_float, as_int64, seldom
-from fewest.core.jit import Array
 from fewest.search.estimates import VERY_FAR
 from fewest.search.protocol import BadMove, Cost, Domain, Heuristic, NoEstimate
 from fewest.search.storage.plain import widened
@@ -25,13 +25,13 @@ MOST_WHOLE = 1 << 30
 
 def in_kernel(domain: Any, like: Array) -> Any:
     """The domain for one compiled search, whose states are `like` this one."""
-    if is_users(domain):
+    if has_users_class(domain):
         return (CheckedDomain if domain.cost_type == np.int32 else PricedDomain)(domain, like)
     return domain.for_kernel(like)
 
 
 def in_python(domain: Any) -> Any:
-    return Explained(domain) if is_users(domain) else domain.plain()
+    return Explained(domain) if has_users_class(domain) else domain.plain()
 
 
 class Around(Domain):

@@ -5,29 +5,28 @@ import functools
 import html
 import math
 import numbers
-import re
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
 
-from fewest.core import picture, user_code
-from fewest.core.compilable import is_users
+from fewest.compiler.compilable import has_users_class
+from fewest.compiler.fingerprints import fingerprint
+from fewest.compiler.jit import Array, allocating, frozen
+from fewest.core import picture
 from fewest.core.costs import as_number, in_words
-from fewest.core.errors import InputError, one_of
-from fewest.core.fingerprints import fingerprint
-from fewest.core.jit import Array, allocating, frozen
-from fewest.core.jobs import Job
+from fewest.core.errors import InputError
 from fewest.core.picture import Picture
-from fewest.core.result import Result
-from fewest.core.text import MOST_CHARACTERS, counted
-from fewest.search import sources, vetting
+from fewest.core.result import PuzzleResult, Result
+from fewest.core.words import MOST_CHARACTERS, counted
+from fewest.runtime.jobs import Job
+from fewest.search import resolving, vetting
 from fewest.search.edges import edges_from
-from fewest.search.estimates import Function, Zero
-from fewest.search.guards import FromTheStart, guarded, in_python, misfit
+from fewest.search.guards import in_python, misfit
+from fewest.search.method import Solver, TunedMethod
 from fewest.search.protocol import Cost, Domain, Heuristic
-from fewest.search.sources import Declared, Described, Recipe
+from fewest.search.sources import Recipe
 from fewest.search.storage.plain import widened
 from fewest.textbook import Problem
 
@@ -46,9 +45,11 @@ class Instance:
 
     # Each makes a Heuristic from (instance, backward, job). 'gap-K' also gets K, and 'pdb(GROUPS)' the groups.
     heuristics: ClassVar[dict[str, Callable[..., Heuristic]]] = {}
-    usual_heuristic: Any = "none"
-    usual_method = "a-star"
-    usual_memory = 10**9
+    tuned_methods: ClassVar[tuple[TunedMethod, ...]] = ()
+    more_options: ClassVar[tuple[str, ...]] = ()  # of `solve`, which other puzzles do not take
+    default_heuristic: Any = "none"
+    default_method = "a-star"
+    default_memory = 10**9
     floor: Cost = 0  # a lower bound that needs no search
     ceiling: Cost = math.inf  # No solution may cost more.
     state_count: float = 0  # at most this many, if that is known
@@ -67,15 +68,15 @@ class Instance:
         self.goal = None if goal is None else _as_goal(goal, self.start)
         self.domain = copy.copy(domain)
         if heuristic is not None:
-            self.usual_heuristic = heuristic
+            self.default_heuristic = heuristic
         self._aim(self.domain, self.goal)
-        if is_users(domain):
+        if has_users_class(domain):
             self._given, self._as_given, self._vetted = domain, dict(vars(domain)), ""
             self.vet()
 
     def _aim(self, domain: Domain, goal: Array | None) -> None:
         """Tell a copy of a domain what only the instance knows."""
-        if is_users(domain):
+        if has_users_class(domain):
             vetting.assume_nothing_of_costs(domain)
             if self.start.dtype.kind == "i":
                 vars(domain)["entry_range"] = _entry_range(self.start)
@@ -116,7 +117,7 @@ class Instance:
         return other
 
     def has_users_rules(self) -> bool:
-        return is_users(self.domain)
+        return has_users_class(self.domain)
 
     def state_bytes(self) -> int:
         """What a state takes in a search that runs as Python."""
@@ -138,98 +139,41 @@ class Instance:
         """If that is known without a search."""
         return ""
 
+    # ---- For planning
+
+    def kind(self) -> Hashable:
+        """Instances of one kind get the same plan, so it is made only once."""
+        return id(self)
+
+    def tuned_for(self, request: Any) -> TunedMethod | None:
+        """What the method 'auto' takes, if that is a tuned method."""
+        return None
+
+    def solver_for(self, request: Any) -> Solver | None:
+        """What runs a general method, if `more_options` ask for more than the engine does."""
+        return None
+
+    # ---- For heuristics
+
     def recipe(self, source: Any, method: str = "") -> Recipe:
         """A heuristic from its name, a function, an object of a Heuristic class, or one made from others."""
-        if isinstance(source, str):
-            if source.strip() == "auto":
-                return self.recipe(self.usual_heuristic)
-            source = sources.parsed(source) or source
-        if isinstance(source, str):
-            return self.named(source.strip())
-        if isinstance(source, Described):
-            return source.recipe(self, method)
-        if isinstance(source, Heuristic):
-            name = getattr(source, "name", type(source).__name__)
-            return Recipe(name, functools.partial(self._from_class, source), on_trust=True)
-        if isinstance(source, sources.Composable) and not isinstance(source, Declared):
-            raise InputError(
-                f"{sources.name_of(source)} is a heuristic for boards. For this puzzle, see `fewest.heuristics`."
-            )
-        declared = source if isinstance(source, Declared) else sources.heuristic(source)
-        return self.function(declared)
+        return resolving.resolve(self, source, method)
 
-    def _from_class(self, source: Heuristic, job: Job, backward: bool) -> Heuristic:
-        if not backward:
-            return guarded(source, self.domain, self.start)
-        back = self.reversed_domain()
-        assert back is not None
-        if (own := source.towards(widened(self.start))) is not None:
-            return guarded(own, back, self.start)
-        if self.domain.undirected:
-            return self._if_it_turns(guarded(source, back, self.start))
-        return self._if_it_turns(FromTheStart(guarded(source, self.domain, self.start), self.start))
+    def heuristic_for(self, method: str) -> Any:
+        """What the heuristic 'auto' takes."""
+        return self.default_heuristic
 
-    def _if_it_turns(self, made: Heuristic) -> Heuristic:
-        """One that ignores its target would give the backward side the distance to the wrong end."""
-        assert self.goal is not None
-        domain, plain = in_python(self.reversed_domain()), made.plain()
-        at_start, at_goal = (plain.estimate(domain, widened(end)) for end in (self.start, self.goal))
-        return made if at_start == 0 < at_goal else Zero()
+    def own_form(self, source: Any) -> Any:
+        """The heuristic as this kind of puzzle understands it. Results and runs files know it by that."""
+        return source
 
-    def named(self, name: str) -> Recipe:
-        key, extra = name, ()
-        if name not in self.heuristics and (match := re.fullmatch(r"(.+)-(\d{1,9})|(\w+)\s*\((.*)\)", name)):
-            form, argument = (f"{match[1]}-K", int(match[2])) if match[1] else (f"{match[3]}(GROUPS)", match[4])
-            key, extra = (form, (argument,)) if form in self.heuristics else (name, ())  # type: ignore[assignment]
-        if not extra and (key.endswith(("-K", "(GROUPS)")) or key not in ("none", *self.heuristics)):
-            if key in self.heuristics:
-                raise InputError(
-                    f"Unknown heuristic {name!r}. Put a number in place of K, or pieces in place of GROUPS."
-                )
-            one_of("heuristic", name, ["none", *self.heuristics])
-        maker: Callable[..., Heuristic] = self.heuristics.get(key, lambda *_: Zero())
-
-        def make(job: Job, backward: bool) -> Heuristic:
-            made = maker(self, backward, job, *extra)
-            if not is_users(made):
-                return made
-            return guarded(made, (backward and self.reversed_domain()) or self.domain, self.start)
-
-        return Recipe(name, make, on_trust=is_users(self))
-
-    def takes_target(self, declared: Declared) -> bool:
-        """Whether a function is f(state, target), rather than f(state)."""
-        has_target = not user_code.takes(declared.function, 1)
-        if has_target and not (user_code.takes(declared.function, 2) and self.goal is not None):
-            target = (
-                ", or a state and a target" if self.goal is not None else " alone, as this puzzle has no goal state"
-            )
-            raise InputError(
-                f"The heuristic {declared.name} must take a state{target}. "
-                "If it is a search, call its first parameter `problem`."
-            )
-        return has_target
-
-    def function(self, declared: Declared) -> Recipe:
-        has_target = self.takes_target(declared)
-
-        def make(job: Job, backward: bool) -> Heuristic:
-            if backward and not has_target:
-                return Zero()
-            decoded: tuple[Callable[[Any, Any], Any], Any] = lambda _, state: self.decode(state), 0
-            view, table = self.view() or decoded
-            end = self.start if backward else self.goal
-            context = (table, view(table, end) if has_target else 0)
-            arguments = _arguments_by(view, has_target, backward and not self.domain.undirected)
-            bridge = user_code.Bridge(declared.function, declared.name, arguments, context, self.decode, declared.seed)
-            made = Function(bridge, declared.admissible, declared.consistent, self.view() is not None, backward)
-            return self._if_it_turns(made) if backward else made
-
-        return Recipe(declared.name, make, on_trust=True)
+    def own_recipe(self, source: Any, method: str) -> Recipe | None:
+        """For a form of heuristic that only this kind of puzzle takes."""
+        return None
 
     def view(self) -> tuple[Callable[[Any, Any], Any], Any] | None:
         """How a user's function sees a state: `view(table, state)`, and the table. None means `decode`, in Python."""
-        return (_as_it_is, 0) if type(self).decode is Instance.decode else None
+        return (as_it_is, 0) if type(self).decode is Instance.decode else None
 
     def unview(self) -> tuple[Callable[[Any, Any], Any], Any] | None:
         """The way back from `view`, for compiled code. It raises ValueError if it is given no state."""
@@ -245,7 +189,7 @@ class Instance:
 
     def heuristics_to_compare(self) -> list[str]:
         """What `lab.compare` takes when it is given none."""
-        return [name for name in self.heuristics if not name.endswith(("-K", "(GROUPS)"))] or [self.usual_heuristic]
+        return [name for name in self.heuristics if not name.endswith(("-K", "(GROUPS)"))] or [self.default_heuristic]
 
     def table_bytes(self, source: Any, job: Job) -> int:
         """The memory that a heuristic's tables take."""
@@ -348,21 +292,17 @@ class Instance:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class SearchResult(Result):
+class SearchResult(PuzzleResult):
     """The result of a general search. It has the fields of every `fewest.Result`, and these.
 
     Attributes:
         instance: The puzzle.
         moves: As the instance names them.
-        estimate: The heuristic's value at the start.
-        heuristic: The name of the heuristic that was used.
         path: The `states`, as the domain has them.
     """
 
     instance: Instance
     moves: tuple[Any, ...] | None = None
-    estimate: float | None = None
-    heuristic: str = ""
     path: list[Array] = field(default_factory=list, compare=False)
 
     @property
@@ -376,17 +316,19 @@ class SearchResult(Result):
 
     def to_dict(self) -> dict[str, Any]:
         moves = None if self.moves is None else [_for_json(move) for move in self.moves]
-        return super().to_dict() | {"moves": moves, "estimate": self.estimate, "heuristic": self.heuristic}
+        return super().to_dict() | {"moves": moves}
 
     def describe(self) -> list[str]:
         count = len(self.moves or ())
-        cost = f", at a cost of {in_words(self.length or 0)}" * (self.length != count)
+        cost = "" if self.length == count else f", at a cost of {in_words(self.length or 0)}"
         lines = [self.headline(counted(count, "move") + cost)]
         if self.moves:
             names = list(map(str, self.moves))
             text = (", " if any(" " in name for name in names) else " ").join(names)
             lines.append(f"Moves: {text if len(text) <= MOST_CHARACTERS else text[:MOST_CHARACTERS] + ' [...]'}")
-        return lines + [self.effort(self.heuristic, self.estimate)] * bool(self.iterations or self.expanded)
+        if self.iterations or self.expanded:
+            lines.append(self.effort())
+        return lines
 
     def _repr_html_(self) -> str:
         shown = self.path if self.instance.shows_route and self.path else [self.instance.start]
@@ -442,7 +384,7 @@ def _is_same(value: object, other: object) -> bool:
 
 
 @allocating
-def _as_it_is(table: Any, state: Array) -> Array:
+def as_it_is(table: Any, state: Array) -> Array:
     return state.astype(np.int64)
 
 
@@ -453,23 +395,7 @@ def _as_long_as(length: int, seen: Array) -> Array:
     return seen
 
 
-@functools.lru_cache(maxsize=64)
-def _arguments_by(
-    view: Callable[[Any, Array], Any], has_target: bool, from_the_start: bool
-) -> Callable[[Any, Array], tuple[Any, ...]]:
-    """The backward side needs the way from the start to a state, which may cost less than the way back."""
-    if from_the_start:
-        return lambda context, state: (context[1], view(context[0], state))
-    if has_target:
-        return lambda context, state: (view(context[0], state), context[1])
-    return lambda context, state: (view(context[0], state),)
-
-
 def _for_json(move: Any) -> Any:
-    return (
-        move
-        if isinstance(move, str | int | float) or move is None
-        else as_number(move)
-        if isinstance(move, np.generic)
-        else str(move)
-    )
+    if isinstance(move, np.generic) and not isinstance(move, str):
+        return as_number(move)
+    return move if isinstance(move, str | int | float | None) else str(move)

@@ -1,8 +1,12 @@
-"""What the registry knows of an algorithm."""
+"""What the engine knows of a method."""
 
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
+
+from fewest.core.result import Result
+from fewest.runtime.jobs import Job
 
 
 @dataclass(frozen=True)
@@ -30,3 +34,23 @@ class Method:
     complete: bool = True
     outline: str = ""
     order: Callable[[Any, Any, float], tuple[Any, ...]] | None = None
+
+
+# Called as `solver(request, count, job)`, it readies what the job's threads share for so many puzzles. It gives the
+# function that carries out one plan.
+Solver = Callable[[Any, int, Job], AbstractContextManager[Callable[[Any], Result]]]
+
+
+@dataclass(frozen=True)
+class TunedMethod:
+    """A method that is written for one kind of puzzle, whose Instance lists it in `tuned_methods`.
+
+    check      `check(instance, request)` raises InputError if it cannot serve them.
+    splits     It can share one puzzle's work over a cluster.
+    """
+
+    name: str
+    summary: str
+    check: Callable[[Any, Any], None]
+    solver: Solver
+    splits: bool = False

@@ -2,25 +2,24 @@
 
 import inspect
 import math
-import re
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from fewest.core import user_code
+from fewest.compiler import user_code
+from fewest.compiler.jit import Array
 from fewest.core.costs import as_number, less_rounding, total
-from fewest.core.enforcing import enforced
 from fewest.core.errors import FewestError, InputError
-from fewest.core.jit import Array
-from fewest.core.jobs import Job, Watch
-from fewest.core.machine import Growth, memory_share
 from fewest.core.result import Result, Status
-from fewest.core.text import located
+from fewest.core.words import located
+from fewest.runtime.jobs import Budget, Job, enforced
+from fewest.runtime.machine import Growth, memory_share
 from fewest.search import promises, verdict
 from fewest.search.guards import in_python
 from fewest.search.instance import Instance
 from fewest.search.protocol import Heuristic
-from fewest.search.settings import Settings
+from fewest.search.request import Request
+from fewest.search.sources import NO_HEURISTIC
 from fewest.search.storage.plain import widened
 from fewest.textbook import Node, PathResult, Problem, Step
 
@@ -30,12 +29,8 @@ class _LimitReached(BaseException):
 
 
 def is_search(function: Any) -> bool:
-    """Whether a function is a search, not a heuristic: its first parameter is called `problem`, or is used as one."""
-    first = next(iter(inspect.signature(function).parameters), "") if inspect.isfunction(function) else ""
-    try:
-        return first == "problem" or bool(first and re.search(rf"\b{first}\.successors\b", inspect.getsource(function)))
-    except OSError:
-        return False
+    """Whether a function is a search, not a heuristic: its first parameter is called `problem`."""
+    return inspect.isfunction(function) and next(iter(inspect.signature(function).parameters), "") == "problem"
 
 
 def as_function(instance: Instance, heuristic: Heuristic) -> Callable[[Any], Any]:
@@ -44,15 +39,15 @@ def as_function(instance: Instance, heuristic: Heuristic) -> Callable[[Any], Any
     return lambda state: as_number(plain.estimate(domain, widened(instance.encode(state))))
 
 
-def solve(instance: Instance, function: Callable[..., Any], settings: Settings, job: Job, at_once: int = 1) -> Result:
+def solve(instance: Instance, function: Callable[..., Any], request: Request, job: Job, at_once: int = 1) -> Result:
     """A call of `problem.successors` counts as an expansion."""
     name, is_informed = user_code.name_of(function), user_code.takes(function, 2)
     if not is_informed and not user_code.takes(function, 1):
         raise InputError(f"The search {name} must take a problem, or a problem and a heuristic.")
-    recipe = instance.recipe(settings.heuristic) if is_informed else instance.named("none")
-    problem, heuristic, generated = instance.problem(), recipe.make(job.within(settings.memory_limit), False), 0
+    recipe = instance.recipe(request.heuristic) if is_informed else NO_HEURISTIC
+    problem, heuristic, generated = instance.problem(), recipe.make(job.within(request.memory_limit), False), 0
     estimate_of, has_floats = as_function(instance, heuristic), False
-    growth = Growth(at_once * (settings.memory_limit or min(instance.usual_memory, memory_share(at_once))))
+    growth = Growth(at_once * (request.memory_limit or min(instance.default_memory, memory_share(at_once))))
 
     def h(state: Any) -> Any:
         nonlocal has_floats
@@ -62,23 +57,24 @@ def solve(instance: Instance, function: Callable[..., Any], settings: Settings, 
 
     def successors(state: Any) -> list[tuple[Any, Any, float]]:
         nonlocal generated
-        if watch.expired() or growth.is_too_much():
+        if budget.expired() or growth.is_too_much():
             raise _LimitReached
         edges = list(problem.successors(state))
-        watch.nodes, generated = watch.nodes + 1, generated + len(edges)
+        budget.nodes, generated = budget.nodes + 1, generated + len(edges)
         return edges
 
-    estimate, watch = h(problem.start), Watch(job, settings.time_limit, 1, settings.node_limit)
+    estimate, budget = h(problem.start), Budget(job, request.time_limit, 1, request.node_limit)
     ending: Status = "incomplete"
     actions, claims_proof = None, False
     try:
-        with job.stage("Searching") as stage, enforced(watch, _LimitReached):
-            stage.detail = watch.pace
-            answer = function(Problem(problem.start, problem.is_goal, successors), *[h] * is_informed)
+        with job.stage("Searching") as stage, enforced(budget, _LimitReached):
+            stage.detail = budget.pace
+            counted = Problem(problem.start, problem.is_goal, successors)
+            answer = function(counted, h) if is_informed else function(counted)
             actions, claims_proof = _read(answer, name)
     except _LimitReached:
         job.check()
-        ending = watch.limit_reached() if watch.expired() else "out-of-memory"
+        ending = budget.limit_reached() if budget.expired() else "out-of-memory"
     except FewestError:
         raise
     except Exception as error:
@@ -89,7 +85,7 @@ def solve(instance: Instance, function: Callable[..., Any], settings: Settings, 
         raise InputError(
             f"The search {name} raised {error!r}" + (f" in the line: {lines[-1]}" if lines else ".")
         ) from error
-    seconds = watch.seconds()
+    seconds = budget.seconds()
 
     moves, path = (None, []) if actions is None else _replayed(instance, actions, name)
     costs = verdict.step_costs(instance, moves or [], path)
@@ -110,7 +106,7 @@ def solve(instance: Instance, function: Callable[..., Any], settings: Settings, 
         heuristic=recipe.name,
         estimate=estimate,
         seconds=seconds,
-        expanded=watch.nodes,
+        expanded=budget.nodes,
         generated=generated,
     )
     return promises.retracted(result, instance, evidence) if evidence else result

@@ -7,14 +7,14 @@ form a *stratum*. Follow only a few of each, drawn at random, and let them stand
 import math
 import numbers
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
-from fewest.core import jobs
+from fewest.compiler.jit import Array
 from fewest.core.errors import InputError, whole_number
-from fewest.core.jit import Array
-from fewest.core.jobs import Job
+from fewest.runtime import jobs
+from fewest.runtime.jobs import Job
 from fewest.search.evaluating import Evaluation
 from fewest.search.instance import Instance, instance_of
 from fewest.search.protocol import NONE, Cost, Domain, Heuristic
@@ -66,34 +66,56 @@ def predict(
         domain = instance.tree_domain() if pruning else instance.domain
         evaluation = Evaluation(instance, recipe.make(job, False), domain)
         with job.stage("Sampling"):
-            return {bound: _sample(instance, evaluation, float(bound), most, rng, job) for bound in wanted}
+            return {bound: sample(_Layers(instance, evaluation, float(bound), job), most, rng) for bound in wanted}
 
     return jobs.run(work, threads=1, progress=progress)
 
 
-def thinned(strata: Array, weights: Array, most: int, rng: np.random.Generator) -> tuple[Array, Array]:
-    """About `most` nodes of each stratum. One that stays with probability p has its weight divided by p."""
-    crowded = np.bincount(strata)[strata] > most
-    chance = np.where(crowded, np.minimum(most * weights / np.bincount(strata, weights)[strata], 1), 1)
-    chosen = np.flatnonzero(rng.random(len(strata)) < chance)
-    return chosen, weights[chosen] / chance[chosen]
+class Layers(Protocol):
+    """The tree under one bound, a layer at a time. The first layer is the root, if that is within the bound."""
+
+    def __len__(self) -> int: ...
+
+    def descend(self) -> tuple[Array, Array]:
+        """Go on to the children that are within the bound. Gives each one's parent's row, and its stratum."""
+
+    def keep(self, rows: Array) -> None: ...
 
 
-def _sample(
-    instance: Instance, evaluation: Evaluation, bound: float, most: int, rng: np.random.Generator, job: Job
-) -> float:
-    states, nodes = instance.start[None].copy(), np.array([(NONE, NONE, 0, 0)], _NODE)
-    weights, total = np.ones(int(evaluation.values(states, job)[0] <= bound)), 0.0
-    above: list[tuple[Array, Array]] = []  # each earlier layer's states and parents
+def sample(layers: Layers, most: int, rng: np.random.Generator) -> float:
+    """About `most` nodes of each stratum stay. One that stays with probability p has its weight divided by p."""
+    weights, total = np.ones(len(layers)), 0.0
     while len(weights):
         total += weights.sum()
-        if instance.checks_cycles:
-            above.append((states, nodes["parent"]))
-        states, nodes = _children(evaluation, states, nodes, bound, job)
-        new = np.flatnonzero(~_are_on_their_path(states, nodes["parent"], above))
-        chosen, weights = thinned(_strata(nodes[new], bound), weights[nodes["parent"][new]], most, rng)
-        states, nodes = states[new[chosen]], nodes[new[chosen]]
+        parents, strata = layers.descend()
+        weights = weights[parents]
+        crowded = np.bincount(strata)[strata] > most
+        chance = np.where(crowded, np.minimum(most * weights / np.bincount(strata, weights)[strata], 1), 1)
+        chosen = np.flatnonzero(rng.random(len(strata)) < chance)
+        weights = weights[chosen] / chance[chosen]
+        layers.keep(chosen)
     return float(total)
+
+
+class _Layers:
+    def __init__(self, instance: Instance, evaluation: Evaluation, bound: float, job: Job) -> None:
+        self._evaluation, self._bound, self._job, self._checks_cycles = evaluation, bound, job, instance.checks_cycles
+        self._states, self._nodes = instance.start[None].copy(), np.array([(NONE, NONE, 0, 0)], _NODE)
+        self._above: list[tuple[Array, Array]] = []  # each earlier layer's states and parents
+        self.keep(evaluation.values(self._states, job) <= bound)
+
+    def __len__(self) -> int:
+        return len(self._states)
+
+    def descend(self) -> tuple[Array, Array]:
+        if self._checks_cycles:
+            self._above.append((self._states, self._nodes["parent"]))
+        self._states, self._nodes = _children(self._evaluation, self._states, self._nodes, self._bound, self._job)
+        self.keep(~_are_on_their_path(self._states, self._nodes["parent"], self._above))
+        return self._nodes["parent"], _strata(self._nodes, self._bound)
+
+    def keep(self, rows: Array) -> None:
+        self._states, self._nodes = self._states[rows], self._nodes[rows]
 
 
 def _children(evaluation: Evaluation, states: Array, nodes: Array, bound: float, job: Job) -> tuple[Array, Array]:

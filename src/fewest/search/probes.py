@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from fewest.compiler.fingerprints import fingerprint
+from fewest.compiler.jit import Array
 from fewest.core.costs import as_number
 from fewest.core.errors import InputError
-from fewest.core.fingerprints import fingerprint
-from fewest.core.jit import Array
-from fewest.core.jobs import Job
+from fewest.runtime.jobs import Job
 from fewest.search.edges import affordable, edges_from
 from fewest.search.guards import in_python
 from fewest.search.instance import Instance

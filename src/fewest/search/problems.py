@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
+from fewest.compiler.jit import Array
+from fewest.compiler.user_code import raised
 from fewest.core.costs import as_number
 from fewest.core.errors import InputError
-from fewest.core.jit import Array
-from fewest.core.user_code import raised
 from fewest.search.instance import Instance, instance_of
 from fewest.search.protocol import NONE, Cost, Domain
 from fewest.textbook import Problem

@@ -14,12 +14,12 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
+from fewest.compiler.fingerprints import fingerprint
+from fewest.compiler.jit import Array
 from fewest.core.costs import as_number, exceeds, in_words
 from fewest.core.errors import InputError
-from fewest.core.fingerprints import fingerprint
-from fewest.core.jit import Array
-from fewest.core.jobs import Job
 from fewest.core.result import Result, status_of
+from fewest.runtime.jobs import Job
 from fewest.search.edges import edges_near
 from fewest.search.guards import in_python
 from fewest.search.instance import Instance, instance_of

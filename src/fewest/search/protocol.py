@@ -9,8 +9,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from fewest.core.compilable import Compilable, Switch, switch
-from fewest.core.jit import Array, same_entries
+from fewest.compiler.compilable import Compilable, Switch, switch
+from fewest.compiler.jit import Array, same_entries
 
 NONE = -1
 """No move, or no node."""

@@ -7,19 +7,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from fewest.core import user_code
-from fewest.core.compilable import call_compiled, has_users_code
+from fewest.compiler import user_code
+from fewest.compiler.compilable import call_compiled, has_users_code
+from fewest.compiler.jit import COMPILER_IS_OFF
 from fewest.core.costs import in_words
 from fewest.core.errors import FewestError, InputError, TooLargeError
-from fewest.core.jit import COMPILER_IS_OFF
-from fewest.core.jobs import Job, Pace, Watch
-from fewest.core.machine import memory_share, require_memory
 from fewest.core.result import Status
-from fewest.core.text import counted
+from fewest.core.words import counted
+from fewest.runtime.jobs import Budget, Job, Pace
+from fewest.runtime.machine import memory_share, require_memory
 from fewest.search.estimates import Zero
 from fewest.search.instance import Instance
+from fewest.search.planning import choose
 from fewest.search.protocol import BadMove, Heuristic, NoEstimate
-from fewest.search.settings import Settings
+from fewest.search.request import Request
+from fewest.search.sources import is_auto
 from fewest.search.storage.log import Log
 from fewest.search.storage.plain import PlainLog
 from fewest.search.workspace import Mode, Workspace
@@ -31,32 +33,32 @@ class Run:
     """After `finish`, `stopped_by` names the limit that ended it, or is None if the algorithm came to its end."""
 
     def __init__(
-        self, instance: Instance, settings: Settings, job: Job, at_once: int = 1, log: Log | None = None
+        self, instance: Instance, request: Request, job: Job, at_once: int = 1, log: Log | None = None
     ) -> None:
         """It shares the memory with other runs if `at_once` is more than 1. A `log` is for tracing."""
-        self.instance, self.settings, self.job, self._at_once = instance, settings, job, at_once
-        self.method, self.recipe = settings.plan(instance)
+        self.instance, self.request, self.job, self._at_once = instance, request, job, at_once
+        self.method, self.recipe = choose(instance, request)
         self.stopped_by: Status | None = None
         self._heuristics, table_bytes = self._within_the_limit()
-        limit = settings.memory_limit
-        self.memory = limit - table_bytes if limit else min(instance.usual_memory, memory_share(at_once))  # for nodes
+        limit = request.memory_limit
+        self.memory = limit - table_bytes if limit else min(instance.default_memory, memory_share(at_once))  # for nodes
         require_memory(self.memory * at_once, "A search at this memory limit", "Lower the limit.")
-        compiled = settings.compiled and instance.compiles and not (settings.is_exact or COMPILER_IS_OFF)
+        compiled = request.compiled and instance.compiles and not (request.is_exact or COMPILER_IS_OFF)
         with job.stage("Compiling the search"):
             self._steps = self._begin(compiled, log)
-        self.watch = Watch(job, settings.time_limit, 1, settings.node_limit)
+        self.budget = Budget(job, request.time_limit, 1, request.node_limit)
         self.seconds = 0.0
         self.improvements: list[tuple[float, float, float]] = []  # the seconds, the best cost and the bound
 
     def again(self, **changes: Any) -> "Run":
-        """The same search with other settings, in the time that is left."""
-        settings = dataclasses.replace(self.settings, time_limit=self.settings.time_limit - self.seconds, **changes)
-        return Run(self.instance, settings, self.job, self._at_once)
+        """The same search with another request, in the time that is left."""
+        request = dataclasses.replace(self.request, time_limit=self.request.time_limit - self.seconds, **changes)
+        return Run(self.instance, request, self.job, self._at_once)
 
     def _within_the_limit(self) -> tuple[list[Heuristic], int]:
         """A heuristic for each side, and their tables' bytes. Those that 'auto' chooses leave half for the nodes."""
-        limit = self.settings.memory_limit
-        if limit and self.settings.has_usual_heuristic and self.method.informed:
+        limit = self.request.memory_limit
+        if limit and is_auto(self.request.heuristic) and self.method.informed:
             for smaller in self.instance.smaller_heuristics():
                 with suppress(TooLargeError):
                     return self._made(limit // 2 + 1)
@@ -67,7 +69,7 @@ class Run:
         job = self.job.within(limit)
         made = [self.recipe.make(job, False)]
         if self.method.both_ends:
-            made.append(self.recipe.make(job, True) if self.settings.estimates_back else Zero())
+            made.append(self.recipe.make(job, True) if self.request.estimates_back else Zero())
         return made, sum(job.tables.values())
 
     @property
@@ -88,24 +90,24 @@ class Run:
 
     def slices(self) -> Iterator[None]:
         """Yields whenever the algorithm pauses."""
-        tally, watch, pace = self.tally, self.watch, Pace(16 if self.work.compiled else 1)
+        tally, budget, pace = self.tally, self.budget, Pace(16 if self.work.compiled else 1)
         try:
             while not self.stopped_by:
-                began, tally.pause_at = time.perf_counter(), watch.nodes + watch.budget(pace.nodes)
+                began, tally.pause_at = time.perf_counter(), budget.nodes + budget.next_slice(pace.nodes)
                 has_ended = next(self._steps, None) is None
-                watch.nodes = int(tally.expanded)
+                budget.nodes = int(tally.expanded)
                 if (
-                    self.settings.anytime
+                    self.request.anytime
                     and tally.best < math.inf
                     and (tally.best, tally.bound) not in [last[1:] for last in self.improvements[-1:]]
                 ):
-                    self.improvements.append((watch.seconds(), tally.best, tally.bound))
+                    self.improvements.append((budget.seconds(), tally.best, tally.bound))
                 if has_ended or (self.is_proving and tally.bound > self.instance.ceiling * self.work.bound_overshoots):
                     return
                 pace.adjust(time.perf_counter() - began, most=1 << 20)
                 yield
-                if watch.expired():
-                    self.stopped_by = watch.limit_reached()
+                if budget.expired():
+                    self.stopped_by = budget.limit_reached()
                 elif self.work.is_overfull():
                     self.stopped_by = "out-of-memory"
         except MemoryError:
@@ -115,16 +117,16 @@ class Run:
                 raise
             raise user_code.failure() or self._explain(error) from None
         finally:
-            self.seconds = watch.seconds()
+            self.seconds = budget.seconds()
 
     def _begin(self, compiled: bool, log: Log | None) -> Iterator[int]:
         instance, method, memory = self.instance, self.method, self.memory
-        mode: Mode = "compiled" if compiled else "exact" if self.settings.is_exact else "plain"
+        mode: Mode = "compiled" if compiled else "exact" if self.request.is_exact else "plain"
         while True:
             own_log = log or (Log if compiled else PlainLog)(instance.domain, instance.ceiling)
             self.work = Workspace(instance, self._heuristics, self.recipe.on_trust, memory, mode, own_log, self.job)
             try:
-                arguments = method.arguments(self.work, **self.settings.options_for(method))
+                arguments = method.arguments(self.work, **self.request.options_for(method))
                 break
             except MemoryError:  # Under `ulimit -v`, reserving addresses counts although they are never used.
                 if (memory := memory // 2) < 1 << 20:
@@ -145,7 +147,7 @@ class Run:
         """Compiled code cannot say where it failed. The same search in Python fails at the same place, and can."""
         if not (name := has_users_code(self._arguments)):
             return error
-        again = dataclasses.replace(self.settings, compiled=False, time_limit=REPLAY_SECONDS, node_limit=math.inf)
+        again = dataclasses.replace(self.request, compiled=False, time_limit=REPLAY_SECONDS, node_limit=math.inf)
         try:
             Run(self.instance, again, self.job).finish()
         except InputError as explained:
@@ -160,4 +162,4 @@ class Run:
 
     def _describe(self) -> str:
         best = f"; best {in_words(self.tally.best)}" if self.tally.best < math.inf else ""
-        return f"bound {in_words(max(self.tally.bound, 0))}, {self.watch.pace()}{best}"
+        return f"bound {in_words(max(self.tally.bound, 0))}, {self.budget.pace()}{best}"

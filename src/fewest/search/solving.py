@@ -1,21 +1,24 @@
-"""Solving any puzzle with any method."""
+"""Solving any puzzle with any method: a request, a plan for each puzzle, and a result for each plan."""
 
+import dataclasses
 import functools
+from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
-from fewest.core import batches, cluster
 from fewest.core.errors import InputError
-from fewest.core.jobs import Job
-from fewest.core.machine import thread_count
 from fewest.core.result import Result
+from fewest.runtime import cluster, jobs
+from fewest.runtime.jobs import Job
 from fewest.search import own_search, verdict
-from fewest.search.instance import Instance, instance_of
+from fewest.search.instance import Instance
+from fewest.search.planning import Plan, plan
 from fewest.search.promises import believed_together
-from fewest.search.registry import specialist_for
+from fewest.search.request import Request
 from fewest.search.running import Run
-from fewest.search.settings import Settings
+
+Numbered = Generator[tuple[int, Result], None, None]  # results as they end, each with its plan's index
 
 
 def solve(
@@ -59,8 +62,8 @@ def solve(
         A Result with `status`, `length`, `lower_bound`, `moves`, `expanded`, `generated` and `reopened`.
     """
     limits = {"time_limit": time_limit, "node_limit": node_limit, "memory_limit": memory_limit}
-    [result] = results(
-        [puzzle], "Solving", progress, method=method, heuristic=heuristic, weight=weight, **limits, **options
+    [result] = solve_all(
+        [puzzle], progress=progress, method=method, heuristic=heuristic, weight=weight, **limits | options
     )
     return result
 
@@ -79,46 +82,86 @@ def solve_all(puzzles: Iterable[Any], *, progress: bool = True, **options: Any) 
     if isinstance(puzzles, str) or not isinstance(puzzles, Iterable):
         raise InputError("Expected a list of puzzles. For one, use search.solve.")
     listed = list(puzzles)
-    return believed_together(list(results(listed, "Solving", progress, **options)), listed)
+    return believed_together(list(results(listed, Request.checked(**options), "Solving", progress)), listed)
 
 
-def results(puzzles: list[Any], label: str, progress: bool, **options: Any) -> Generator[Result, None, None]:
-    """Checks the options at once, and solves the puzzles as their results are asked for."""
-    return batches.in_order(as_they_end(puzzles, label, progress, **options))
+def results(puzzles: Iterable[Any], request: Request, label: str, progress: bool) -> Generator[Any, None, None]:
+    """Plans at once, and solves the puzzles as their results are asked for, in order."""
+    return _in_order(run(plan(puzzles, request), request, label, progress))
 
 
-def as_they_end(puzzles: list[Any], label: str, progress: bool, **options: Any) -> batches.Numbered[Result]:
-    """As `results`, with each puzzle's index, and without waiting for those before it."""
-    if puzzles and (specialist := specialist_for(puzzles[0])) and all(isinstance(p, specialist.fits) for p in puzzles):
-        return specialist.results(puzzles, label, progress, **options)
-    threads, client = thread_count(options.pop("threads", None)), cluster.check_client(options.pop("client", None))
-    options.pop("threads_per_board", None)
-    settings, instances = Settings.checked(**options), [instance_of(puzzle) for puzzle in puzzles]
-    for instance in instances:
-        settings.check_fit(instance)
-    solver = functools.partial(_solver, settings, len(instances))
-    return batches.solve_each(
-        solver, instances, threads=threads, progress=progress, label=label, client=client, anytime=settings.anytime
-    )
+def run(plans: list[Plan], request: Request, label: str, progress: bool) -> Numbered:
+    """A thread takes a plan, and one that finds none left may help with another's. With a client, workers do.
 
+    Anytime searches run one after another, each with all the threads, and Ctrl-C ends them with their best.
+    """
+    client = request.client if _travel(plans, request) else None
 
-def method_for(puzzle: Any, **options: Any) -> str:
-    """The name of the method that these options of `solve` come to, if they name none."""
-    if specialist := specialist_for(puzzle):
-        return specialist.method_for(puzzle, **options)
-    own = {name: value for name, value in options.items() if name not in ("threads", "threads_per_board", "client")}
-    return Settings.checked(**own).plan(instance_of(puzzle))[0].name
+    def work(job: Job, emit: Callable[[tuple[int, Result]], None]) -> None:
+        def finish(index: int, result: Result) -> None:
+            emit((index, result))
+            stage.done += 1
 
+        with job.stage(label, total=len(plans) if len(plans) > 1 else None) as stage:
+            if client:
+                alone = dataclasses.replace(request, client=None, threads=1, threads_each=1)
+                instances = [each.instance for each in plans]
+                for index, result in cluster.spread_each(client, functools.partial(_on_worker, alone), instances, job):
+                    finish(index, result)
+                return
+            at_once = 1 if request.anytime else min(request.threads, len(plans))
+            with solver_of(plans, request, job) as solve_one:
+                job.share(range(len(plans)), lambda i: finish(i, solve_one(plans[i])), at_once or 1, at_once < 2)
 
-def solve_instance(instance: Instance, settings: Settings, job: Job, at_once: int = 1) -> Result:
-    """On a worker thread, which shares the memory with others if `at_once` is more than 1."""
-    if reason := instance.why_unsolvable():
-        return verdict.conclude(instance, None, [], None, 0, "unsolvable", note=reason)
-    if callable(settings.method):
-        return own_search.solve(instance, settings.method, settings, job, at_once)
-    return verdict.result_of(Run(instance, settings, job, at_once).finish())
+    return jobs.stream(work, threads=request.threads, progress=progress, anytime=request.anytime and not client)
 
 
 @contextmanager
-def _solver(settings: Settings, count: int, job: Job) -> Iterator[Callable[[Instance], Result]]:
-    yield functools.partial(solve_instance, settings=settings, job=job, at_once=min(job.threads, count))
+def solver_of(plans: list[Plan], request: Request, job: Job) -> Iterator[Callable[[Plan], Any]]:
+    """What carries out any of these plans, on a thread of the job."""
+    at_once = min(job.threads, len(plans))
+    with ExitStack() as stack:
+        counts = Counter(each.solver for each in plans if each.solver)
+        ready = {solver: stack.enter_context(solver(request, count, job)) for solver, count in counts.items()}
+
+        def solve_one(each: Plan) -> Result:
+            return ready[each.solver](each) if each.solver else solve_instance(each.instance, request, job, at_once)
+
+        yield solve_one
+
+
+def solve_in(job: Job, puzzles: list[Any], **options: Any) -> list[Any]:
+    """As `solve_all`, for work that is in a job already."""
+    request = Request.checked(**options)
+    with solver_of(plans := plan(puzzles, request), request, job) as solve_one:
+        return job.map(solve_one, plans)
+
+
+def solve_instance(instance: Instance, request: Request, job: Job, at_once: int = 1) -> Result:
+    """On a worker thread, which shares the memory with others if `at_once` is more than 1."""
+    if reason := instance.why_unsolvable():
+        return verdict.conclude(instance, None, [], None, 0, "unsolvable", note=reason)
+    if callable(request.method):
+        return own_search.solve(instance, request.method, request, job, at_once)
+    return verdict.result_of(Run(instance, request, job, at_once).finish())
+
+
+def _travel(plans: list[Plan], request: Request) -> bool:
+    """Whether whole puzzles go to a cluster. A checkpoint and the references are files on this machine."""
+    if request.more.get("checkpoint") or request.more.get("references", False) is not False:
+        return False
+    return len(plans) != 1 or not getattr(plans[0].method, "splits", False)
+
+
+def _on_worker(request: Request, instances: list[Instance]) -> list[Result]:
+    return list(results(instances, request, "", False))
+
+
+def _in_order(finished: Numbered) -> Generator[Result, None, None]:
+    waiting, due = {}, 0
+    with closing(finished):
+        for index, result in finished:
+            waiting[index] = result
+            while due in waiting:
+                yield waiting.pop(due)
+                due += 1

@@ -1,5 +1,10 @@
-"""What a user gives as `heuristic=`, before there is a puzzle: a declared function, or one made from others."""
+"""What a user gives as `heuristic=`, before there is a puzzle: a declared function, or one made from others.
 
+resolving.py turns any of these into a Recipe for one puzzle.
+"""
+
+import functools
+import importlib
 import numbers
 import re
 from abc import ABC, abstractmethod
@@ -7,11 +12,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
-from fewest.core import chance, surroundings, user_code
+from fewest.compiler import chance, closures, user_code
 from fewest.core.costs import as_number
 from fewest.core.errors import InputError
-from fewest.core.jobs import Job
-from fewest.core.text import quoted, split_outside_brackets
+from fewest.core.words import quoted, split_outside_brackets
+from fewest.runtime.jobs import Job
 from fewest.search import combining
 from fewest.search.estimates import Zero
 from fewest.search.protocol import Heuristic
@@ -25,6 +30,9 @@ class Recipe(NamedTuple):
     name: str
     make: Callable[[Job, bool], Heuristic]  # for the way to the goal; or if True, for the way from the start
     on_trust: bool = False  # Its promises are a user's word.
+
+
+NO_HEURISTIC = Recipe("none", lambda job, backward: Zero())
 
 
 class Composable:
@@ -57,15 +65,50 @@ class Described(Composable, ABC):
     """A heuristic that is made from others, or from data, once the puzzle is known."""
 
     name: str
-    usual_method: ClassVar[str | None] = None  # in place of the puzzle's own
+    default_method: ClassVar[str | None] = None  # in place of the puzzle's own
     takes_batches: ClassVar[bool] = False
 
     @abstractmethod
     def recipe(self, instance: Any, method: str) -> Recipe:
         """Raises InputError if it does not fit the instance."""
 
+    def with_parts(self, change: Callable[[Any], Any]) -> "Described":
+        """The same, made from other forms of its parts."""
+        return self
+
     def __call__(self, *arguments: Any) -> Any:
         raise InputError(f"To call {self.name}, make it a function of a state: heuristics.function(it, on=puzzle).")
+
+
+class AlsoForBoards(Described):
+    """Without a puzzle, it stands for its form on boards, which can be called as `f(tiles, goal, width)`."""
+
+    @functools.cached_property
+    def _on_boards(self) -> Any:
+        return tiles_package().heuristic(self)
+
+    @property
+    def admissible(self) -> bool:
+        return bool(self._for_the_kernels().admissible)
+
+    @property
+    def consistent(self) -> bool:
+        return bool(self._for_the_kernels().consistent)
+
+    def __call__(self, *arguments: Any) -> Any:
+        if len(arguments) != 3 or isinstance(self._on_boards, Described):
+            return super().__call__(*arguments)
+        return self._on_boards(*arguments)
+
+    def _for_the_kernels(self) -> Any:
+        if isinstance(self._on_boards, Described):
+            raise AttributeError(f"What {self.name} promises depends on the puzzle. Ask lab.check_heuristic.")
+        return self._on_boards
+
+
+def tiles_package() -> Any:
+    """`tiles` builds on the engine. So it is imported only here, for a call that names no puzzle and means boards."""
+    return importlib.import_module("fewest.tiles")
 
 
 @dataclass(frozen=True, repr=False)
@@ -82,15 +125,19 @@ class Declared(Composable):
         return self.function(*arguments)
 
     def for_compiled_code(self) -> Any:
-        return surroundings.compiled(self.function)
+        return closures.compiled(self.function)
 
 
 @dataclass(frozen=True, repr=False)
-class Combination(Described):
+class Combination(AlsoForBoards):
     name: str
     rule: str
     parts: tuple[Any, ...]
     setting: Any = None  # a sum's promise, a multiple's factor, or the seed
+
+    def with_parts(self, change: Callable[[Any], Any]) -> Described:
+        parts = tuple(map(change, self.parts))
+        return Combination(self.name.replace(_names(self.parts), _names(parts)), self.rule, parts, self.setting)
 
     def recipe(self, instance: Any, method: str) -> Recipe:
         recipes = [instance.recipe(part, method) for part in self.parts]
@@ -215,15 +262,19 @@ def parsed(text: str) -> Described | None:
         raise InputError(f"{quoted(text)} is a file's name. heuristics.load gives the learned heuristic in it.")
     if text.count("(") != text.count(")") or text.count("(") + text.count("*") > MOST_BRACKETS:
         raise InputError(f"The brackets in the heuristic {quoted(text)} do not match.")
-    if match := re.fullmatch(r"\s*(max|sum|random)\s*\((.+)\)\s*", text):
+    if match := re.fullmatch(r"\s*(max|sum|random)\s*\((.+)\)\s*", text, re.IGNORECASE):
         parts = [part.strip() for part in split_outside_brackets(match[2])]
-        combine: Any = {"max": maximum, "sum": total, "random": at_random}[match[1]]
+        combine: Any = {"max": maximum, "sum": total, "random": at_random}[match[1].lower()]
         return combine(*parts)  # type: ignore[no-any-return]
     if match := re.fullmatch(r"\s*(\d*\.?\d+)\s*\*(.+)", text):
         return scaled(match[2].strip(), float(match[1]))
     if match := re.fullmatch(r"(.+)\*\s*(\d*\.?\d+)\s*", text):
         return scaled(match[1].strip(), float(match[2]))
     return None
+
+
+def is_auto(source: object) -> bool:
+    return isinstance(source, str) and source.strip().lower() == "auto"
 
 
 def name_of(source: Any) -> str:

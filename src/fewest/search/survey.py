@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core import jobs
+from fewest.compiler.jit import Array
 from fewest.core.errors import InputError, TooLargeError
-from fewest.core.jit import Array
-from fewest.core.jobs import Job
-from fewest.core.machine import show_bytes
+from fewest.runtime import jobs
+from fewest.runtime.jobs import Job
+from fewest.runtime.machine import show_bytes
 from fewest.search.guards import Around, in_kernel, in_python
 from fewest.search.instance import Instance, instance_of
+from fewest.search.request import Request
 from fewest.search.running import Run
-from fewest.search.settings import Settings
 from fewest.search.storage.graph import Graph
 
 
@@ -35,9 +35,9 @@ def survey(instance: Instance, job: Job, *, backward: bool = False, **options: A
     domain = instance.reversed_domain() if backward else instance.domain
     if domain is None:
         raise InputError("This needs a reversible domain: one goal state, and moves that can be followed backwards.")
-    endless, settings = copy.copy(instance), Settings.checked(**options)
+    endless, request = copy.copy(instance), Request.checked(**options)
     endless.domain, endless.start = Endless(domain), instance.goal if backward else instance.start  # type: ignore[assignment]
-    run = Run(endless, settings, job).finish()
+    run = Run(endless, request, job).finish()
     return run, run.work.store  # type: ignore[return-value]
 
 

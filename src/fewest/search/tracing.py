@@ -5,16 +5,16 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
+from fewest.compiler.jit import Array
 from fewest.core.costs import as_number
-from fewest.core.jit import Array
-from fewest.core.jobs import Job
 from fewest.core.result import Result
+from fewest.runtime.jobs import Job
 from fewest.search import verdict
 from fewest.search.guards import in_python
 from fewest.search.instance import Instance, instance_of
 from fewest.search.protocol import Cost
+from fewest.search.request import Request
 from fewest.search.running import Run
-from fewest.search.settings import Settings
 from fewest.search.storage.graph import FORWARD
 from fewest.search.storage.plain import PlainLog
 
@@ -82,10 +82,10 @@ class _Tracer(PlainLog):
 class Trace(Iterator[Event]):
     """The events of one search, as they are asked for. When they end, `result` is what `solve` would return."""
 
-    def __init__(self, instance: Instance, settings: Settings, job: Job) -> None:
+    def __init__(self, instance: Instance, request: Request, job: Job) -> None:
         self.result: Result | None = None
         self._log = _Tracer(instance)
-        self.run = Run(instance, dataclasses.replace(settings, compiled=False), job, log=self._log)
+        self.run = Run(instance, dataclasses.replace(request, compiled=False), job, log=self._log)
         self._events = self._taken(self.run)
 
     def __next__(self) -> Event:
@@ -115,4 +115,4 @@ def trace(puzzle: Any, **options: Any) -> Trace:
     Returns:
         An iterator of Events. When they end, its `result` is what `solve` would return.
     """
-    return Trace(instance_of(puzzle), Settings.checked(**options), Job(1))
+    return Trace(instance_of(puzzle), Request.checked(**options), Job(1))

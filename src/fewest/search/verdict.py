@@ -5,12 +5,12 @@ import math
 from fractions import Fraction
 from typing import Any
 
+from fewest.compiler.jit import Array
 from fewest.core.costs import EXACT_BELOW, as_number, in_words, less_rounding, total
 from fewest.core.errors import InputError
-from fewest.core.jit import Array
-from fewest.core.machine import show_bytes
 from fewest.core.result import Improvement, Iteration, Result, Status, status_of
-from fewest.core.text import counted
+from fewest.core.words import counted
+from fewest.runtime.machine import show_bytes
 from fewest.search.edges import edges_from
 from fewest.search.estimates import Zero
 from fewest.search.guards import in_python
@@ -49,7 +49,7 @@ def result_of(run: Run) -> Result:
     bound = max(instance.floor, _proved_bound(run))
     if length is not None and tally.best - bound <= run.work.log.slack:
         bound = length
-    if run.settings.is_exact or not EXACT_BELOW <= bound < math.inf:
+    if run.request.is_exact or not EXACT_BELOW <= bound < math.inf:
         return _result(run, moves, path, length, bound)
     rounded = _result(run, moves, path, length, less_rounding(bound), "Sums this large were rounded.")
     return rounded if run.stopped_by or bound != length else _better(run.again(is_exact=True), rounded)
@@ -78,8 +78,8 @@ def _result(run: Run, moves: list[int] | None, path: list[Array], length: Cost, 
         note = "The search left out some states, and found no way through the rest."
     elif status == "node-limit":
         note = f"The limit of {counted(int(tally.expanded), 'expansion')} was reached."
-    if status and length is not None and "weight" in run.settings.options and run.method.name != "ara-star":
-        note = f"{note} {unmet_weight(run.settings.options['weight'], length, bound)}".strip()
+    if status and length is not None and "weight" in run.request.options and run.method.name != "ara-star":
+        note = f"{note} {unmet_weight(run.request.options['weight'], length, bound)}".strip()
 
     counts = {name: int(getattr(tally, name)) for name in ("expanded", "generated", "reopened")}
     return conclude(
@@ -91,7 +91,7 @@ def _result(run: Run, moves: list[int] | None, path: list[Array], length: Cost, 
         status or "incomplete",
         doubt,
         note,
-        method=run.method.name if run.settings.method == "auto" else run.settings.method,
+        method=run.method.name,
         heuristic=run.recipe.name,
         estimate=_first_estimate(run),
         seconds=run.seconds,
@@ -142,7 +142,7 @@ def step_costs(instance: Instance, moves: list[int], path: list[Array]) -> list[
 def _check_rules(run: Run, moves: list[int], path: list[Array], length: Cost) -> None:
     """Raise InputError if a user's domain is not what the search took it for."""
     instance, domain = run.instance, in_python(run.instance.domain)
-    if run.method.both_ends or run.settings.options.get("bpmx"):
+    if run.method.both_ends or run.request.options.get("bpmx"):
         states = [*path, *_spread_over(run.work.store)]
         check_reversal(instance.domain, instance.reversed_domain(), states, MOVES_REVERSED)
     if run.work.compiled:
@@ -234,7 +234,7 @@ def _move_between(instance: Instance, state: Array, after: Array) -> int:
 
 def _history(run: Run, length: Cost, bound: Cost) -> tuple[Improvement, ...]:
     """A bound counts only as far as the last one, which has been checked."""
-    if length is None or not run.settings.anytime:
+    if length is None or not run.request.anytime:
         return ()
     steps = [*run.improvements, (run.seconds, length, bound)]
     return tuple(

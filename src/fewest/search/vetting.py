@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import xxhash
 
+from fewest.compiler.jit import Array
 from fewest.core.costs import as_number, exceeds, is_cost
 from fewest.core.errors import InputError, whole_number
-from fewest.core.jit import Array
 from fewest.search.edges import edges_from, edges_near
 from fewest.search.guards import in_python
 from fewest.search.protocol import Cost, Domain

@@ -5,7 +5,7 @@ from typing import Any, Literal
 import numpy as np
 
 from fewest.core.costs import as_fraction, as_number
-from fewest.core.jobs import Job
+from fewest.runtime.jobs import Job
 from fewest.search.estimates import FromScratch, Zero, ready, with_steps
 from fewest.search.guards import ExactDomain, ExactHeuristic, in_kernel, in_python
 from fewest.search.instance import Instance

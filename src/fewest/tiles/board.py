@@ -5,14 +5,17 @@ import math
 import numbers
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from fewest.core import text as plain
+from fewest import text as plain
+from fewest.compiler.jit import Array
+from fewest.core import picture
 from fewest.core.errors import InputError, one_of
-from fewest.core.jit import Array
+from fewest.core.picture import Box, Label, Picture
+from fewest.core.words import located, quoted
 from fewest.tiles import formats
 from fewest.tiles import moves as notations
 from fewest.tiles.formats.rows import BLANKS, Found, fault
@@ -139,18 +142,20 @@ class Board:
         goal = goal_name(self._puzzle)
         return f"Board({self.typed()!r})" if goal == "last" else f"Board({self.typed()!r}, goal={goal!r})"
 
+    def picture(self, colours: Mapping[int, str] | None = None) -> Picture:
+        """Tiles that are at home are green, unless `colours` gives the tiles their own."""
+        (rows, columns), shapes = self.shape, list[picture.Shape]()
+        for cell, (tile, wanted) in enumerate(zip(self._tiles, self._puzzle.goal, strict=True)):
+            y, x = divmod(cell, columns)
+            colour = picture.GREEN if tile == wanted else picture.BLUE
+            if colours is not None:
+                colour = colours.get(tile, picture.GREY)
+            shapes.append(Box(x + 0.04, y + 0.04, 0.92, 0.92, colour if tile else picture.PALE))
+            shapes.append(Label(x + 0.5, y + 0.5, str(tile or ""), picture.WHITE))
+        return Picture(columns, rows, shapes)
+
     def _repr_html_(self) -> str:
-        style = "width:2.2em;height:2.2em;padding:0;text-align:center;border:1px solid #8888;background:"
-        shade = ["#0072b222", "#009e7333"]  # translucent, for light and dark themes; green when at home
-        cells = [
-            f'<td style="{style}{shade[tile == wanted] if tile else "none"}">{tile or ""}</td>'
-            for tile, wanted in zip(self._tiles, self._puzzle.goal, strict=True)
-        ]
-        width = self._puzzle.columns
-        rows = "".join(
-            f'<tr style="background:none">{"".join(cells[i : i + width])}</tr>' for i in range(0, len(cells), width)
-        )
-        return f'<table style="display:inline-table;border-collapse:collapse;margin:4px 12px 4px 0">{rows}</table>'
+        return self.picture().svg()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Board) and self._tiles == other._tiles and self._puzzle == other._puzzle
@@ -229,7 +234,7 @@ def read_boards(
     Returns:
         The boards, in order.
     """
-    with plain.located(plain.name_of(path)):
+    with located(plain.name_of(path)):
         return parse_boards(plain.read(path), goal=goal, shape=shape, format=format, blank=blank)
 
 
@@ -253,7 +258,7 @@ def trusted_board(puzzle: Puzzle, tiles: tuple[int, ...]) -> Board:
 def puzzle_for(shape: Shape, goal: BoardLike) -> Puzzle:
     if isinstance(goal, str) and not any(map(str.isdigit, goal)):
         return named_puzzle(shape, one_of("goal", goal.strip().lower(), GOALS))
-    with plain.located("the goal"):
+    with located("the goal"):
         found = formats.find_boards(goal, shape=shape) if isinstance(goal, str) else [_from_values(goal, shape)]
         if len(found) > 1 or found[0].shape != shape:
             raise InputError("It must be one {}x{} board, like the start.".format(*shape))
@@ -314,5 +319,5 @@ def _tile(value: object) -> int:
         return 0
     is_number = isinstance(value, numbers.Real | str) and not isinstance(value, bool)
     if not is_number or (tile := plain.whole(str(value).strip())) is None:
-        raise InputError(f"{plain.quoted(str(value))} is not a tile. Tiles are whole numbers.")
+        raise InputError(f"{quoted(str(value))} is not a tile. Tiles are whole numbers.")
     return tile

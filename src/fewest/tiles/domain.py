@@ -6,45 +6,47 @@ store its blank. Directions are in Korf's order, which gives IDA* his counts.
 
 import functools
 import itertools
+import math
 from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
 
-from fewest.core import picture
-from fewest.core.compilable import Compilable, switch
+from fewest.compiler.compilable import Compilable, switch
+from fewest.compiler.intrinsics import as_array, i64, scratch, seldom, u64
+from fewest.compiler.jit import COMPILER_IS_OFF, Array, allocating, frozen
 from fewest.core.errors import InputError
-from fewest.core.intrinsics import as_array, i64, scratch, seldom, u64
-from fewest.core.jit import COMPILER_IS_OFF, Array, allocating, frozen
-from fewest.core.jobs import Job
-from fewest.core.picture import Box, Label, Picture
+from fewest.core.picture import Picture
 from fewest.core.result import Result
-from fewest.core.text import counted
+from fewest.core.words import counted
 from fewest.heuristics.duality import Inverse
 from fewest.heuristics.partitions import Candidates
+from fewest.runtime.jobs import Job
 from fewest.search import protocol
 from fewest.search.estimates import Zero
-from fewest.search.instance import Instance, instance_of
+from fewest.search.instance import Instance, as_it_is, instance_of
+from fewest.search.method import Solver, TunedMethod
 from fewest.search.protocol import NONE, BuiltIn, Cost, Domain
 from fewest.search.registry import METHODS
-from fewest.search.sources import Recipe
+from fewest.search.request import Request
+from fewest.search.sources import Recipe, is_auto
 from fewest.textbook import Problem
-from fewest.tiles.board import Board, goal_name, trusted_board, why_unsolvable
-from fewest.tiles.generators import random_boards
+from fewest.tiles import methods
+from fewest.tiles.board import Board, BoardLike, as_board, goal_name, trusted_board, why_unsolvable
 from fewest.tiles.heuristics import auto, catalogue, tile_costs
 from fewest.tiles.heuristics.adapter import adapted, shares_of
 from fewest.tiles.heuristics.base import Heuristic, evaluator_for
 from fewest.tiles.heuristics.groupings import TileGroupings
 from fewest.tiles.patterns.opened import FORGOTTEN
-from fewest.tiles.problems import problem
 from fewest.tiles.puzzle import MAX_SIDE, MOVES, OFF_BOARD, Puzzle, Shape, find_blank, is_a_board, neighbour_table
 from fewest.tiles.result import TileResult
+from fewest.tiles.sets import random_boards
 
 DIRECTIONS = "ULRD"
 AT_THE_START = 4  # in place of a direction, where no move has led to the blank's cell
 EASY_MANHATTAN = 20
 MOST_CELLS = MAX_SIDE**2
-USUAL_RIVALS = ("manhattan", "linear-conflict", "walking-distance", "pdb-5-5-5", "pdb-6-6-3", "pdb-4-4", "zpdb-7-8")
+DEFAULT_RIVALS = ("manhattan", "linear-conflict", "walking-distance", "pdb-5-5-5", "pdb-6-6-3", "pdb-4-4", "zpdb-7-8")
 SOLVED_BOARDS = 300  # on which to check a heuristic
 
 
@@ -120,12 +122,31 @@ class BlankHomeInverse(Compilable):
 class SlidingPuzzle(Instance):
     """What boards share, whatever their moves cost."""
 
-    domain: Slides
     checks_cycles, states_are = False, "boards"
 
-    def __init__(self, domain: Slides, board: Board) -> None:
-        self.board, self.state_count = board, np.prod(np.arange(3.0, board.puzzle.size + 1))
-        super().__init__(domain, self.encode(board), self.encode(board.goal))
+    def __init__(self, board: Board) -> None:
+        """The rest is made on use. The tuned methods need none of it, and may solve thousands of boards a second."""
+        self.board = board
+
+    def slides(self) -> Slides:
+        return Slides(self.board.shape)
+
+    @functools.cached_property
+    def domain(self) -> Slides:  # type: ignore[override]
+        self._aim(domain := self.slides(), self.goal)
+        return domain
+
+    @functools.cached_property
+    def start(self) -> Array:  # type: ignore[override]
+        return frozen(self.encode(self.board))
+
+    @functools.cached_property
+    def goal(self) -> Array:  # type: ignore[override]
+        return frozen(self.encode(self.board.goal))
+
+    @property
+    def state_count(self) -> float:  # type: ignore[override]
+        return math.factorial(self.board.puzzle.size) / 2
 
     def puzzle_towards(self, backward: bool) -> Puzzle:
         return Puzzle(*self.board.shape, self.board.tiles) if backward else self.board.puzzle
@@ -145,6 +166,9 @@ class SlidingPuzzle(Instance):
             return np.array([FORGOTTEN if tile is None else tile for tile in state], np.int8)
         return np.array((state if isinstance(state, Board) else Board(state, shape=self.board.shape)).tiles, np.int8)
 
+    def view(self) -> tuple[Callable[[Any, Array], Array], Any]:
+        return as_it_is, 0
+
     def unview(self) -> tuple[Callable[[Any, Array], Array], Any]:
         return _if_a_board, self.start.size
 
@@ -152,14 +176,14 @@ class SlidingPuzzle(Instance):
         return list(self.board.shape)
 
     def starting_at(self, state: Array) -> Any:
-        return type(self)(self.decode(state))  # type: ignore[call-arg, arg-type]
+        return type(self)(self.decode(state))  # type: ignore[arg-type]
 
     def identity(self) -> object:
         return type(self), self.board.shape, self.board.tiles, self.board.puzzle.goal
 
     def in_words(self) -> str:
         goal = goal_name(self.board.puzzle)
-        return self.board.typed() + f" to {goal}" * (goal != "last")
+        return self.board.typed() if goal == "last" else f"{self.board.typed()} to {goal}"
 
     def state_in_words(self, state: Array) -> str:
         return trusted_board(self.board.puzzle, tuple(state.tolist())).typed()
@@ -168,34 +192,44 @@ class SlidingPuzzle(Instance):
         return DIRECTIONS[move & 7]
 
     def picture(self, path: list[Array]) -> Picture:
-        (rows, columns), shapes = self.board.shape, list[picture.Shape]()
-        for cell, (tile, wanted) in enumerate(zip(path[-1].tolist(), self.board.puzzle.goal, strict=True)):
-            (y, x), colour = divmod(cell, columns), picture.GREEN if tile == wanted else picture.BLUE
-            shapes.append(Box(x + 0.04, y + 0.04, 0.92, 0.92, colour if tile else picture.PALE))
-            shapes.append(Label(x + 0.5, y + 0.5, str(tile or ""), picture.WHITE))
-        return Picture(columns, rows, shapes)
+        return trusted_board(self.board.puzzle, tuple(path[-1].tolist())).picture()
 
 
 class BoardInstance(SlidingPuzzle):
-    usual_method, advice_on_memory = "ida-star", "IDA* needs almost no memory"
+    default_method, advice_on_memory = "ida-star", "IDA* needs almost no memory"
+    tuned_methods, more_options = tuple(methods.TUNED.values()), methods.MORE_OPTIONS
 
-    def __init__(self, board: Board) -> None:
-        super().__init__(Slides(board.shape), board)
-        self.floor = board.manhattan
+    @functools.cached_property
+    def floor(self) -> int:
+        return self.board.manhattan
 
-    def recipe(self, source: Any, method: str = "") -> Recipe:
-        if catalogue.is_auto(source):
-            # Tables towards the start would be new for each board, and an easy board should not wait for any.
-            is_bare = self.floor < EASY_MANHATTAN or (method in METHODS and METHODS[method].both_ends)
-            source = (
-                "manhattan"
-                if COMPILER_IS_OFF
-                else auto.TABLE_FREE
-                if is_bare
-                else auto.best_that_fits(self.board.puzzle)
-            )
-        if not (chosen := catalogue.tuned(source)):
-            return super().recipe(catalogue.heuristic(source), method)
+    def kind(self) -> Hashable:
+        return self.board.puzzle
+
+    def tuned_for(self, request: Request) -> TunedMethod | None:
+        return methods.default_for(self.board.puzzle, request)
+
+    def solver_for(self, request: Request) -> Solver:
+        """The references serve every method."""
+        if request.more.get("checkpoint"):
+            raise InputError("Only the tuned IDA* can save a checkpoint, and this needs a general method.")
+        methods.check_more_options(self.board.puzzle, request)
+        return methods.solver
+
+    def heuristic_for(self, method: str) -> Any:
+        if COMPILER_IS_OFF:
+            return "manhattan"
+        # Tables towards the start would be new for each board, and an easy board should not wait for any.
+        if self.floor < EASY_MANHATTAN or (method in METHODS and METHODS[method].both_ends):
+            return auto.TABLE_FREE
+        return auto.best_that_fits(self.board.puzzle)
+
+    def own_form(self, source: Any) -> Any:
+        return catalogue.heuristic(source)
+
+    def own_recipe(self, chosen: Any, method: str) -> Recipe | None:
+        if not isinstance(chosen, Heuristic):
+            return None
         if method or not chosen.value_at_goal(self.board.puzzle):  # For a check, a value there is a finding.
             chosen.check_fit(self.board.puzzle)
         if method:
@@ -232,14 +266,14 @@ class BoardInstance(SlidingPuzzle):
                 return False
             return True
 
-        return list(filter(fits, USUAL_RIVALS))
+        return list(filter(fits, DEFAULT_RIVALS))
 
     def table_bytes(self, source: Any, job: Job) -> int:
-        chosen = None if catalogue.is_auto(source) else catalogue.tuned(source)
+        chosen = None if is_auto(source) else catalogue.tuned(source)
         return chosen.table_bytes(self.board.puzzle) if chosen else super().table_bytes(source, job)
 
     def samples(self) -> list[Instance]:
-        count = SOLVED_BOARDS * (self.board.puzzle.size <= 16)
+        count = SOLVED_BOARDS if self.board.puzzle.size <= 16 else 0
         return list(map(BoardInstance, random_boards(count, seed=1, shape=self.board.shape, goal=self.board.goal)))
 
     def starting_at(self, state: Array) -> Any:
@@ -264,3 +298,19 @@ def _if_a_board(size: int, tiles: Array) -> Array:
     if not is_a_board(tiles, size):
         raise ValueError
     return tiles
+
+
+def problem(board: BoardLike) -> Problem[Board]:
+    """A board as a problem for the searches in `fewest.textbook`. For a heuristic, try `lambda board: board.manhattan`.
+
+    Args:
+        board: A Board, or what makes one: rows of tiles, or text.
+
+    Returns:
+        A Problem whose states are boards, and whose actions are the blank's moves.
+    """
+    return Problem(
+        start=as_board(board),
+        is_goal=lambda state: state.is_solved,
+        successors=lambda state: [(move, after, 1) for move, after in state.neighbours().items()],
+    )

@@ -4,8 +4,9 @@ import logging
 import os
 import re
 
-from fewest.core import text as plain
+from fewest import text as plain
 from fewest.core.errors import InputError
+from fewest.core.words import located, quoted
 from fewest.tiles.board import Board, parse_boards, read_boards
 from fewest.tiles.formats.rows import with_blank_as_0
 from fewest.tiles.sets import SETS, named_set
@@ -36,7 +37,7 @@ def read_inputs(
         elif _FILE_NAME.search(source) and not _HEX.fullmatch(source):
             raise InputError(f"{source}: there is no such file, and the sets are {', '.join(SETS)}.")
         else:
-            with plain.located(plain.quoted(source, 60)):
+            with located(quoted(source, 60)):
                 boards += parse_boards(source, goal=goal, shape=shape, format=format, blank=blank)
     if goal is None:
         _notice_published_goals(boards)

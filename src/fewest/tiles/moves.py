@@ -4,8 +4,9 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from fewest.core import text as plain
+from fewest import text as plain
 from fewest.core.errors import InputError, one_of
+from fewest.core.words import quoted
 from fewest.tiles.puzzle import MOVES, OFF_BOARD, Puzzle
 
 NOTATIONS = {
@@ -40,9 +41,7 @@ def read(puzzle: Puzzle, tiles: Sequence[int], moves: str | Iterable[int], notat
     letters = _WORDS.sub(lambda word: word[0][0], text)
     if stray := re.sub(r"[UDLR]([1-9]\d?)?| ", "", letters):
         hint = " For tile numbers, use the notation 'numbers'." if stray.isdigit() else ""
-        raise InputError(
-            f"{plain.quoted(stray)} is not a move. Moves are U, D, L and R, each with an optional count.{hint}"
-        )
+        raise InputError(f"{quoted(stray)} is not a move. Moves are U, D, L and R, each with an optional count.{hint}")
     path = "".join(move * int(count or 1) for move, count in re.findall(r"([UDLR])(\d*)", letters))
     path = path.translate(OPPOSITE) if notation == "slidy" else path
     play(puzzle, tiles, path)
@@ -75,7 +74,7 @@ def _from_numbers(puzzle: Puzzle, tiles: Sequence[int], words: list[str]) -> str
         cells = puzzle.neighbours[tiles.index(0)].tolist()
         beside = {tiles[cell]: move for move, cell in zip(MOVES, cells, strict=True) if cell != OFF_BOARD}
         if (tile := plain.whole(word)) not in beside:
-            raise InputError(f"Move {number}: {plain.quoted(word)} is not a tile beside the blank.")
+            raise InputError(f"Move {number}: {quoted(word)} is not a tile beside the blank.")
         path += beside[tile]
         tiles = play(puzzle, tiles, beside[tile])
     return path

@@ -3,23 +3,25 @@
 Both ways count the nodes that are expanded under a bound, as if no solution ended the iteration early.
 """
 
-from collections.abc import Iterable
+import functools
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewest.core import jobs
+from fewest.compiler.jit import Array, kernel, variant
 from fewest.core.errors import InputError, whole_number
-from fewest.core.jit import Array
-from fewest.core.jobs import Job
+from fewest.runtime import jobs
+from fewest.runtime.jobs import Job
 from fewest.search import prediction
 from fewest.tiles.board import Board, BoardLike, ShapeLike, as_board
-from fewest.tiles.generators import random_boards
 from fewest.tiles.heuristics import catalogue
-from fewest.tiles.heuristics.base import values_of
-from fewest.tiles.search.automaton import START
-from fewest.tiles.search.breadth_first import all_distances
-from fewest.tiles.search.layers import Tree
-from fewest.tiles.search.pruning import MoveRules, check_reductions, move_rules
+from fewest.tiles.heuristics.base import FAILED, Code, Heuristic, evaluator_for, fail, first_estimate, values_of
+from fewest.tiles.ida.automaton import START
+from fewest.tiles.ida.breadth_first import all_distances
+from fewest.tiles.ida.pruning import MoveRules, check_reductions, move_rules, moves_to_try
+from fewest.tiles.puzzle import find_blank
+from fewest.tiles.sets import random_boards
 
 EXACT_CELLS = 9
 MAX_BOUND = 1000
@@ -133,23 +135,13 @@ def predict(
     most, rng = whole_number("The number of samples", samples, 1), np.random.default_rng(seed)
 
     def work(job: Job) -> dict[int, float]:
-        tree = Tree(checked, chosen, check_reductions(reductions), job)
+        rules = move_rules(checked.puzzle, check_reductions(reductions), job)
         with job.stage("Sampling"):
-            return {bound: _sample(tree, bound, most, rng, job) for bound in wanted}
+            return {
+                bound: prediction.sample(_Layers(checked, chosen, rules, bound, job), most, rng) for bound in wanted
+            }
 
     return jobs.run(work, threads=1, progress=progress)
-
-
-def _sample(tree: Tree, bound: int, most: int, rng: np.random.Generator, job: Job) -> float:
-    layer, weights = tree.root, np.ones(int(tree.root.estimates[0] <= bound))
-    total, depth = 0.0, 0
-    while len(weights):
-        job.check()
-        total, depth, layer = total + weights.sum(), depth + 1, tree.children(layer)
-        alive = np.flatnonzero(depth + layer.estimates <= bound)
-        chosen, weights = prediction.thinned(layer.estimates[alive], weights[layer.origins[alive] // 4], most, rng)
-        layer = layer.take(alive[chosen])
-    return float(total)
 
 
 def _checked(bounds: Iterable[int]) -> list[int]:
@@ -159,3 +151,67 @@ def _checked(bounds: Iterable[int]) -> list[int]:
     if max(wanted, default=0) > MAX_BOUND:
         raise InputError(f"No bound may pass {MAX_BOUND}.")
     return wanted
+
+
+class Layer(NamedTuple):
+    """A row for each node."""
+
+    boards: Array
+    memos: Array
+    states: Array  # of the pruning automaton
+    estimates: Array
+    parents: Array  # their rows
+
+
+class _Layers:
+    """The tree of the method 'depth-first', for `prediction.sample`."""
+
+    def __init__(self, board: Board, heuristic: Heuristic, rules: MoveRules, bound: int, job: Job) -> None:
+        self._puzzle, self._heuristic, self._rules, self._job = board.puzzle, heuristic, rules, job
+        self._evaluator, self._most_h = evaluator_for(heuristic, board.puzzle, job), bound
+        tiles = np.array([board.tiles], np.uint8)
+        estimate, memo = first_estimate(heuristic, self._evaluator, board.puzzle, tiles[0])
+        self._layer = Layer(tiles, memo[None].copy(), np.array([START]), np.array([estimate]), np.array([0]))
+        self.keep(self._layer.estimates <= bound)
+
+    def __len__(self) -> int:
+        return len(self._layer.boards)
+
+    def descend(self) -> tuple[Array, Array]:
+        self._job.check()
+        room = Layer(*(np.empty((4 * len(column), *column.shape[1:]), column.dtype) for column in self._layer))
+        count = _kernel(self._evaluator.code)(self._evaluator.tables, self._rules, self._layer, room)
+        estimates = room.estimates[:count]
+        if estimates.max(initial=0) >= FAILED:
+            fail(self._heuristic, self._puzzle, room.boards[estimates.argmax()])
+        self._layer, self._most_h = room, self._most_h - 1
+        self.keep(np.flatnonzero(estimates <= self._most_h))
+        return self._layer.parents, self._layer.estimates
+
+    def keep(self, rows: Array) -> None:
+        self._layer = Layer(*(column[rows] for column in self._layer))
+
+
+@functools.cache
+def _kernel(code: Code) -> Callable[..., int]:
+    step = code.step
+
+    @kernel
+    @variant(code.name)
+    def make_children(tables: Any, rules: MoveRules, old: Layer, new: Layer) -> int:
+        count = 0
+        for parent in range(len(old.boards)):
+            blank, state = find_blank(old.boards[parent]), old.states[parent]
+            moves = moves_to_try(rules, old.boards[parent], blank, state)
+            for move in range(4):
+                if moves >> move & 1:
+                    tiles, cell = new.boards[count], rules.neighbour[blank, move]
+                    for other in range(tiles.size):
+                        tiles[other] = old.boards[parent, other]
+                    tiles[blank], tiles[cell] = tiles[cell], 0
+                    h = step(tables, tiles, old.memos[parent], new.memos[count], tiles[blank], cell, blank)
+                    new.states[count], new.estimates[count] = rules.follow[state, move], h
+                    new.parents[count], count = parent, count + 1
+        return count
+
+    return make_children

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fewest.compiler.intrinsics import popcount
+from fewest.compiler.jit import Array, frozen, helper
 from fewest.core.errors import InputError
-from fewest.core.intrinsics import popcount
-from fewest.core.jit import Array, frozen, helper
 
 Shape = tuple[int, int]
 

@@ -4,18 +4,12 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from fewest.core import batches
-from fewest.core.cluster import Client
-from fewest.search.instance import instance_of
-from fewest.search.promises import believed_together
-from fewest.search.registry import SPECIALISTS, Specialist
-from fewest.tiles.board import Board, BoardLike, as_board, as_boards
-from fewest.tiles.heuristics import auto
+from fewest.runtime.cluster import Client
+from fewest.search import solving
+from fewest.tiles.board import BoardLike, as_board, as_boards
 from fewest.tiles.heuristics.catalogue import HeuristicLike
-from fewest.tiles.references.admin import References, as_references
+from fewest.tiles.references.admin import References
 from fewest.tiles.result import TileResult
-from fewest.tiles.search import driver
-from fewest.tiles.search.options import TUNED, Options
 
 
 def solve(
@@ -40,8 +34,8 @@ def solve(
 
     Args:
         board: A Board, or what makes one: rows of tiles, or text.
-        heuristic: A name such as 'manhattan' or 'max(pdb-6-6-3,walking-distance)', or a function f(tiles, goal, width).
-            'auto' takes the best, and builds tables only for a board that needs them.
+        heuristic: A name such as 'manhattan' or 'max(pdb-6-6-3,walking-distance)', or a function f(tiles, goal, width)
+            or f(state). 'auto' takes the best, and builds tables only for a board that needs them.
         method: The tuned IDA*, as 'batched' (the fastest up to 4x4), 'both-ends' (the fastest on a hard 24-puzzle) or
             'depth-first' (any heuristic and board; its counts repeat exactly); or one of `search.methods()`, such as
             'a-star', which also takes the further options of `search.solve`. 'auto' takes the fastest, or depth-first
@@ -66,10 +60,9 @@ def solve(
     Returns:
         The status, the moves and the counts.
     """
-    [(_, result)] = results(
-        [as_board(board)],
-        "Solving",
-        progress,
+    result: TileResult = solving.solve(
+        as_board(board),
+        progress=progress,
         heuristic=heuristic,
         method=method,
         reductions=reductions,
@@ -98,22 +91,4 @@ def solve_all(boards: Iterable[BoardLike], *, progress: bool = True, **options: 
     Returns:
         The results, in the boards' order.
     """
-    listed = as_boards(boards)
-    return believed_together(list(batches.in_order(results(listed, "Solving", progress, **options))), listed)
-
-
-def results(
-    boards: list[Board], label: str, progress: bool, references: object = None, **options: Any
-) -> batches.Numbered[TileResult]:
-    """Checks the options at once, and solves the boards as their results are asked for."""
-    return driver.results(boards, Options.checked(references=as_references(references), **options), progress, label)
-
-
-def method_for(board: Board, references: object = None, **options: Any) -> str:
-    checked = Options.checked(**options)
-    if checked.general:
-        return checked.general.plan(instance_of(board))[0].name
-    return checked.method_for(checked.heuristic or auto.best_for(board.puzzle), board.puzzle)
-
-
-SPECIALISTS.append(Specialist(Board, "boards", TUNED, results, method_for))
+    return solving.solve_all(as_boards(boards), progress=progress, **options)

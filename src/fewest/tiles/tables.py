@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewest.core import jobs, store
-from fewest.core.code_cache import remove_all_code
+from fewest.compiler.code_cache import remove_all_code
 from fewest.core.errors import FewestError, InputError
-from fewest.core.files import remove_unfinished
-from fewest.core.jobs import Job
-from fewest.core.machine import thread_count
+from fewest.runtime import jobs, store
+from fewest.runtime.files import remove_unfinished
+from fewest.runtime.jobs import Job
+from fewest.runtime.machine import thread_count
 from fewest.tiles.board import Board, BoardLike, ShapeLike
 from fewest.tiles.heuristics import auto, catalogue
 from fewest.tiles.heuristics.base import Heuristic, forget_evaluators

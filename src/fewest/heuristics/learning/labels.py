@@ -4,13 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewest.core import jobs
+from fewest.compiler.jit import Array
 from fewest.core.errors import InputError, seconds_allowed, whole_number
-from fewest.core.jit import Array
 from fewest.heuristics.measuring import measured_states
 from fewest.heuristics.sampling import walked
+from fewest.runtime import jobs
 from fewest.search import solving, verdict
 from fewest.search.instance import Instance, instance_of
+from fewest.search.request import Request
 
 LONGEST_WALK = 5000
 PUZZLES_AT_A_TIME, MOST_FAILURES = 8, 5
@@ -75,11 +76,10 @@ def _along_solutions(
         steps, before = rng.integers(longest // 2, longest + 1, PUZZLES_AT_A_TIME), len(known)
         starts = jobs.run(lambda job: walked(instance, steps, rng, job)[0], threads=1, progress=progress)  # noqa: B023
         puzzles, label = [instance.starting_at(start) for start in starts], f"Labelling ({len(known):,} of {count:,})"
-        for puzzle, result in zip(
-            puzzles, solving.results(puzzles, label, progress, time_limit=limit, anytime=True), strict=True
-        ):
+        results = solving.results(puzzles, Request.checked(time_limit=limit, anytime=True), label, progress)
+        for puzzle, result in zip(puzzles, results, strict=True):
             if result.length is not None:
-                moves, path = (own := instance_of(puzzle)).follow(result.moves)  # type: ignore[attr-defined]
+                moves, path = (own := instance_of(puzzle)).follow(result.moves)
                 left = np.cumsum([0, *reversed(verdict.step_costs(own, moves, path))])[::-1]
                 for state, distance in zip(path, left, strict=True):
                     new = float(distance), result.status != "optimal" and distance > 0, state

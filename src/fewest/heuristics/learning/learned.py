@@ -15,12 +15,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from fewest.core import text as plain
-from fewest.core.errors import InputError
-from fewest.core.files import replacing
-from fewest.core.jit import Array, frozen
-from fewest.core.jobs import Job
+from fewest.compiler.jit import Array, frozen
+from fewest.core.errors import InputError, check_format
+from fewest.core.words import located
 from fewest.heuristics.learning.model import MOST_FIELDS, MOST_VALUES, Fields, Model, as_numbers, table_shapes
+from fewest.runtime.files import replacing
+from fewest.runtime.jobs import Job
 from fewest.search.estimates import Zero
 from fewest.search.instance import Instance
 from fewest.search.protocol import Cost, Heuristic
@@ -68,7 +68,7 @@ class Learned(Described):
     model: Model
     puzzle: dict[str, Any]
     curve: list[dict[str, Any]]
-    usual_method = "a-star"  # Its values are decimal, so IDA* would take a bound for each.
+    default_method = "a-star"  # Its values are decimal, so IDA* would take a bound for each.
 
     def recipe(self, instance: Any, method: str) -> Recipe:
         own = puzzle_served(instance)
@@ -106,7 +106,7 @@ def load(path: str | os.PathLike[str]) -> Learned:
     Returns:
         The heuristic.
     """
-    with plain.located(path):
+    with located(path):
         try:
             data = Path(path).expanduser().read_bytes()
         except OSError as error:
@@ -114,8 +114,8 @@ def load(path: str | os.PathLike[str]) -> Learned:
         try:
             with np.lib.npyio.NpzFile(io.BytesIO(data), allow_pickle=False) as arrays:
                 about = json.loads(arrays["about"].item())
-                if about["kind"] == KIND and about["format"] > FORMAT:
-                    raise InputError("It is from a newer version of fewest. Upgrade to read it.")
+                if about["kind"] == KIND:
+                    check_format(about["format"], FORMAT)
                 fields = Fields(*(frozen(arrays[name].astype(np.int64, casting="equiv")) for name in Fields._fields))
                 tables = [frozen(np.ascontiguousarray(arrays[name], np.float32)) for name in ("singles", "pairs")]
             puzzle = {key: about["puzzle"][key] for key in ("type", "entries", "goal", "shape")}

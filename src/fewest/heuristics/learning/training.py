@@ -16,25 +16,25 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core import jobs
-from fewest.core.compilable import call_compiled
+from fewest.compiler.compilable import call_compiled
+from fewest.compiler.fingerprints import fingerprint
+from fewest.compiler.jit import Array, frozen
 from fewest.core.errors import InputError, seconds_allowed, whole_number
-from fewest.core.fingerprints import fingerprint
-from fewest.core.jit import Array, frozen
-from fewest.core.jobs import Job, Watch
-from fewest.core.machine import cache_dir
-from fewest.heuristics.learning import kernels
+from fewest.heuristics.learning import model
 from fewest.heuristics.learning.learned import FORMAT, Learned, load, puzzle_served
 from fewest.heuristics.learning.model import Model, as_numbers, fields_for, table_shapes
 from fewest.heuristics.measuring import measured_states
 from fewest.heuristics.sampling import walked
+from fewest.runtime import jobs
+from fewest.runtime.jobs import Budget, Job
+from fewest.runtime.machine import cache_dir
 from fewest.search import verdict
 from fewest.search.edges import edges_from
 from fewest.search.guards import in_kernel, in_python
 from fewest.search.instance import Instance, instance_of
 from fewest.search.probes import puzzle_mark
+from fewest.search.request import Request
 from fewest.search.running import Run
-from fewest.search.settings import Settings
 from fewest.search.storage.graph import Graph
 from fewest.search.storage.plain import widened
 
@@ -83,7 +83,7 @@ def learn(
             return Learned(name, found.model, found.puzzle, found.curve)
 
     def work(job: Job, emit: Callable[[Learned], None]) -> None:
-        emit(_trained(instance, name, rounds, np.random.default_rng(seed), Watch(job, limit, 1)))
+        emit(_trained(instance, name, rounds, np.random.default_rng(seed), Budget(job, limit, 1)))
 
     [learned] = jobs.stream(work, threads=1, progress=progress, anytime=True)
     if cache and len(learned.curve) == rounds:
@@ -92,19 +92,19 @@ def learn(
     return learned
 
 
-def _trained(instance: Instance, name: str, rounds: int, rng: np.random.Generator, watch: Watch) -> Learned:
-    with watch.paused():
-        states, distances, is_all = measured_states(instance, watch.job, with_far=not instance.reversed_domain())
+def _trained(instance: Instance, name: str, rounds: int, rng: np.random.Generator, budget: Budget) -> Learned:
+    with budget.paused():
+        states, distances, is_all = measured_states(instance, budget.job, with_far=not instance.reversed_domain())
         if is_all or not instance.reversed_domain():
-            trainer: _Trainer = _FromDistances(instance, states, distances, is_all, rng, watch.job)
+            trainer: _Trainer = _FromDistances(instance, states, distances, is_all, rng, budget.job)
         else:
-            trainer = _FromItself(instance, rng, watch.job)
+            trainer = _FromItself(instance, rng, budget.job)
     curve: list[Report] = []
-    with watch.job.stage("Learning", total=rounds) as stage:
+    with budget.job.stage("Learning", total=rounds) as stage:
         stage.detail = lambda: _in_words(curve[-1]) if curve else "compiling"
-        while len(curve) < rounds and not (curve and watch.expired()):
+        while len(curve) < rounds and not (curve and budget.expired()):
             report = trainer.round(pace=1 - len(curve) / rounds)  # Steps shrink, so that their noise dies down.
-            curve.append({"round": len(curve) + 1, "seconds": round(watch.seconds(), 3)} | report)
+            curve.append({"round": len(curve) + 1, "seconds": round(budget.seconds(), 3)} | report)
             stage.done += 1
     model = trainer.model
     return Learned(
@@ -134,7 +134,7 @@ class _Trainer:
             self.job.check()
 
     def fit(self, states: Array, distances: Array, steps: int, rate: float) -> None:
-        self.run(kernels.fit, self.model, states, distances, self.rng.integers(0, len(states), steps), rate)
+        self.run(model.fit, self.model, states, distances, self.rng.integers(0, len(states), steps), rate)
 
 
 class _FromDistances(_Trainer):
@@ -159,7 +159,7 @@ class _FromDistances(_Trainer):
 
     def round(self, pace: float) -> Report:
         self.fit(*self._training, STEPS_A_ROUND, self._rate * pace)
-        self.run(kernels.evaluate, self.model, self._states[self._tested], values := np.zeros(self._tested.size))
+        self.run(model.evaluate, self.model, self._states[self._tested], values := np.zeros(self._tested.size))
         errors = values - self._distances[self._tested]
         return {"error": float(abs(errors).mean()), "overestimates": float((errors > 1e-3).mean())}
 
@@ -176,10 +176,10 @@ class _FromItself(_Trainer):
         self._safe, self._caution = self._saved(0), 1.0
         # With many moves, a look ahead costs more and sees more.
         is_bushy = len(list(edges_from(in_python(instance.domain), widened(self._tests[0])))) > 5
-        self._ahead = kernels.Lookahead(instance.start, *((2, 2) if is_bushy else (4, 6)))
+        self._ahead = model.Lookahead(instance.start, *((2, 2) if is_bushy else (4, 6)))
         _, groups = self._beam(states[0])  # These two only compile, so that no round's time includes that.
         self._domain = in_kernel(instance.domain, instance.start)
-        self.run(kernels.compare, self._domain, self.model, self._ahead, groups[:0], np.zeros(GROUP_SIZE), 0.0)
+        self.run(model.compare, self._domain, self.model, self._ahead, groups[:0], np.zeros(GROUP_SIZE), 0.0)
 
     def round(self, pace: float) -> Report:
         steps = self.rng.integers(self._reach // 2, self._reach + 1, PUZZLES_A_ROUND)
@@ -200,7 +200,7 @@ class _FromItself(_Trainer):
         rate = COMPARE_RATE * pace * self._caution * len(solutions) / len(beams)
         for some in np.array_split(groups, 20):  # in turns, so that neither undoes the other
             arguments = self._domain, self.model, self._ahead, some, np.zeros(GROUP_SIZE), rate
-            self.run(kernels.compare, *arguments)
+            self.run(model.compare, *arguments)
             self.fit(states, distances, 1000, FIT_RATE * pace)
 
         lengths = [solution[1][0] for solution, _ in map(self._beam, self._tests) if solution]
@@ -213,7 +213,7 @@ class _FromItself(_Trainer):
 
     def _leave_the_walks(self, states: Array, costs: Array) -> None:
         """A walk may be far longer than its end is distant. Bring all values to the scale of real solutions."""
-        self.run(kernels.evaluate, self.model, states, values := np.zeros(len(states)))
+        self.run(model.evaluate, self.model, states, values := np.zeros(len(states)))
         if values @ costs > 0:
             self.model.singles *= (factor := values @ costs / (values @ values))
             self.model.pairs *= factor
@@ -228,7 +228,7 @@ class _FromItself(_Trainer):
         own = instance_of(self.instance.starting_at(start))
         heuristic = Learned("learned", self.model, puzzle_served(own), [])
         limits: dict[str, Any] = {"node_limit": BEAM_WIDTH * MOST_LAYERS, "memory_limit": 1 << 25}
-        run = Run(own, Settings.checked(method="beam", width=BEAM_WIDTH, heuristic=heuristic, **limits), self.job)
+        run = Run(own, Request.checked(method="beam", width=BEAM_WIDTH, heuristic=heuristic, **limits), self.job)
         for _ in run.slices():
             pass
         graph, (moves, path) = run.work.store, verdict.solution_of(run)

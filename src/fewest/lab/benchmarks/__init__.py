@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fewest.core.errors import one_of
-from fewest.core.outputs import Folder
 from fewest.lab import output
 from fewest.lab.benchmarks import (
     fifty,
@@ -22,6 +21,7 @@ from fewest.lab.benchmarks import (
     twenty_four,
 )
 from fewest.lab.reproduction.journal import circumstances
+from fewest.runtime.files import Folder
 
 if TYPE_CHECKING:
     from pandas import DataFrame

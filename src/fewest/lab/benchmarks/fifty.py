@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from tqdm import tqdm
 
 from fewest import tiles
-from fewest.core.machine import thread_count
 from fewest.lab.benchmarks.timing import Row, require_equal
+from fewest.runtime.machine import thread_count
 from fewest.tiles.sets import published_nodes
 
-SET, USUAL = "korf-felner50", "zpdb-6-6-6-6"
+SET, DEFAULT = "korf-felner50", "zpdb-6-6-6-6"
 # Korf and Felner's partition, and the one from Clausecker's catalogue that adds the most to it.
-TWO_PARTITIONS = f"max({USUAL},zpdb(1 2 5 6 10 15/3 4 7 8 9 14/11 12 13 16 17 18/19 20 21 22 23 24))"
+TWO_PARTITIONS = f"max({DEFAULT},zpdb(1 2 5 6 10 15/3 4 7 8 9 14/11 12 13 16 17 18/19 20 21 22 23 24))"
 SAMPLES = 1000
 BUDGET_SECONDS = 7200.0
 SCALED_BY = 10  # the latest proofs, as the gain from both ends grows with the board's difficulty
@@ -28,7 +28,7 @@ def measure() -> Iterator[Row]:
     """A board whose proof would pass the budget gets an estimate instead, in columns of its own."""
     proved, seconds_left = list[tuple[int, Row]](), BUDGET_SECONDS
     for number, board, length, nodes in _easiest_first("Proving"):
-        sampled = _sampled(board, USUAL, length - 2)
+        sampled = _sampled(board, DEFAULT, length - 2)
         row = _estimate(sampled, proved[-SCALED_BY:])
         if not row or row["estimated_seconds"] <= seconds_left:
             row = _prove(board, length)
@@ -77,10 +77,10 @@ def sample_levers() -> Iterator[Row]:
     for number, board, length, _ in _easiest_first("Sampling"):
         backward = tiles.Board(board.goal.tiles, goal=board)
         searches = {
-            "proof": (board, USUAL, length - 2, "all"),
-            "whole_last_iteration": (board, USUAL, length, "all"),
-            "proof_backward": (backward, USUAL, length - 2, "all"),
+            "proof": (board, DEFAULT, length - 2, "all"),
+            "whole_last_iteration": (board, DEFAULT, length, "all"),
+            "proof_backward": (backward, DEFAULT, length - 2, "all"),
             "proof_with_two_partitions": (board, TWO_PARTITIONS, length - 2, "all"),
-            "proof_without_automaton": (board, USUAL, length - 2, "none"),
+            "proof_without_automaton": (board, DEFAULT, length - 2, "none"),
         }
         yield {"board": number} | {f"sampled_{name}": _sampled(*search) for name, search in searches.items()}

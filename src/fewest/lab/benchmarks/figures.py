@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fewest.core.text import counted
-from fewest.lab import style
+from fewest import style
+from fewest.core.words import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

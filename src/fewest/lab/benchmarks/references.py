@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fewest import tiles
-from fewest.core.machine import cache_dir, thread_count
 from fewest.lab.benchmarks.timing import Row, require_equal
 from fewest.lab.reproduction.references import HEURISTIC, learned, unseen
+from fewest.runtime.machine import cache_dir, thread_count
 
 SIZE, ROUNDS = 6000, 9
 

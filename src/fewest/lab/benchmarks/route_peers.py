@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from fewest import mazes, routes
-from fewest.core.jit import Array
-from fewest.core.machine import thread_count
+from fewest.compiler.jit import Array
 from fewest.lab.benchmarks.timing import Row, beside, peer, require_equal, timed
 from fewest.mazes.symbols import WALL
 from fewest.routes import held_karp
+from fewest.runtime.machine import thread_count
 
 
 def measure() -> Iterator[Row]:

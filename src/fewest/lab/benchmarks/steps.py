@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from fewest import tiles
-from fewest.core.machine import thread_count
 from fewest.lab.benchmarks.timing import Row, timed
+from fewest.runtime.machine import thread_count
 
 STEPS: dict[str, dict[str, Any]] = {
     "classic 7-8 tables": {"heuristic": "pdb-7-8", "method": "depth-first", "reductions": "none", "threads": 1},

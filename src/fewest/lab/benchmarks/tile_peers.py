@@ -14,12 +14,12 @@ import numba
 import numpy as np
 
 from fewest import tiles
-from fewest.core import jobs
+from fewest.compiler.intrinsics import prefetch, scratch, u64
+from fewest.compiler.jit import Array, on_huge_pages
 from fewest.core.errors import FewestError
-from fewest.core.intrinsics import prefetch, scratch, u64
-from fewest.core.jit import Array, on_huge_pages
-from fewest.core.machine import thread_count
 from fewest.lab.benchmarks.timing import Row, beside, peer, require_equal, timed
+from fewest.runtime import jobs
+from fewest.runtime.machine import thread_count
 
 HEURISTIC, TABLE_BYTES, READS_PER_NODE = "zpdb-7-8", 196 * 10**6, 2
 IN_FLIGHT, READS = 256, 1 << 25

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from fewest import tiles
-from fewest.core.machine import thread_count
 from fewest.lab.benchmarks.timing import Row
+from fewest.runtime.machine import thread_count
 from fewest.tiles.sets import published_nodes
 
 SET, HEURISTIC = "korf-felner50", "zpdb-6-6-6-6"

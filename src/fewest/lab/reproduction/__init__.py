@@ -9,9 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fewest.core.errors import InputError, one_of
-from fewest.core.files import locked
-from fewest.core.machine import thread_count
-from fewest.core.outputs import Folder
 from fewest.lab import output
 from fewest.lab.reproduction import (
     coins,
@@ -27,6 +24,8 @@ from fewest.lab.reproduction import (
 from fewest.lab.reproduction import heuristics as random_boards
 from fewest.lab.reproduction.journal import RECORD, REPORT, Journal, files_in, provenance
 from fewest.lab.reproduction.settings import SEED, Settings
+from fewest.runtime.files import Folder, locked
+from fewest.runtime.machine import thread_count
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -81,7 +80,7 @@ def reproduce(
     names = [one_of("experiment", name, EXPERIMENTS) for name in chosen]
     folder = Path(out if out is not None else f"reproduction/{'full' if full else 'sample'}")
     settings = Settings.checked(full, seed, sizes, heuristics)
-    if redraw and not settings.are_usual:
+    if redraw and not settings.are_default:
         raise InputError("Redrawing measures nothing, so it takes no seed, sizes or heuristics.")
     files = files_in(folder)
     files.require_free(REPORT, *(f"{name}.png" for name in names))
@@ -170,10 +169,11 @@ def measure(name: str, journal: Journal, threads: int | None = None) -> str:
     """Write one experiment's table into the journal's folder. Returns its name."""
     import pandas as pd
 
-    with journal.open(name, threads) as bench:
-        table = pd.DataFrame(list(EXPERIMENTS[name].measure(bench)))
-        scale = "other settings" if not bench.settings.are_usual else "full" if bench.full else "sample"
-        journal.files.write(f"{name}.csv", output.as_csv(table.assign(scale=scale)))
+    table = pd.DataFrame(list(EXPERIMENTS[name].measure(journal.open(name, threads))))
+    scale = "full" if journal.settings.full else "sample"
+    if not journal.settings.are_default:
+        scale = "other settings"
+    journal.files.write(f"{name}.csv", output.as_csv(table.assign(scale=scale)))
     return name
 
 

@@ -3,10 +3,10 @@
 import sys
 from pathlib import Path
 
-from fewest.core.machine import collect_garbage_rarely
 from fewest.lab.reproduction import measure, second_process
 from fewest.lab.reproduction.journal import Journal
 from fewest.lab.reproduction.settings import Settings
+from fewest.runtime.machine import collect_garbage_rarely
 
 if __name__ == "__main__":
     folder, threads = sys.argv[1:]

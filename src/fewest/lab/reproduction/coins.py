@@ -1,12 +1,10 @@
 """Time against the number of coins, for each way to solve a maze."""
 
-import functools
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from fewest import mazes
+from fewest import mazes, style
 from fewest.core.errors import FewestError
-from fewest.lab import style
 from fewest.lab.reproduction.experiment import Experiment, Row
 from fewest.lab.reproduction.journal import Bench
 
@@ -22,16 +20,13 @@ SOURCE_MOST_COINS = 10
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    count, limit, most = (
-        bench.size("boards", 1, 5),
-        bench.size("seconds", 0.25, 5),
-        max(bench.size("coins", 40, 100), COINS[0]),
-    )
+    count, limit = bench.size("boards", 1, 5), bench.size("seconds", 0.25, 5)
+    most = max(bench.size("coins", 40, 100), COINS[0])
     for method in METHODS:
         for coins in (coins for coins in COINS if coins <= min(most, MOST_COINS.get(method, most))):
             subjects = [mazes.random_maze(SIDE, SIDE, coins=coins, seed=bench.seed + number) for number in range(count)]
             try:
-                runs = bench.run(f"{method}, {coins} coins", subjects, functools.partial(_solve, method, limit))
+                runs = bench.solve(f"{method}, {coins} coins", subjects, method=method, time_limit=limit, threads=1)
             except FewestError:  # The method refuses so many coins.
                 break
             proved = int((runs["status"] == "optimal").sum())
@@ -40,10 +35,6 @@ def measure(bench: Bench) -> Iterator[Row]:
             yield row | {"median_seconds": seconds, "limit_seconds": limit}
             if seconds is None:
                 break
-
-
-def _solve(method: str, limit: float, subjects: Sequence[mazes.Maze]) -> Generator[mazes.MazeResult, None, None]:
-    return (mazes.solve(maze, method=method, threads=1, time_limit=limit) for maze in subjects)
 
 
 def by_coins(table: "DataFrame") -> "DataFrame":

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from fewest import tiles
-from fewest.core.text import counted
-from fewest.lab.reproduction import dots
+from fewest.core.words import counted
+from fewest.lab.reproduction import experiment
 from fewest.lab.reproduction.experiment import Experiment, Row, last_pair
 from fewest.lab.reproduction.journal import Bench
 from fewest.tiles.heuristics.catalogue import require_tuned
@@ -70,7 +70,7 @@ def _searches(bench: Bench) -> dict[str, dict[str, Any]]:
 def draw(table: "DataFrame", ax: "Axes | None") -> "Axes":
     totals = table.groupby("search", sort=False)[["our_expanded", "published_expanded"]].sum(min_count=1)
     title = f"nodes expanded in all, on {counted(table['search'].value_counts().max(), 'board')}"
-    return dots.side_by_side(totals.index, totals, "expanded", title, ax)
+    return experiment.side_by_side(totals.index, totals, "expanded", title, ax)
 
 
 EXPERIMENT = Experiment(

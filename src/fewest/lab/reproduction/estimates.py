@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fewest import tiles
-from fewest.lab.reproduction import dots
+from fewest.lab.reproduction import experiment
 from fewest.lab.reproduction.experiment import Experiment, Row, last_pair, mean_of
 from fewest.lab.reproduction.journal import Bench
 
@@ -40,7 +40,7 @@ def measure(bench: Bench) -> Iterator[Row]:
 EXPERIMENT = Experiment(
     "Nodes on random boards, beside Felner, Korf and Hanan (2004)",
     measure,
-    lambda table, ax: dots.side_by_side(
+    lambda table, ax: experiment.side_by_side(
         table["heuristic"].replace(FELNERS, "the paper's 6-6-3"), table, "mean_generated", "mean nodes generated", ax
     ),
     lambda table: last_pair(table, "mean_generated", "With {heuristic}, IDA* generates on average", "nodes"),

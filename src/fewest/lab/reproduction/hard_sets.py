@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fewest import tiles
-from fewest.lab.reproduction import dots
+from fewest.lab.reproduction import experiment
 from fewest.lab.reproduction.experiment import Experiment, Row, last_pair, times
 from fewest.lab.reproduction.journal import Bench
 
@@ -26,7 +26,7 @@ def measure(bench: Bench) -> Iterator[Row]:
 EXPERIMENT = Experiment(
     "Random boards against hard ones",
     measure,
-    lambda table, ax: dots.mean_times(table["set"] + ", " + table["heuristic"], table, ax),
+    lambda table, ax: experiment.mean_times(table["set"] + ", " + table["heuristic"], table, ax),
     lambda table: last_pair(table, "mean_seconds", "With {heuristic}, the mean time for a {set} board is", "s"),
     "The published rows are for 5,000 random and 500 hard boards. "
     "The source also gives 0.43 s with 4 time-outs for hard boards, without saying what differs. Its hard boards "

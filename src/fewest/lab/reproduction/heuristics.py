@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fewest import tiles
-from fewest.lab.reproduction import dots
+from fewest.lab.reproduction import experiment
 from fewest.lab.reproduction.experiment import Experiment, Row, last_pair, times
 from fewest.lab.reproduction.journal import Bench
 
@@ -31,7 +31,7 @@ def measure(bench: Bench) -> Iterator[Row]:
 EXPERIMENT = Experiment(
     "Heuristics on random boards",
     measure,
-    lambda table, ax: dots.mean_times(table["heuristic"], table, ax),
+    lambda table, ax: experiment.mean_times(table["heuristic"], table, ax),
     lambda table: last_pair(table, "mean_seconds", "With {heuristic}, the mean time for a board is", "s"),
     "Means leave out time-outs, as the published ones do (250 boards, 10 s). That flatters a slow solver most: a "
     "faster one finishes harder boards, which then count in its mean.",

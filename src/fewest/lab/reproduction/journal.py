@@ -1,35 +1,32 @@
 """A reproduction's folder: how each experiment was run, and every single search, so that a full run can resume."""
 
-import csv
 import datetime
-import io
 import json
 import platform
 import shutil
-from collections import defaultdict
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import fewest
-from fewest.core.errors import InputError
-from fewest.core.files import write_whole
-from fewest.core.outputs import Folder, not_ours
-from fewest.core.result import Result
-from fewest.lab import output
-from fewest.lab import runs as run_table
+from fewest.compiler.fingerprints import fingerprint
+from fewest.core.errors import InputError, check_format
+from fewest.lab.comparing import run_text
+from fewest.lab.comparing import runs as run_table
+from fewest.lab.comparing.comparison import Comparison
+from fewest.lab.comparing.run_file import RunFile
+from fewest.lab.comparing.run_text import Row
 from fewest.lab.reproduction.settings import Settings
-from fewest.search import solving
-from fewest.tiles.board import Board
+from fewest.runtime.files import Folder, not_ours, write_whole
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-FORMAT = 1
+FORMAT = 2
 RECORD, REPORT = "record.json", "report.html"
-T = TypeVar("T")
+_HEADER = run_text.Layout().header().strip()
 
 
 def circumstances() -> dict[str, Any]:
@@ -59,52 +56,41 @@ def files_in(folder: Path) -> Folder:
 
 
 class Bench:
-    """Where one experiment runs. Each result is appended to its file at once, and is not measured again."""
+    """Where one experiment runs. It is a series of comparisons, which share a runs file."""
 
     def __init__(self, path: Path, settings: Settings, threads: int) -> None:
-        self.settings, self.full, self.seed, self.threads, self._path = (
-            settings,
-            settings.full,
-            settings.seed,
-            threads,
-            path,
-        )
-        self._done = defaultdict[str, list[list[Any]]](list)
-        with path.open("ab+") as file:
-            file.seek(0)
-            data = file.read()
-            file.truncate(end := data.rfind(b"\n") + 1)  # A kill may have torn the last row.
-            if not end:
-                file.write(_line(run_table.COLUMNS).encode())
-        for row in list(csv.reader(io.StringIO(data[:end].decode())))[1:]:
-            self._done[output.from_inert(row[1])].append(row)
+        self.settings, self.threads = settings, threads
+        self.full, self.seed = settings.full, settings.seed
+        if path.exists() and not path.read_bytes().startswith(_HEADER):
+            path.replace(_set_aside(path))
+        self._file, self._earlier = RunFile(path), _earlier_rows(_set_aside(path))
 
     def size(self, name: str, sample: Any, full: Any) -> Any:
         return self.settings.sizes.get(name, full if self.full else sample)
 
-    def heuristics(self, usual: Iterable[str]) -> dict[str, Any]:
+    def heuristics(self, default: Iterable[str]) -> dict[str, Any]:
         """By label."""
-        return self.settings.heuristics or {name: name for name in usual}
+        return self.settings.heuristics or {name: name for name in default}
 
-    def solve(self, label: str, boards: Sequence[Board], **options: Any) -> "DataFrame":
-        """As lab.compare does: each board has one thread."""
-        options |= {"threads": self.threads, "threads_per_board": 1}
-        return self.run(label, boards, lambda left: solving.results(list(left), label, True, **options))
+    def solve(self, label: str, puzzles: Sequence[Any], **options: Any) -> "DataFrame":
+        """The folder's record vouches for the options, so a variant is known by its label alone."""
+        options = {"client": None, "threads": self.threads, "threads_per_board": 1} | options
+        comparison = Comparison(list(puzzles), self._file, fresh=False, progress=True)
+        with closing(self._file):
+            comparison.measure(
+                label, options, fingerprint(label), [r for r in self._earlier if r["heuristic"] == label]
+            )
+            return run_table.table(comparison.rows())
 
-    def run(
-        self, label: str, subjects: Sequence[T], solve: Callable[[Sequence[T]], Generator[Result, None, None]]
-    ) -> "DataFrame":
-        import pandas as pd
 
-        rows = self._done[label]
-        if left := subjects[len(rows) :]:
-            with self._path.open("a", encoding="utf-8", newline="") as file, closing(solve(left)) as results:
-                for result in results:
-                    rows.append(list(run_table.row(len(rows), str(output.inert(label)), result).values()))
-                    file.write(_line(rows[-1]))
-                    file.flush()
-        text = "".join(map(_line, [run_table.COLUMNS, *rows[: len(subjects)]]))
-        return run_table.table(pd.read_csv(io.StringIO(text)).to_dict("records"))
+def _set_aside(path: Path) -> Path:
+    return path.with_suffix(".format-1.csv")
+
+
+def _earlier_rows(path: Path) -> list[Row]:
+    """Format 1 had ten columns and no keys. Its rows are in their puzzles' order, and a kill may have torn the last."""
+    data = path.read_bytes() if path.exists() else b""
+    return run_text.parse(data[: data.rfind(b"\n") + 1]).rows
 
 
 class Journal:
@@ -119,28 +105,25 @@ class Journal:
         """Runs with other settings are neither mixed in nor thrown away, and nor is a file of the user's."""
         entry, runs = self._experiments.get(name, {}), self.folder / "runs" / f"{name}.csv"
         self.files.require_free(f"{name}.csv")
-        if runs.exists():
-            header = _line(run_table.COLUMNS).strip().encode()
-            if not (entry and header.startswith(runs.read_bytes().partition(b"\n")[0].strip())):
-                raise not_ours(runs)
-        stored = {key: entry.get(key, usual) for key, usual in Settings(True).record().items()}
+        for file in filter(Path.exists, (runs, _set_aside(runs))):
+            if not (entry and _HEADER.startswith(file.read_bytes().partition(b"\n")[0].strip())):
+                raise not_ours(file)
+        stored = {key: entry.get(key, default) for key, default in Settings(True).record().items()}
         if entry.get("full") and not self._fresh and stored != self.settings.record():
             raise InputError(
                 f"{self.folder} holds a full run of {name} with another seed, other sizes or other heuristics. "
                 "Choose another folder, or start it afresh."
             )
 
-    @contextmanager
-    def open(self, name: str, threads: int | None = None) -> Iterator[Bench]:
+    def open(self, name: str, threads: int | None = None) -> Bench:
         runs, threads = self.folder / "runs" / f"{name}.csv", threads or self.threads
         runs.parent.mkdir(parents=True, exist_ok=True)
         if self._fresh or not self._experiments.get(name, {}).get("full"):
             runs.unlink(missing_ok=True)
+            _set_aside(runs).unlink(missing_ok=True)
             entry = {"command": self.settings.command(name), "boards_at_a_time": threads}
             self._record(name, self.settings.record() | entry | circumstances())
-        yield Bench(runs, self.settings, threads)
-        if runs.read_text("utf-8") == _line(run_table.COLUMNS):
-            runs.unlink()
+        return Bench(runs, self.settings, threads)
 
     def adopt(self, name: str, folder: Path) -> str:
         """Take over an experiment that was measured into another folder, with its runs and its record."""
@@ -156,13 +139,12 @@ class Journal:
     def _read(self) -> dict[str, dict[str, Any]]:
         try:
             record = json.loads(self._path.read_text())
-            is_newer = record["format"] > FORMAT
-            experiments = {} if is_newer else {k: {"full": v["full"]} | v for k, v in record["experiments"].items()}
+            check_format(record["format"], FORMAT, self._path)
+            return {name: {"full": entry["full"]} | entry for name, entry in record["experiments"].items()}
+        except InputError:
+            raise
         except (ValueError, TypeError, KeyError, AttributeError):
             raise InputError(f"{self._path} is not a record of fewest's. Choose another folder.") from None
-        if is_newer:
-            raise InputError(f"{self._path} is from a newer version of fewest. Upgrade, or choose another folder.")
-        return experiments
 
 
 def provenance(folder: Path, name: str) -> str:
@@ -173,9 +155,3 @@ def provenance(folder: Path, name: str) -> str:
         return f"Measured on {entry['date']} ({entry['machine']}; {versions}) by: {entry['command']}"
     except (OSError, ValueError, TypeError, KeyError, AttributeError):
         return "The folder does not record where this was measured."
-
-
-def _line(cells: Sequence[Any]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerow(cells)
-    return text.getvalue()

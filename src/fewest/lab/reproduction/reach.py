@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from fewest import tiles
-from fewest.lab.reproduction import dots
+from fewest.lab.comparing.runs import gave_up
+from fewest.lab.reproduction import experiment
 from fewest.lab.reproduction.experiment import Experiment, Row, last_pair
 from fewest.lab.reproduction.journal import Bench
-from fewest.lab.runs import gave_up
 
 LENGTHS = range(30, 81, 5)
 # The options of each, and the "about so many steps" that the source gives for it.
@@ -52,7 +52,7 @@ def measure(bench: Bench) -> Iterator[Row]:
 EXPERIMENT = Experiment(
     "The longest solution that each algorithm reaches",
     measure,
-    lambda table, ax: dots.side_by_side(table["algorithm"], table, "moves", "moves", ax, scale="linear"),
+    lambda table, ax: experiment.side_by_side(table["algorithm"], table, "moves", "moves", ax, scale="linear"),
     lambda table: last_pair(table, "moves", "{algorithm} reaches", "moves"),
     "Ours is the last length, in steps of 5, at which half the boards or more are solved. The source gives round "
     "figures and no limits, so compare the order. No board needs more than 80 moves.",

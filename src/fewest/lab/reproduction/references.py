@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fewest import tiles
-from fewest.core.machine import cache_dir
-from fewest.lab import style
+from fewest import style, tiles
 from fewest.lab.reproduction.experiment import Experiment, Row, times
 from fewest.lab.reproduction.journal import Bench
 from fewest.lab.reproduction.settings import SEED
+from fewest.runtime.machine import cache_dir
 from fewest.tiles.references.reference import Reference
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from fewest.core import jobs
-from fewest.core.machine import free_memory
+from fewest.runtime import jobs
+from fewest.runtime.machine import free_memory
 
 # These need few of the kernels that the others compile, and take about as long as those do.
 EXPERIMENTS = ("enhancements", "estimates", "references", "coins")

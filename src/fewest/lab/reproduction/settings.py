@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fewest import tiles
-from fewest.core import jobs
+from fewest.compiler.fingerprints import fingerprint
 from fewest.core.errors import InputError, one_of, seconds_allowed, whole_number
-from fewest.core.fingerprints import fingerprint
+from fewest.runtime import jobs
 from fewest.search import Instance, instance_of
 from fewest.search.probes import values_mark
-from fewest.search.sources import Recipe, name_of
+from fewest.search.sources import Described, Recipe, name_of
 
 SEED = 1
 SIZES = ("boards", "seconds", "megabytes", "references", "coins")
@@ -38,6 +38,7 @@ class Settings:
         if not isinstance(heuristics, Mapping):
             is_one = isinstance(heuristics, str) or not isinstance(heuristics, Iterable)
             listed = [] if heuristics is None else [heuristics] if is_one else list(heuristics)
+            listed = [tiles.heuristic(source) if isinstance(source, Described) else source for source in listed]
             if len(heuristics := {name_of(source): source for source in listed}) < len(listed):
                 raise InputError("Two of the heuristics have one name. Give them labels, in a dict.")
         for source in heuristics.values():
@@ -45,7 +46,7 @@ class Settings:
         return cls(bool(full), whole_number("The seed", seed), checked, {str(k): h for k, h in heuristics.items()})
 
     @property
-    def are_usual(self) -> bool:
+    def are_default(self) -> bool:
         return self == Settings(self.full)
 
     def record(self) -> dict[str, Any]:
@@ -57,16 +58,21 @@ class Settings:
         """A user's heuristic counts by its code, and by its values around a random board."""
         instance, marks = instance_of(tiles.random_boards(1, seed=SEED)[0]), {}
         for label, source in self.heuristics.items():
-            marks[label] = source if isinstance(source, str) else fingerprint(source)
+            marks[label] = source if isinstance(source, str) else fingerprint(tiles.heuristic(source))
             if (recipe := instance.recipe(source)).on_trust:
                 marks[label] += jobs.run(functools.partial(_values_mark, instance, recipe), threads=1, progress=False)
         return marks
 
     def command(self, experiment: str) -> str:
-        words = ["fewest", "reproduce", *["--full"] * self.full, "--only", experiment]
-        words += ["--seed", str(self.seed)] * (self.seed != SEED)
-        words += [word for name, size in self.sizes.items() for word in ("--size", f"{name}={size}")]
-        return shlex.join(words + [word for h in self.heuristics.values() for word in ("--heuristic", name_of(h))])
+        words = ["fewest", "reproduce", "--full"] if self.full else ["fewest", "reproduce"]
+        words += ["--only", experiment]
+        if self.seed != SEED:
+            words += ["--seed", str(self.seed)]
+        for name, size in self.sizes.items():
+            words += ["--size", f"{name}={size}"]
+        for heuristic in self.heuristics.values():
+            words += ["--heuristic", name_of(heuristic)]
+        return shlex.join(words)
 
 
 def _values_mark(instance: Instance, recipe: Recipe, job: jobs.Job) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fewest import tiles
-from fewest.lab.reproduction import dots
+from fewest.lab.reproduction import experiment
 from fewest.lab.reproduction.experiment import Experiment, Row, last_pair
 from fewest.lab.reproduction.journal import Bench
 from fewest.tiles.heuristics import catalogue
@@ -28,7 +28,7 @@ def measure(bench: Bench) -> Iterator[Row]:
 EXPERIMENT = Experiment(
     "Time to build the pattern databases",
     measure,
-    lambda table, ax: dots.side_by_side(table["tables"], table, "seconds", "seconds", ax),
+    lambda table, ax: experiment.side_by_side(table["tables"], table, "seconds", "seconds", ax),
     lambda table: last_pair(table, "seconds", "{tables} builds in", "s"),
     "The classic tables are the same as the published ones. Our builder moves whole rows of entries as bit sets, "
     "on all cores, which explains far more of the gap than the machines do.",

@@ -1,18 +1,18 @@
 """Recording one of the engine's methods from its trace."""
 
 from fewest.core.costs import as_number
-from fewest.core.jobs import Job
 from fewest.lab.watching.recording import BACK, CUT, DUPLICATE, GENERATE, GOAL, KINDS, START, Recording
+from fewest.runtime.jobs import Job
 from fewest.search import Event, Instance, Trace
 from fewest.search.protocol import NONE
-from fewest.search.settings import Settings
+from fewest.search.request import Request
 from fewest.search.storage.graph import BACKWARD, FORWARD, Graph
 from fewest.search.storage.plain import widened
 
 
-def record(instance: Instance, settings: Settings, job: Job, recording: Recording) -> None:
+def record(instance: Instance, request: Request, job: Job, recording: Recording) -> None:
     """If it is cancelled or fails, the recording holds the steps until then."""
-    trace = Trace(instance, settings, job)
+    trace = Trace(instance, request, job)
     recorder = (_GraphRecorder if isinstance(trace.run.work.store, Graph) else _PathRecorder)(trace, recording)
     try:
         with job.stage(recording.label) as stage:
@@ -31,7 +31,7 @@ class _Recorder:
         lines = [line.split("| ", 1) for line in self.run.method.outline.splitlines() if line]
         self._lines = {KINDS.index(kind): at for at, (kinds, _) in enumerate(lines) for kind in kinds.split()}
         recording.listing, recording.informed = [text for _, text in lines], self.run.recipe.name != "none"
-        self.plant()
+        self.add_root()
 
     def add(self, kind: int, state: int, event: Event, link: int) -> int:
         return self.recording.add(kind, state, event.g, event.h, link, self._lines.get(kind, NONE), int(event.backward))
@@ -44,7 +44,7 @@ class _Recorder:
         event = Event("generate", instance.decode(state), 0, h, backward=bool(side))
         return self.add(START, self.recording.number(event.state), event, NONE)
 
-    def plant(self) -> None:
+    def add_root(self) -> None:
         raise NotImplementedError
 
     def take(self, event: Event, state: int) -> None:
@@ -57,7 +57,7 @@ class _Recorder:
 class _GraphRecorder(_Recorder):
     """For a search that keeps one node for each state, on each side."""
 
-    def plant(self) -> None:
+    def add_root(self) -> None:
         self.recording.begin_round()
         roots = [self.root(side) for side in (FORWARD, BACKWARD)[: 1 + self.run.method.both_ends]]
         self._newest = {(self.recording.state[root], side): root for side, root in enumerate(roots)}
@@ -84,7 +84,7 @@ class _GraphRecorder(_Recorder):
                 self.add(DUPLICATE if event.h is None else CUT, state, event, parent)
 
     def sort(self) -> None:
-        order, options, recording = self.run.method.order, self.run.settings.options, self.recording
+        order, options, recording = self.run.method.order, self.run.request.options, self.recording
         recording.bounds *= len(recording.bounds) > 1  # One that never rises says nothing, as in greedy search.
         if not order or options.get("bpmx"):  # BPMX changes a node's priority while it waits.
             return recording.sort_as_taken()
@@ -98,7 +98,7 @@ class _GraphRecorder(_Recorder):
 class _PathRecorder(_Recorder):
     """For a search that keeps only its path, and perhaps the children beside it. Those stand for the open list."""
 
-    def plant(self) -> None:
+    def add_root(self) -> None:
         self.recording.begin_round()
         self._path: list[int] = []  # the steps that opened its nodes
         self._beside: list[list[int]] = [[self.root(FORWARD)]]  # likewise, at each depth
@@ -113,7 +113,7 @@ class _PathRecorder(_Recorder):
         elif event.kind in ("expand", "goal"):
             recording.note_bound(event.bound)
             if self._waiting(state, event) == NONE:
-                self.plant()
+                self.add_root()
             entry = self._waiting(state, event)
             self._beside[-1].remove(entry)
             self._path.append(entry)
@@ -125,7 +125,8 @@ class _PathRecorder(_Recorder):
                 depth -= 1
             self._go_up_to(depth)
             step = self.add(GENERATE if event.kind == "generate" else CUT, state, event, recording.node(self._path[-1]))
-            self._beside[-1] += [step] * (event.kind == "generate")
+            if event.kind == "generate":
+                self._beside[-1].append(step)
 
     def sort(self) -> None:
         recording, depths = self.recording, dict[int, int]()

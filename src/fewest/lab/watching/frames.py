@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from fewest import style
+from fewest.compiler.jit import Array
 from fewest.core import picture
-from fewest.core.jit import Array
-from fewest.core.jobs import Job
-from fewest.lab import output, style
-from fewest.lab.pictures import draw_pictures
+from fewest.lab import output
 from fewest.lab.watching.recording import CUT, EXPAND, GENERATE, START, Recording
 from fewest.lab.watching.scene import Scene
+from fewest.runtime.jobs import Job
 from fewest.search.protocol import NONE
+from fewest.style import draw_pictures
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -138,11 +139,18 @@ def _draw_tree(scene: Scene, recording: Recording, step: int, ax: "Axes") -> Non
     area = 150 if is_labelled else np.clip(2500 / max(leaves, 2 * depth), 1.5, 30)
     x, y = np.array([places[node] for node in nodes]).T
     ax.scatter(x, y, area, [colours[node] for node in nodes], linewidths=0, zorder=3, clip_on=False)
-    for node in nodes if is_labelled else ():
-        ink = "white" if colours[node] in (*OPEN, CURRENT) else picture.INK
-        ax.text(
-            *places[node], f"{float(recording.f(node)):.3g}", ha="center", va="center", size=6.5, color=ink, zorder=4
-        )
+    if is_labelled:
+        for node in nodes:
+            ink = "white" if colours[node] in (*OPEN, CURRENT) else picture.INK
+            ax.text(
+                *places[node],
+                f"{float(recording.f(node)):.3g}",
+                ha="center",
+                va="center",
+                size=6.5,
+                color=ink,
+                zorder=4,
+            )
     ax.set(xlim=(0, leaves), ylim=(max(depth, 3) + 0.5, -0.5))
 
 

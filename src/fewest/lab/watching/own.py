@@ -2,28 +2,30 @@
 
 import functools
 import inspect
+import textwrap
 import traceback
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from types import CodeType, FrameType
 from typing import Any
 
-from fewest.core import user_code
+from fewest.compiler import user_code
 from fewest.core.errors import InputError
-from fewest.core.jobs import Job
-from fewest.core.text import counted
-from fewest.lab.watching.listing import Listing
+from fewest.core.words import counted
 from fewest.lab.watching.observed import Observed
 from fewest.lab.watching.recording import CUT, EXPAND, GENERATE, GOAL, KINDS, START, Recording
+from fewest.runtime.jobs import Job
 from fewest.search import Instance, own_search
 from fewest.search.protocol import NONE
-from fewest.search.settings import Settings
-from fewest.textbook import Problem, Step
+from fewest.search.request import Request
+from fewest.textbook import Node, Problem, Step
 
 CIRCLING = 100  # expansions for each state
 
 
-def record(instance: Instance, settings: Settings, job: Job, recording: Recording) -> None:
+def record(instance: Instance, request: Request, job: Job, recording: Recording) -> None:
     """If it is cancelled or fails, the recording holds the steps until then."""
-    function = settings.method
+    function = request.method
     assert callable(function)
     spy, solution, cost, fault_line = _Spy(recording), None, 0, NONE
     if code := getattr(function, "__code__", None):
@@ -36,7 +38,7 @@ def record(instance: Instance, settings: Settings, job: Job, recording: Recordin
 
     watched.__name__ = user_code.name_of(function)
     try:
-        result: Any = own_search.solve(instance, watched, settings, job)
+        result: Any = own_search.solve(instance, watched, request, job)
         recording.result, cost = result, result.length
         solution = None if cost is None else list(map(instance.decode, instance.follow(result.moves)[1]))
     except InputError as error:
@@ -108,3 +110,31 @@ class _Spy:
             made = recording.add(kind, state, node.g, step.h, self._nodes.get(node.parent, recording.rounds[-1]), line)
             if kind != CUT:
                 self._nodes[node] = self._newest[state] = made
+
+
+class Listing:
+    def __init__(self, lines: list[str]) -> None:
+        self._lines, self._tried = lines, set[CodeType]()
+        self._listed: list[tuple[str, range, int]] = []  # a file, some of its lines, and their place here
+
+    def place_of(self, code: CodeType, line: int) -> int:
+        """The function is added if no listed one holds that line."""
+        for name, lines, place in self._listed:
+            if name == code.co_filename and line in lines:
+                return place + lines.index(line)
+        if code in self._tried:
+            return NONE
+        self._tried.add(code)
+        with suppress(OSError):  # Code that was typed at a prompt has no source.
+            source, first = inspect.getsourcelines(code)
+            self._listed.append((code.co_filename, range(first, first + len(source)), len(self._lines)))
+            self._lines += textwrap.dedent("".join(source)).splitlines()
+        return self.place_of(code, line)
+
+    def running(self, frame: FrameType | None) -> int:
+        """Past `Node.children`, and past comprehensions, which are part of a line."""
+        while frame and (
+            frame.f_code is Node.children.__code__ or frame.f_code.co_name.endswith(("comp>", "<genexpr>"))
+        ):
+            frame = frame.f_back
+        return self.place_of(frame.f_code, frame.f_lineno) if frame else NONE

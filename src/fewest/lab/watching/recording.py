@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core.jit import Array
+from fewest.compiler.jit import Array
 from fewest.core.result import Result
 from fewest.search.protocol import NONE, Cost
 

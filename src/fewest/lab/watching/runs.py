@@ -6,18 +6,19 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fewest import search
-from fewest.core import user_code
+from fewest.compiler import user_code
 from fewest.core.errors import FewestError, InputError
-from fewest.core.jobs import Cancelled, Job
-from fewest.core.text import counted
-from fewest.lab import variants
+from fewest.core.words import counted
+from fewest.lab.comparing import variants
 from fewest.lab.watching import engine, own
 from fewest.lab.watching.recording import START, Recording
+from fewest.runtime.jobs import Cancelled, Job
 from fewest.search import Instance, registry, verdict
 from fewest.search.edges import edges_from
 from fewest.search.guards import in_python
+from fewest.search.planning import check_names, choose, general_method
 from fewest.search.protocol import NONE
-from fewest.search.settings import OPTIONS, Settings
+from fewest.search.request import OPTIONS, Request
 from fewest.search.sources import name_of
 from fewest.search.storage.plain import widened
 
@@ -32,36 +33,38 @@ class Watched:
     options: dict[str, Any]
     label: str = ""
 
-    def settings(self, instance: Instance) -> Settings:
-        """Raises InputError if they cannot serve the instance."""
+    def request(self, instance: Instance) -> Request:
+        """Raises InputError if it cannot serve the instance."""
         options = variants.merged({"heuristic": self.options.get("heuristic")}, self.options_of_method())
         if all(options.get(limit) is None for limit in ("node_limit", "time_limit")):
             children = len(list(edges_from(in_python(instance.domain), widened(instance.start))))
             options["node_limit"] = min(MOST_EXPANDED, MOST_GENERATED // max(children, 1))
-        (settings := Settings.checked(**options)).check_fit(instance)
-        return settings
+        request = Request.checked(**options)
+        check_names(request)
+        general_method(instance, request)
+        return request
 
     def options_of_method(self) -> dict[str, Any]:
         return {name: value for name, value in self.options.items() if name not in ("heuristic", *NO_PART_IN_A_TRACE)}
 
     def by(self, method: Any) -> "Watched":
         """The same with another method, and without the options that it does not take."""
-        name = method if callable(method) else registry.ALIASES.get(method, registry.check_name(method))
+        name = method if callable(method) else registry.full_name(method)
         takes = registry.METHODS[name].options if name in registry.METHODS else ()
         kept = {key: value for key, value in self.options.items() if key in takes or key not in (*OPTIONS, "anytime")}
         return self if method == self.options["method"] else Watched(kept | {"method": method})
 
     def titles(self, instance: Instance) -> tuple[str, str]:
         """The label, and the method's name."""
-        settings = self.settings(instance)
-        if callable(settings.method):
-            method, is_informed = name_of(settings.method), user_code.takes(settings.method, 2)
-            heuristic = instance.recipe(settings.heuristic).name if is_informed else "none"
+        request = self.request(instance)
+        if callable(request.method):
+            method, is_informed = name_of(request.method), user_code.takes(request.method, 2)
+            heuristic = instance.recipe(request.heuristic).name if is_informed else "none"
         else:
-            chosen, recipe = settings.plan(instance)
+            chosen, recipe = choose(instance, request)
             method, is_informed, heuristic = chosen.name, chosen.informed, recipe.name
-        guided = f" with {'no heuristic' if heuristic == 'none' else heuristic}" * is_informed
-        options = "".join(f", {name} {_in_words(value)}" for name, value in settings.options.items())
+        guided = f" with {'no heuristic' if heuristic == 'none' else heuristic}" if is_informed else ""
+        options = "".join(f", {name} {_in_words(value)}" for name, value in request.options.items())
         return self.label or method + guided + options, method
 
 
@@ -69,7 +72,7 @@ def to_watch(puzzle: Any, choices: Sequence[Any], shared: dict[str, Any]) -> lis
     """Each choice is a heuristic, a method, a search, a dict of options, or a dict of labels as `compare` takes."""
     found: list[Watched] = []
     for choice in choices or [{}]:
-        if isinstance(choice, Mapping) and set(choice) <= {*OPTIONS, *Settings.__dataclass_fields__}:
+        if isinstance(choice, Mapping) and set(choice) <= {*OPTIONS, *Request.__dataclass_fields__}:
             found.append(Watched(shared | dict(choice)))
         elif isinstance(choice, Mapping) and all(isinstance(value, int | float) for value in choice.values()):
             found.append(Watched(shared | {"heuristic": choice}))  # a graph's table of estimates
@@ -93,13 +96,13 @@ def to_watch(puzzle: Any, choices: Sequence[Any], shared: dict[str, Any]) -> lis
 
 def record(instance: Instance, watched: Watched, job: Job, states: dict[Any, int]) -> Recording:
     """A search that is cancelled, or that fails, is recorded as far as it came. It adds its states to `states`."""
-    settings, recording = watched.settings(instance), Recording(*watched.titles(instance), states=states)
+    request, recording = watched.request(instance), Recording(*watched.titles(instance), states=states)
     try:
         job.check()
         if reason := instance.why_unsolvable():
             recording.result = verdict.conclude(instance, None, [], None, 0, "unsolvable", note=reason)
         else:
-            (own if callable(settings.method) else engine).record(instance, settings, job, recording)
+            (own if callable(request.method) else engine).record(instance, request, job, recording)
         recording.ending = f"{_ending(recording.result)} {recording.advice}".strip()
     except Cancelled:
         recording.ending = "Cancelled before the end, so its counts are too low."
@@ -123,7 +126,7 @@ def _ending(result: Any) -> str:
         limit = {"node-limit": "node_limit", "timeout": "time_limit"}.get(result.status, "memory_limit")
         return f"Stopped before the goal at its {limit}, so its counts are too low."
     moves = len(result.moves)
-    cost = f", at a cost of {float(result.length):.6g}" * (not math.isclose(result.length, moves))
+    cost = "" if math.isclose(result.length, moves) else f", at a cost of {float(result.length):.6g}"
     verdict_in_words = "optimal" if result.status == "optimal" else "not proved optimal"
     return f"Solved in {counted(moves, 'move')}{cost}: {verdict_in_words}."
 

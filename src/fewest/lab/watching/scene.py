@@ -7,11 +7,11 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from fewest.compiler.jit import Array
 from fewest.core import picture
-from fewest.core.jit import Array
-from fewest.core.jobs import Job
 from fewest.core.picture import Disc, Raster, Shape
 from fewest.lab.watching.recording import Recording
+from fewest.runtime.jobs import Job
 from fewest.search import Instance
 
 COLUMNS = ("kind", "state", "link", "side", "line", "until", "rank", "rounds", "routes", "meetings")

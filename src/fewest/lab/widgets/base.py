@@ -18,9 +18,9 @@ import traitlets
 from IPython.display import display
 
 from fewest.core.errors import FewestError
-from fewest.core.jobs import Cancelled, Job
-from fewest.core.machine import thread_count
 from fewest.lab import output
+from fewest.runtime.jobs import Cancelled, Job
+from fewest.runtime.machine import thread_count
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -101,8 +101,9 @@ class Widget(anywidget.AnyWidget):  # type: ignore[misc]
 
         def publish(**attributes: Any) -> None:
             with self._lock, self.hold_sync():
-                for name, value in attributes.items() if self._job is job else ():
-                    setattr(self, name, value)
+                if self._job is job:
+                    for name, value in attributes.items():
+                        setattr(self, name, value)
 
         def supervise() -> None:
             running = job.pool.submit(work, job)

@@ -11,13 +11,12 @@ import traitlets
 
 from fewest import tiles
 from fewest.core.errors import InputError
-from fewest.core.jobs import Job
-from fewest.core.text import counted
-from fewest.lab.board_plots import plot_board
+from fewest.core.words import counted
+from fewest.lab.plots.boards import plot_board
 from fewest.lab.widgets.base import Drawing, Widget, script, synced
+from fewest.runtime.jobs import Job
+from fewest.search.solving import solve_in
 from fewest.tiles.board import BoardLike, ShapeLike, as_board
-from fewest.tiles.search.driver import Driver
-from fewest.tiles.search.options import Options
 
 PICTURE_PIXELS = 900
 MOST_PROVED, SECONDS = 16, 2  # Nobody playing would wait for a proof on a board of more cells.
@@ -74,9 +73,8 @@ class Game(Widget):
         limits: dict[str, Any] = {"anytime": True, "time_limit": SECONDS} if start.puzzle.size > MOST_PROVED else {}
 
         def work(job: Job) -> dict[str, Any]:
-            solve = Driver(Options.checked(**limits), job).solve
-            onward = solve(board)
-            whole = solve(start) if moves and not known else onward
+            [onward] = solve_in(job, [board], **limits)
+            [whole] = solve_in(job, [start], **limits) if moves and not known else [onward]
             bounds, plan = known or {"best": whole.length, "least": whole.lower_bound}, moves + (onward.moves or "")
             way = {"deal": number, "plan": plan, "from": len(moves), "proved": onward.status == "optimal"}
             return {"advice": way | bounds | {"best": min(bounds["best"] or 0, len(plan))}}

@@ -6,13 +6,13 @@ import traitlets
 
 from fewest import mazes
 from fewest.core.errors import TooLargeError
-from fewest.core.jobs import Job
-from fewest.core.text import counted
-from fewest.lab.maze_plots import plot_maze
+from fewest.core.words import counted
+from fewest.lab.plots.mazes import plot_maze
 from fewest.lab.widgets import plans
 from fewest.lab.widgets.base import Drawing, Widget, script, synced
 from fewest.mazes.domain import MazeInstance
-from fewest.mazes.solver import maze_solver
+from fewest.runtime.jobs import Job
+from fewest.search.solving import solve_in
 
 SECONDS = 3
 
@@ -51,7 +51,7 @@ class MazeEditor(Widget):
         maze = self.maze
 
         def work(job: Job) -> dict[str, Any]:
-            result = maze_solver(time_limit=SECONDS)(maze, job)
+            [result] = solve_in(job, [maze], time_limit=SECONDS)
             return {
                 "_result": result,
                 "route": result.path or [],

@@ -7,20 +7,18 @@ from typing import Any
 import numpy as np
 import traitlets
 
-from fewest import tiles
+from fewest import style, tiles
 from fewest.core.errors import InputError
-from fewest.core.jobs import Job
-from fewest.core.machine import show_bytes
-from fewest.lab import style
-from fewest.lab.board_plots import plot_board
+from fewest.lab.plots.boards import plot_board
 from fewest.lab.widgets.base import Drawing, Widget, script, synced
+from fewest.runtime.jobs import Job
+from fewest.runtime.machine import show_bytes
+from fewest.search.solving import solve_in
 from fewest.tiles.board import BoardLike, ShapeLike
 from fewest.tiles.heuristics.auto import even_sizes
 from fewest.tiles.heuristics.base import values_of
 from fewest.tiles.heuristics.patterns import Patterns
 from fewest.tiles.patterns import partitions
-from fewest.tiles.search.driver import Driver
-from fewest.tiles.search.options import Options
 
 GROUPS, NO_GROUP = 6, -1
 ESTIMATED_BOARDS, SOLVED_BOARDS, SECONDS_EACH = 3000, 15, 0.5
@@ -48,11 +46,11 @@ class PartitionEditor(Widget):
             layout_of_goal={"goal": list(puzzle.goal), "columns": puzzle.columns},
             group_of_tile=[group_of.get(tile, NO_GROUP) for tile in range(puzzle.size)],
         )
-        usual = ["zpdb-6-6-3"] * (puzzle.shape == (4, 4))
+        default = ["zpdb-6-6-3"] if puzzle.shape == (4, 4) else []
         self._standards = [
             *map(tiles.heuristic, ["manhattan", "linear-conflict"]),
             Patterns(True, sizes),
-            *map(tiles.heuristic, usual),
+            *map(tiles.heuristic, default),
         ]
         self._measured: dict[tiles.Heuristic, dict[str, Any]] = {}
 
@@ -63,9 +61,7 @@ class PartitionEditor(Widget):
 
     @property
     def heuristic(self) -> tiles.Heuristic:
-        return tiles.pattern_database(  # type: ignore[no-any-return]
-            self.groups
-        )
+        return Patterns(blank_aware=True, groups=partitions.tidy(self.groups))
 
     @property
     def picture_size(self) -> tuple[float, float]:  # type: ignore[override]
@@ -87,7 +83,9 @@ class PartitionEditor(Widget):
         }
 
         def work(job: Job) -> dict[str, Any]:
-            rows = built + [self._measure(own, job) | named] * all(row["groups"] != groups for row in built)
+            rows = list(built)
+            if all(row["groups"] != groups for row in built):
+                rows.append(self._measure(own, job) | named)
             colours = (style.VERMILION, style.ORANGE, style.PURPLE, style.SKY)
             for heuristic, colour in zip(self._standards, colours, strict=False):
                 rows.append(self._measure(heuristic, job) | {"label": heuristic.name, "own": False, "colour": colour})
@@ -115,15 +113,14 @@ class PartitionEditor(Widget):
         if heuristic not in self._measured:
             boards = tiles.random_boards(ESTIMATED_BOARDS, seed=1, shape=self._goal.shape, goal=self._goal)
             values = values_of(np.array([board.tiles for board in boards], np.uint8), self._goal.puzzle, heuristic, job)
-            options = Options.checked(heuristic=heuristic, method="depth-first", time_limit=SECONDS_EACH, threads=1)
-            results = job.map(Driver(options, job).solve, boards[:SOLVED_BOARDS])
-            median = sorted(results, key=lambda result: math.inf if result.gave_up else result.expanded)[
-                SOLVED_BOARDS // 2
-            ]
+            options = {"heuristic": heuristic, "method": "depth-first", "time_limit": SECONDS_EACH, "threads": 1}
+            results = solve_in(job, boards[:SOLVED_BOARDS], **options)
+            results.sort(key=lambda result: math.inf if result.gave_up else result.expanded)
+            median = results[SOLVED_BOARDS // 2]
             self._measured[heuristic] = {
                 "shares": (np.bincount(values) / len(values)).tolist(),
                 "mean": float(values.mean()),
                 "size": show_bytes(heuristic.table_bytes(self._goal.puzzle)),
-                "nodes": f"{'over ' * median.gave_up}{median.expanded:,}",
+                "nodes": f"over {median.expanded:,}" if median.gave_up else f"{median.expanded:,}",
             }
         return self._measured[heuristic]

@@ -12,23 +12,23 @@ from typing import TYPE_CHECKING, Any
 
 import traitlets
 
-from fewest.core import files, jobs
 from fewest.core.errors import FewestError, InputError, whole_number
-from fewest.core.jobs import Cancelled, Job
 from fewest.core.result import Result
 from fewest.domains.catalogue import as_puzzle
-from fewest.lab.pictures import plot_puzzle
+from fewest.lab.plots.puzzles import plot_puzzle
 from fewest.lab.watching import frames, runs
 from fewest.lab.watching.scene import Scene, headings
 from fewest.lab.widgets import plans
 from fewest.lab.widgets.base import Drawing, Widget, script, source, synced
+from fewest.runtime import files, jobs
+from fewest.runtime.jobs import Cancelled, Job
 from fewest.search import instance_of, registry
 from fewest.search.sources import name_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-USUAL_FRAMES, MOST_SHAPES_IN_A_PAGE = 60, 8_000_000
+DEFAULT_FRAMES, MOST_SHAPES_IN_A_PAGE = 60, 8_000_000
 _scene_numbers = itertools.count(1)
 
 
@@ -71,7 +71,7 @@ class Stepper(Widget):
     def picture_size(self) -> tuple[float, float]:  # type: ignore[override]
         return frames.size_of(self._scene, self._is_tree(self._scene)) if self._scene else (5, 3)
 
-    def save(self, path: str | os.PathLike[str], *, most_frames: int = USUAL_FRAMES) -> Path:
+    def save(self, path: str | os.PathLike[str], *, most_frames: int = DEFAULT_FRAMES) -> Path:
         """Write a .gif of at most so many frames, or one .html file that steps with no kernel and no network."""
         path, most_frames = Path(path), whole_number("most_frames", most_frames, 1)
         if path.suffix.lower() not in (".gif", ".html", ".htm"):
@@ -91,7 +91,7 @@ class Stepper(Widget):
             for place, (given, now) in enumerate(zip(self._given, self._watched, strict=True))
         ]
         for one in chosen:
-            one.settings(instance)
+            one.request(instance)
         self._watched = chosen
         self._record()
 
@@ -108,7 +108,7 @@ class Stepper(Widget):
 
     def on_export(self, ending: str) -> None:
         def work(scene: Scene, ticket: str, job: Job) -> dict[str, Any]:
-            self.send({"file": f"search{ending}", "for": ticket}, [self._export(scene, ending, USUAL_FRAMES, job)])
+            self.send({"file": f"search{ending}", "for": ticket}, [self._export(scene, ending, DEFAULT_FRAMES, job)])
             return {}
 
         if self._scene:

@@ -16,7 +16,7 @@ from fewest.search.storage.log import Log
 from fewest.search.storage.open_list import OpenList
 from fewest.search.workspace import Workspace
 
-USUAL_WEIGHT = 3
+DEFAULT_WEIGHT = 3
 LEAST_EXCESS = 0.1  # Each round halves the weight's excess over 1, until it is this small.
 SHELVED = RETIRED + 1
 
@@ -24,7 +24,7 @@ SHELVED = RETIRED + 1
 def ara_star(
     domain: Domain, heuristic: Heuristic, graph: Graph, frontier: OpenList, log: Log, weight: Cost
 ) -> Iterator[int]:
-    graph.plant(FORWARD, heuristic.estimate(domain, graph.state(ROOT)))
+    graph.add_root(FORWARD, heuristic.estimate(domain, graph.state(ROOT)))
     this_round = 0
     while True:
         this_round, least_f = this_round + 1, log.best()
@@ -72,7 +72,7 @@ def ara_star(
         weight = (1 + weight) / 2 if weight - 1 > LEAST_EXCESS else 1
 
 
-def _arguments(work: Workspace, weight: float = USUAL_WEIGHT) -> tuple[Any, ...]:
+def _arguments(work: Workspace, weight: float = DEFAULT_WEIGHT) -> tuple[Any, ...]:
     if weight == math.inf:
         raise InputError("ara-star needs a finite weight to begin with.")
     graph = work.graph(lists=1, expanded_in="i4")

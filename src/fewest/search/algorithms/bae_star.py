@@ -11,7 +11,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from fewest.core.jit import helper
+from fewest.compiler.jit import helper
 from fewest.search.algorithms.both_ends import BothEnds, expand_and_meet, outline
 from fewest.search.method import Method
 from fewest.search.protocol import Domain, Heuristic
@@ -22,7 +22,7 @@ from fewest.search.workspace import Workspace
 
 
 def bae_star(ends: BothEnds, graph: Graph, forward: OpenList, backward: OpenList, log: Log) -> Iterator[int]:
-    ends.plant(graph, log)
+    ends.add_roots(graph, log)
     graph.nodes[FORWARD].opposite = graph.nodes[BACKWARD].opposite = 0
     forward.push(graph.nodes[FORWARD].h, 0, FORWARD)
     backward.push(graph.nodes[BACKWARD].h, 0, BACKWARD)

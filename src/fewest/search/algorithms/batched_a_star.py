@@ -9,8 +9,8 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from fewest.compiler.jit import helper
 from fewest.core.errors import InputError
-from fewest.core.jit import helper
 from fewest.search.algorithms.best_first import priority
 from fewest.search.algorithms.expanding import CHILDREN, expand
 from fewest.search.method import Method
@@ -21,7 +21,7 @@ from fewest.search.storage.log import Log
 from fewest.search.storage.open_list import OpenList
 from fewest.search.workspace import Workspace
 
-USUAL_BATCH = 100
+DEFAULT_BATCH = 100
 
 
 def batched_a_star(
@@ -34,7 +34,7 @@ def batched_a_star(
     weight: Cost,
     size: int,
 ) -> Iterator[int]:
-    first_new = graph.plant(FORWARD, heuristic.estimate(domain, graph.state(ROOT)))
+    first_new = graph.add_root(FORWARD, heuristic.estimate(domain, graph.state(ROOT)))
     while True:
         if batch.is_used:
             estimate_together(domain, batch, graph, first_new)
@@ -74,7 +74,7 @@ def estimate_together(domain: Domain, batch: Batch, graph: Graph, first_new: int
 
 
 def _arguments(
-    work: Workspace, weight: float = 1, batch: int = USUAL_BATCH, reopen: bool | None = None, bpmx: bool = False
+    work: Workspace, weight: float = 1, batch: int = DEFAULT_BATCH, reopen: bool | None = None, bpmx: bool = False
 ) -> tuple[Any, ...]:
     if reopen is False or bpmx:
         raise InputError("In batches, a-star always reopens, and has no bpmx.")

@@ -7,7 +7,7 @@ estimate. Only the chosen ones are made, so memory grows with the width times th
 from collections.abc import Iterator
 from typing import Any
 
-from fewest.core.jit import helper
+from fewest.compiler.jit import helper
 from fewest.search.method import Method
 from fewest.search.protocol import NONE, Domain, Heuristic
 from fewest.search.storage.batch import Batch
@@ -17,7 +17,7 @@ from fewest.search.storage.open_list import OpenList
 from fewest.search.storage.plain import NODE_BYTES
 from fewest.search.workspace import Workspace
 
-USUAL_WIDTH = 100
+DEFAULT_WIDTH = 100
 CANDIDATE_BYTES = 60  # with its place in the ranking
 
 
@@ -33,7 +33,7 @@ def beam(
     width: int,
 ) -> Iterator[int]:
     slots = 2 * width  # for the memos of two layers, and one more for a candidate's
-    graph.plant(FORWARD, heuristic.estimate(domain, graph.state(ROOT)))
+    graph.add_root(FORWARD, heuristic.estimate(domain, graph.state(ROOT)))
     heuristic.recall(domain, graph.state(ROOT), ROOT)
     if batch.is_used:
         batch.put(0, domain, graph.state(ROOT), NONE)
@@ -110,7 +110,7 @@ def estimate_together(domain: Domain, batch: Batch, graph: Graph, candidates: An
             candidates[first + row].h = batch.values[row]
 
 
-def _arguments(work: Workspace, width: int = USUAL_WIDTH) -> tuple[Any, ...]:
+def _arguments(work: Workspace, width: int = DEFAULT_WIDTH) -> tuple[Any, ...]:
     candidate_bytes = CANDIDATE_BYTES if work.compiled else NODE_BYTES
     room = min(width * work.domain.move_count, work.memory // 2 // candidate_bytes + 1)
     work.memory -= room * candidate_bytes

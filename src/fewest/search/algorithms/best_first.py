@@ -13,8 +13,8 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from fewest.core.compilable import Switch, switch
-from fewest.core.jit import helper
+from fewest.compiler.compilable import Switch, switch
+from fewest.compiler.jit import helper
 from fewest.search.method import Method
 from fewest.search.protocol import NONE, Cost, Domain, Heuristic
 from fewest.search.storage.graph import CLOSED, FORWARD, ROOT, Graph
@@ -34,7 +34,7 @@ def best_first(
     bpmx: Switch,
 ) -> Iterator[int]:
     h = heuristic.estimate(domain, graph.state(ROOT))
-    frontier.push(priority(0, h, weight), h, graph.plant(FORWARD, h))
+    frontier.push(priority(0, h, weight), h, graph.add_root(FORWARD, h))
     while True:
         parent = frontier.best(graph)
         if parent == NONE:

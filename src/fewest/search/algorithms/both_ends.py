@@ -5,8 +5,8 @@ the reversed domain from the goal, under a heuristic for the way from the start.
 solution. The first one is seldom the best, so each algorithm has a lower bound that tells when to stop.
 """
 
-from fewest.core.compilable import Compilable
-from fewest.core.jit import helper
+from fewest.compiler.compilable import Compilable
+from fewest.compiler.jit import helper
 from fewest.search.algorithms.expanding import CHILDREN, expand
 from fewest.search.protocol import NONE, Domain, Heuristic
 from fewest.search.storage.graph import BACKWARD, FORWARD, Graph
@@ -31,10 +31,10 @@ class BothEnds(Compilable):
         self.forward, self.backward = work.domain, work.reversed_domain()
         self.to_goal, self.to_start = work.for_any_move(backward=False), work.for_any_move(backward=True)
 
-    def plant(self, graph: Graph, log: Log) -> range:
+    def add_roots(self, graph: Graph, log: Log) -> range:
         """The two roots. Each has its side's number."""
-        graph.plant(FORWARD, self.to_goal.estimate(self.forward, graph.state(FORWARD)))
-        graph.plant(BACKWARD, self.to_start.estimate(self.backward, graph.state(BACKWARD)))
+        graph.add_root(FORWARD, self.to_goal.estimate(self.forward, graph.state(FORWARD)))
+        graph.add_root(BACKWARD, self.to_start.estimate(self.backward, graph.state(BACKWARD)))
         look_across(graph, log, FORWARD)
         return range(FORWARD, graph.count())
 

@@ -14,7 +14,7 @@ from fewest.search.workspace import Workspace
 
 
 def breadth_first(domain: Domain, graph: Graph, log: Log) -> Iterator[int]:
-    parent = graph.plant(FORWARD, 0)
+    parent = graph.add_root(FORWARD, 0)
     depth, end_of_layer = 0, 1
     while parent < graph.count():
         if parent == end_of_layer:

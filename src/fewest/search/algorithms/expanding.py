@@ -1,6 +1,6 @@
 """A*'s expansion of one node, for the searches that differ from it only in which node they choose."""
 
-from fewest.core.jit import helper
+from fewest.compiler.jit import helper
 from fewest.search.protocol import Domain, Heuristic
 from fewest.search.storage.graph import CLOSED, Graph
 from fewest.search.storage.log import Log

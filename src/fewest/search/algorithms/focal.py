@@ -15,7 +15,7 @@ from fewest.search.storage.log import Log
 from fewest.search.storage.open_list import OpenList
 from fewest.search.workspace import Workspace
 
-USUAL_WEIGHT = 1.5
+DEFAULT_WEIGHT = 1.5
 
 
 def focal_search(
@@ -30,7 +30,7 @@ def focal_search(
     log: Log,
     weight: Cost,
 ) -> Iterator[int]:
-    graph.plant(FORWARD, heuristic.estimate(domain, graph.state(ROOT)))
+    graph.add_root(FORWARD, heuristic.estimate(domain, graph.state(ROOT)))
     first_new = ROOT
     while True:
         for child in range(first_new, graph.count()):
@@ -55,7 +55,7 @@ def focal_search(
         expand(domain, heuristic, graph, log, parent)
 
 
-def _arguments(work: Workspace, weight: float = USUAL_WEIGHT, guide: Any = None) -> tuple[Any, ...]:
+def _arguments(work: Workspace, weight: float = DEFAULT_WEIGHT, guide: Any = None) -> tuple[Any, ...]:
     guided = work.guide(guide), guide is not None
     graph, lists = work.graph(lists=3), [work.open_list() for _ in range(3)]
     return work.domain, work.heuristic(), *guided, graph, *lists, work.log, work.number(min(weight, 1e300))

@@ -9,8 +9,8 @@ differ by at most the move's cost. One child with a high h can then cut its pare
 from collections.abc import Iterator
 from typing import Any
 
-from fewest.core.compilable import Switch, switch
-from fewest.core.intrinsics import seldom
+from fewest.compiler.compilable import Switch, switch
+from fewest.compiler.intrinsics import seldom
 from fewest.search.method import Method
 from fewest.search.protocol import NONE, Domain, Heuristic
 from fewest.search.storage.log import Log
@@ -19,7 +19,7 @@ from fewest.search.workspace import Workspace
 
 
 def ida_star(domain: Domain, heuristic: Heuristic, path: Path, log: Log, bpmx: Switch) -> Iterator[int]:
-    root = path.plant(heuristic.estimate(domain, path.state(0)))
+    root = path.add_root(heuristic.estimate(domain, path.state(0)))
     heuristic.recall(domain, path.state(0), 0)
     bound = path.frame(root).h
     while bound < path.infinity:

@@ -21,7 +21,7 @@ Pair = tuple[OpenList, OpenList]  # one for each side
 
 
 def mm(ends: BothEnds, graph: Graph, by_priority: Pair, by_f: Pair, by_g: Pair, log: Log) -> Iterator[int]:
-    new = ends.plant(graph, log)
+    new = ends.add_roots(graph, log)
     while True:
         for child in new:
             side, g, h = graph.nodes[child].side, graph.nodes[child].g, graph.nodes[child].h

@@ -11,7 +11,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from fewest.core.jit import helper
+from fewest.compiler.jit import helper
 from fewest.search.algorithms.both_ends import BothEnds, outline
 from fewest.search.method import Method
 from fewest.search.protocol import NONE, Cost
@@ -24,7 +24,7 @@ Pair = tuple[OpenList, OpenList]  # one for each side
 
 
 def nbs(ends: BothEnds, graph: Graph, waiting: Pair, ready: Pair, log: Log) -> Iterator[int]:
-    new, side = ends.plant(graph, log), FORWARD
+    new, side = ends.add_roots(graph, log), FORWARD
     while True:
         for child in new:
             node = graph.nodes[child]

@@ -10,7 +10,7 @@ The recursion is an explicit stack. A frame's children are `branches[first:end]`
 from collections.abc import Iterator
 from typing import Any
 
-from fewest.core.jit import helper
+from fewest.compiler.jit import helper
 from fewest.search.method import Method
 from fewest.search.protocol import NONE, Domain, Heuristic
 from fewest.search.storage.log import Log
@@ -21,7 +21,7 @@ BRANCHES_PER_DEPTH = 8  # on average, for the deepest path that fits
 
 
 def rbfs(domain: Domain, heuristic: Heuristic, path: Path, branches: Any, room: int, log: Log) -> Iterator[int]:
-    path.plant(heuristic.estimate(domain, path.state(0)))
+    path.add_root(heuristic.estimate(domain, path.state(0)))
     heuristic.recall(domain, path.state(0), 0)
     path.frame(0).limit, path.frame(0).first = path.infinity, 0
     depth, value, has_arrived = 0, path.frame(0).h, True

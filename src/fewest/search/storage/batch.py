@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core import user_code
-from fewest.core.compilable import Compilable, switch
-from fewest.core.intrinsics import call_address
-from fewest.core.jit import Array
+from fewest.compiler import user_code
+from fewest.compiler.compilable import Compilable, switch
+from fewest.compiler.intrinsics import call_address
+from fewest.compiler.jit import Array
 from fewest.search.protocol import NONE, Domain, NoEstimate
 
 

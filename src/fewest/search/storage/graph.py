@@ -18,10 +18,10 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core.compilable import Compilable
+from fewest.compiler.compilable import Compilable
+from fewest.compiler.intrinsics import i64, prefetch, seldom, unsigned
+from fewest.compiler.jit import Array
 from fewest.core.costs import ROUNDING
-from fewest.core.intrinsics import i64, prefetch, seldom, unsigned
-from fewest.core.jit import Array
 from fewest.search.protocol import NONE, Cost, Domain, Heuristic
 from fewest.search.storage.records import Rows, record_type
 
@@ -66,7 +66,7 @@ class Graph(Compilable):
     def state(self, node: int) -> Array:
         return self.rows.get(node)
 
-    def plant(self, side: int, h: Cost) -> int:
+    def add_root(self, side: int, h: Cost) -> int:
         """Make a node of the start, which is in row 0, or of the goal, which is in row 1."""
         root = self.nodes[side]
         root.parent, root.move, root.g, root.side = NONE, NONE, 0, side

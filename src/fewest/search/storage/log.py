@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core.compilable import Compilable
-from fewest.core.intrinsics import seldom
-from fewest.core.jit import Array
+from fewest.compiler.compilable import Compilable
+from fewest.compiler.intrinsics import seldom
+from fewest.compiler.jit import Array
 from fewest.search.protocol import NONE, Cost, Domain
 from fewest.search.storage.records import record_type
 

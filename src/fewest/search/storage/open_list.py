@@ -16,8 +16,8 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core.compilable import Compilable
-from fewest.core.intrinsics import i64, unsigned
+from fewest.compiler.compilable import Compilable
+from fewest.compiler.intrinsics import i64, unsigned
 from fewest.search.protocol import NONE, Cost
 from fewest.search.storage.graph import OPEN, Graph
 from fewest.search.storage.records import record_type

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core.compilable import Compilable, switch
-from fewest.core.intrinsics import unsigned
-from fewest.core.jit import Array
+from fewest.compiler.compilable import Compilable, switch
+from fewest.compiler.intrinsics import unsigned
+from fewest.compiler.jit import Array
 from fewest.search.protocol import NONE, Cost, Domain
 from fewest.search.storage.records import Rows, record_type
 
@@ -36,7 +36,7 @@ class Path(Compilable):
     def frame(self, depth: int) -> Any:
         return self.frames[unsigned(depth)]
 
-    def plant(self, h: Cost) -> int:
+    def add_root(self, h: Cost) -> int:
         """The start is in row 0."""
         root = self.frames[0]
         root.g, root.h, root.move, root.last = 0, h, NONE, NONE

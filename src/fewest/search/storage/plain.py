@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core.compilable import switch
-from fewest.core.jit import Array
+from fewest.compiler.compilable import switch
+from fewest.compiler.jit import Array
 from fewest.search.protocol import NONE, Cost, Domain
 from fewest.search.storage.graph import ALL, Graph, finite
 from fewest.search.storage.log import FIRST_TALLY, Log

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core.compilable import Compilable
-from fewest.core.intrinsics import at, seldom, start_of_row
-from fewest.core.jit import Array
+from fewest.compiler.compilable import Compilable
+from fewest.compiler.intrinsics import at, seldom, start_of_row
+from fewest.compiler.jit import Array
 
 SHORT_WORDS = 4
 

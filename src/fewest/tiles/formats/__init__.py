@@ -7,7 +7,7 @@ those rows (grids.py, flat.py).
 import re
 from contextlib import suppress
 
-from fewest.core import text as plain
+from fewest import text as plain
 from fewest.core.errors import InputError, one_of
 from fewest.tiles.formats import flat, grids, nested, positions, rows
 from fewest.tiles.formats.rows import Found

@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from fewest.core.errors import InputError
-from fewest.core.text import counted
+from fewest.core.words import counted
 from fewest.tiles.formats.rows import Found, Row, fault, has_blank, numbers, with_top_number_as_0
 from fewest.tiles.puzzle import MAX_SIDE, MIN_SIDE, Shape
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from fewest.core import text as plain
+from fewest import text as plain
 from fewest.core.errors import InputError
+from fewest.core.words import counted, located
 from fewest.tiles.formats import flat
 from fewest.tiles.formats.rows import Block, Found, Row, fault, has_blank, numbers, with_top_number_as_0
 from fewest.tiles.puzzle import MAX_SIDE, Shape, check_shape
@@ -95,7 +96,7 @@ def _sized(block: Block) -> Iterator[Found]:
         side, *rest = numbers(head, empty_is_blank=False)
         if not rows and not rest:
             raise InputError(f"line {head.line}: a lone number is a board's size, but no rows follow {side}.")
-        with plain.located(f"line {head.line}: a lone number is a board's size"):
+        with located(f"line {head.line}: a lone number is a board's size"):
             shape = check_shape(side)
         if rest or len(rows) == 1:  # The course's own reader ignores line ends.
             cells = _filled(head)[1:] + [cell for row in rows for cell in _filled(row)]
@@ -133,10 +134,10 @@ def _grid(block: Block) -> Found:
     for index, row in enumerate(rows):
         if len(row) != width:
             raise InputError(
-                f"line {block[index].line}: row {index + 1} has {plain.counted(len(row), 'cell')}, "
+                f"line {block[index].line}: row {index + 1} has {counted(len(row), 'cell')}, "
                 f"but row {widths.index(width) + 1} has {width}. The blank is written 0."
             )
-    with plain.located(f"line {line}"):
+    with located(f"line {line}"):
         shape = check_shape((len(rows), width))
     tiles = tuple(with_top_number_as_0([tile for row in rows for tile in row]))
     if why := fault(tiles):

@@ -4,8 +4,9 @@ import json
 import re
 from typing import Any
 
-from fewest.core import text as plain
+from fewest import text as plain
 from fewest.core.errors import InputError
+from fewest.core.words import quoted
 from fewest.tiles.formats import rows
 from fewest.tiles.formats.rows import Block, Row
 
@@ -87,7 +88,7 @@ def bracketed(text: str) -> list[Block]:
             cells, after_row, in_list = [], bool(cells), False
         elif not open_brackets:
             if plain.whole(token) is not None and any(found):
-                raise InputError(f"line {line}: {plain.quoted(token)} stands outside the brackets.")
+                raise InputError(f"line {line}: {quoted(token)} stands outside the brackets.")
         elif token[0] in "\"'" and len(token) > 5:  # a whole board in a string
             found += [[row._replace(line=line) for row in block] for block in rows.blocks(token[1:-1])]
             found.append([])

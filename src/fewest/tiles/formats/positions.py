@@ -2,8 +2,9 @@
 
 import re
 
-from fewest.core import text as plain
+from fewest import text as plain
 from fewest.core.errors import InputError
+from fewest.core.words import located, quoted
 from fewest.tiles.formats.rows import Found
 from fewest.tiles.puzzle import Shape, check_shape
 
@@ -18,12 +19,12 @@ def read(text: str, shape: Shape | None) -> Found:
         if not re.search(r"[^\W\d_]{2}", content):  # not a caption
             for cell in filter(None, plain.cells(content)):
                 if (number := plain.whole(cell)) is None:
-                    raise InputError(f"line {line}: {plain.quoted(cell)} is not a position.")
+                    raise InputError(f"line {line}: {quoted(cell)} is not a position.")
                 values.append((line, number))
     if len(values) < 2:
         raise InputError("The width and the height are missing from the top.")
     (line, columns), (_, rows), *positions = values
-    with plain.located(f"line {line}"):
+    with located(f"line {line}"):
         size = check_shape((rows, columns))[0] * columns
     if shape and shape[0] * shape[1] != size:
         raise InputError("line {}: the board has {} cells, but the shape given is {}x{}.".format(line, size, *shape))

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fewest.core import text as plain
+from fewest import text as plain
 from fewest.core.errors import InputError
+from fewest.core.words import quoted
 from fewest.tiles.puzzle import Shape
 
 BLANKS = {"_", "__", "x", "X", "None", "null", "nan", "NaN", "*", ".", "-", "?", "-1"}
@@ -54,7 +55,7 @@ def blocks(text: str, packed: bool = False) -> list[Block]:
             # A stray line among the boards may be a mistyped one. A caption repeats, or follows an empty line.
             pattern = re.sub(r"\d+", "", line).strip(" ,;\t")
             if found[-1] and pattern not in titles:
-                raise InputError(f"line {number}: {plain.quoted(line)} is not a row of tiles. A comment starts with #.")
+                raise InputError(f"line {number}: {quoted(line)} is not a row of tiles. A comment starts with #.")
             titles.add(pattern)
             captions.append((number, line))
             found.append([])
@@ -111,9 +112,7 @@ def fault(tiles: Sequence[int]) -> str | None:
 def _number(row: Row, cell: str) -> int:
     number = 0 if cell in BLANKS or not cell else plain.whole(cell)
     if number is None:
-        raise InputError(
-            f"line {row.line}: {plain.quoted(cell)} is not a tile. Tiles are numbers; --blank names the blank."
-        )
+        raise InputError(f"line {row.line}: {quoted(cell)} is not a tile. Tiles are numbers; --blank names the blank.")
     return number
 
 

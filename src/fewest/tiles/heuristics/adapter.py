@@ -8,11 +8,11 @@ from typing import Any, Self
 import numpy as np
 import xxhash
 
-from fewest.core.compilable import switch
-from fewest.core.intrinsics import at, i64, scratch, seldom, u64
-from fewest.core.jit import USERS, Array
-from fewest.core.jobs import Job
+from fewest.compiler.compilable import switch
+from fewest.compiler.intrinsics import at, i64, scratch, seldom, u64
+from fewest.compiler.jit import USERS, Array
 from fewest.heuristics.abstraction import PatternDatabase
+from fewest.runtime.jobs import Job
 from fewest.search import protocol
 from fewest.search.protocol import Cost, NoEstimate
 from fewest.tiles.heuristics.base import FAILED, Code, Evaluator, Heuristic, first_estimate

@@ -1,7 +1,7 @@
 """What the heuristic 'auto' means for each puzzle."""
 
-from fewest.core import store
-from fewest.core.machine import memory_share, thread_count
+from fewest.runtime import store
+from fewest.runtime.machine import memory_share, thread_count
 from fewest.tiles.heuristics.base import Heuristic
 from fewest.tiles.heuristics.linear_conflict import LinearConflict
 from fewest.tiles.heuristics.patterns import Patterns

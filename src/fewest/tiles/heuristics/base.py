@@ -16,13 +16,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewest.core import jobs
+from fewest.compiler.fingerprints import fingerprint
+from fewest.compiler.jit import Array, helper, kernel, variant
 from fewest.core.errors import InputError
-from fewest.core.fingerprints import fingerprint
-from fewest.core.jit import Array, helper, kernel, variant
-from fewest.core.jobs import Job
-from fewest.core.machine import cache_dir
-from fewest.core.recent import Recent
+from fewest.runtime import jobs
+from fewest.runtime.jobs import Job
+from fewest.runtime.machine import cache_dir
+from fewest.runtime.recent import Recent
 from fewest.search.sources import Composable
 from fewest.tiles.board import Board
 from fewest.tiles.puzzle import Puzzle

@@ -11,7 +11,6 @@ The copy is the one array that begins a word after its own signature. A word bef
 of 16 bytes can be read safely, since memory is handed out in larger units.
 """
 
-import functools
 import types
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -19,16 +18,15 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.extending import overload
 
-from fewest.core import surroundings
+from fewest.compiler import closures
+from fewest.compiler.intrinsics import as_array, at, i64, scratch
+from fewest.compiler.jit import Array, helper
 from fewest.core.errors import InputError
-from fewest.core.intrinsics import as_array, at, i64, scratch
-from fewest.core.jit import Array, helper
-from fewest.core.jobs import Job
-from fewest.tiles.board import Board, puzzle_for
+from fewest.runtime.jobs import Job
+from fewest.search.sources import AlsoForBoards
 from fewest.tiles.heuristics.base import Evaluator, Heuristic, evaluator_for
-from fewest.tiles.puzzle import GOALS, MAX_SIDE, Puzzle, is_a_board
+from fewest.tiles.puzzle import MAX_SIDE, Puzzle, is_a_board
 
 MOST_CALLED = 8
 RECORD_SIZE = 1 + 2 * MAX_SIDE**2 + MOST_CALLED
@@ -47,41 +45,36 @@ def _has_record(tiles: Array) -> bool:
     return is_laid_out and at(tiles, -1)[0] == address ^ _SIGNATURE
 
 
-def _is_estimate(value: object) -> bool:
-    """`tiles.estimate` is known by its name, as it is built on this module."""
-    return (
-        callable(value) and getattr(value, "__qualname__", "") == "estimate" and not surroundings.is_users(value, value)
-    )
-
-
 def are_made_by(function: object) -> bool:
-    return any(isinstance(value, Heuristic) or _is_estimate(value) for value in surroundings.everything_read(function))
+    return any(isinstance(value, Heuristic | AlsoForBoards) for value in closures.everything_read(function))
 
 
-def built_ins_in(functions: Iterable[object], by_name: Callable[[str], Any]) -> set[Heuristic]:
+def built_ins_in(functions: Iterable[object], tuned: Callable[[Any], Any]) -> set[Heuristic]:
     """Those that the functions read, or name in a string."""
-    read = [value for function in functions for value in surroundings.everything_read(function)]
-    read += [
-        constant for value in read if isinstance(value, types.FunctionType) for constant in value.__code__.co_consts
-    ]
-    for name in [value for value in read if isinstance(value, str) and "pdb" in value.lower()]:
-        with suppress(InputError):
-            read.append(by_name(name.strip().lower()))
+    read = [value for function in functions for value in closures.everything_read(function)]
+    for function in [value for value in read if isinstance(value, types.FunctionType)]:
+        read += function.__code__.co_consts
+    for value in list(read):
+        if isinstance(value, AlsoForBoards) or (isinstance(value, str) and "pdb" in value.lower()):
+            with suppress(InputError):
+                read.append(tuned(value))
     return {value for value in read if isinstance(value, Heuristic) and not hasattr(value, "function")}
 
 
 class Calls:
     """The compiled stand-ins for one function on one puzzle. Where they raise, the function is asked in Python."""
 
-    def __init__(self, puzzle: Puzzle, by_name: Callable[[str], Any], job: Job) -> None:
+    def __init__(self, puzzle: Puzzle, tuned: Callable[[Any], Any], job: Job) -> None:
         self.called: dict[Heuristic, Evaluator] = {}  # in the order of the record's values
-        self._puzzle, self._by_name, self._job = puzzle, by_name, job
+        self._puzzle, self._tuned, self._job = puzzle, tuned, job
 
     def __call__(self, value: object) -> Any:
-        if isinstance(value, Heuristic):
-            own = getattr(value, "function", None)
-            return surroundings.compiled(own, self) if own else self._as_function(value)
-        return self._estimate if _is_estimate(value) else self._board if value is Board else None
+        if isinstance(value, AlsoForBoards):
+            value = self._tuned(value)
+        if not isinstance(value, Heuristic):
+            return None
+        own = getattr(value, "function", None)
+        return closures.compiled(own, self) if own else self._as_function(value)
 
     def _as_function(self, heuristic: Heuristic) -> Any:
         goal_tiles, columns = self._puzzle.goal_array, self._puzzle.columns
@@ -90,7 +83,7 @@ class Calls:
         except InputError:  # It does not fit this puzzle, and the function may never call it here.
             return None
 
-        @numba.njit(**surroundings.INNER)  # type: ignore[untyped-decorator]
+        @numba.njit(**closures.INNER)  # type: ignore[untyped-decorator]
         def call(tiles: Array, goal: Array, width: int) -> int:
             if width != columns or goal.size != goal_tiles.size or not _are_equal(goal_tiles, goal):
                 raise ValueError
@@ -106,71 +99,19 @@ class Calls:
         size, start, tables = self._puzzle.size, evaluator.code.start, evaluator.tables
         place, memo_size = 2 * size + list(self.called).index(heuristic), max(evaluator.code.memo_size, 1)
 
-        @numba.njit(**surroundings.INNER | {"forceinline": False})  # type: ignore[untyped-decorator]
+        @numba.njit(**closures.INNER | {"forceinline": False})  # type: ignore[untyped-decorator]
         def in_full(tiles: Array) -> int:
             if not is_a_board(tiles, size):
                 raise ValueError
             return i64(start(tables, tiles, scratch(memo_size, np.int64)))
 
-        @numba.njit(**surroundings.INNER)  # type: ignore[untyped-decorator]
+        @numba.njit(**closures.INNER)  # type: ignore[untyped-decorator]
         def value_of(tiles: Array) -> int:
             if tiles.size == size and _has_record(tiles) and _are_equal(as_array(at(tiles, size), size), tiles):
                 return i64(at(tiles, place)[0])
             return in_full(tiles)  # type: ignore[no-any-return]
 
         return value_of
-
-    @functools.cached_property
-    def _board(self) -> Any:
-        """For `Board(tiles, goal=, shape=)`. A board is its tiles, in a tuple, once it is known to be this puzzle's."""
-        puzzle, goal_tiles = self._puzzle, self._puzzle.goal_array
-        rows, columns = puzzle.shape
-        names = {None: "last"} | {name: name for name in GOALS}
-        goals = [given for given, name in names.items() if puzzle_for(puzzle.shape, name) == puzzle]
-
-        def board(tiles: Any, goal: Any = None, shape: Any = None) -> Any: ...
-
-        @overload(board, prefer_literal=True, strict=False)  # type: ignore[untyped-decorator]
-        def by_types(tiles: Any, goal: Any = None, shape: Any = None) -> Any:
-            is_array, has_shape = isinstance(goal, numba.types.Array), isinstance(shape, numba.types.BaseTuple)
-            if not is_array and getattr(goal, "literal_value", getattr(goal, "value", goal)) not in goals:
-                return None
-            if not (has_shape or shape is None or isinstance(shape, numba.types.Omitted)):
-                return None
-            is_flat = tiles.ndim == 1
-
-            def checked(tiles: Any, goal: Any = None, shape: Any = None) -> Any:
-                if is_array and (goal.size != goal_tiles.size or not _are_equal(goal_tiles, goal.ravel())):
-                    raise ValueError
-                if has_shape and (shape[0] != rows or shape[1] != columns):
-                    raise ValueError
-                if (is_flat and not has_shape and rows != columns) or (not is_flat and tiles.shape[-1] != columns):
-                    raise ValueError
-                return (tiles.ravel(),)
-
-            return checked
-
-        return board
-
-    @functools.cached_property
-    def _estimate(self) -> Any:
-        """For `tiles.estimate(board, heuristic)`."""
-        as_board, goal, columns = self._board, self._puzzle.goal_array, self._puzzle.columns
-
-        def estimate(board: Any, heuristic: Any) -> Any: ...
-
-        @overload(estimate, prefer_literal=True)
-        def by_types(board, heuristic):  # type: ignore[no-untyped-def]
-            if isinstance(board, numba.types.Array):
-                return lambda board, heuristic: estimate(as_board(board), heuristic)
-            if isinstance(heuristic, numba.types.Dispatcher):
-                return lambda board, heuristic: heuristic(board[0], goal, columns)
-            if isinstance(heuristic, numba.types.StringLiteral):
-                value_of = self._value_of(self._by_name(heuristic.literal_value.strip().lower()))
-                return lambda board, heuristic: value_of(board[0])
-            return None
-
-        return estimate
 
 
 @helper

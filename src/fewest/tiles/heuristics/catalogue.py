@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
-from fewest.core import chance, surroundings, user_code
+from fewest.compiler import chance, closures, user_code
 from fewest.core.errors import InputError, one_of
-from fewest.heuristics.opened import varied
+from fewest.heuristics.opened import Database, varied
 from fewest.search import protocol, sources
-from fewest.search.sources import Combination, Declared, Described
+from fewest.search.sources import MOST_PARTS, Combination, Declared, Described
 from fewest.tiles.heuristics.base import Heuristic
 from fewest.tiles.heuristics.custom import Custom, Function
 from fewest.tiles.heuristics.linear_conflict import LinearConflict
@@ -23,7 +23,6 @@ from fewest.tiles.patterns import partitions
 from fewest.tiles.patterns.ranking import MAX_MEMBERS
 
 HeuristicLike: TypeAlias = str | Heuristic | Declared | Described | protocol.Heuristic | Function
-MAX_PARTS = 8
 
 CATALOGUE: dict[str, Heuristic] = {
     heuristic.name: heuristic
@@ -57,6 +56,7 @@ def heuristic(
 
     Args:
         source: A name such as 'manhattan', or a function `f(tiles, goal, width) -> int` of flat arrays of tiles.
+            A function `f(state)` serves too, as on any puzzle.
         admissible: Your promise that it never overestimates.
         consistent: Your promise that a move changes it by at most 1, which implies admissible.
         name: What results and plots call it.
@@ -68,25 +68,29 @@ def heuristic(
     Returns:
         The heuristic. It can itself be called as `f(tiles, goal, width)`, also inside a function of your own.
     """
+    if isinstance(source, Declared) and not user_code.takes(source.function, 3):
+        return source
     if isinstance(source, Declared):
         promises: dict[str, Any] = {key: getattr(source, key) for key in ("admissible", "consistent", "name", "seed")}
         return heuristic(source.function, **promises)
     if isinstance(source, str | Heuristic | Described | protocol.Heuristic):
         if admissible or consistent or name or after or seed is not None:
             raise InputError("Only a function takes `admissible`, `consistent`, `name`, `after` or `seed`.")
-        return _parse(source.strip().lower()) if isinstance(source, str) else _refreshed(source)
+        return _parse(source.strip().lower()) if isinstance(source, str) else _for_boards(source)
     if not callable(source):
         raise InputError(f"A heuristic is a name or a function, not {source!r}.")
     label, checked_seed = name or user_code.name_of(source), None if seed is None else chance.check_seed(seed)
+    if not user_code.takes(source, 3) and not after and (user_code.takes(source, 1) or user_code.takes(source, 2)):
+        return sources.heuristic(source, admissible=admissible, consistent=consistent, name=name, seed=seed)
     user_code.check_arguments(source, label, "tiles", "goal", "width")
-    fields = user_code.hashable(source), label, bool(admissible or consistent), bool(consistent), checked_seed, _parse
+    fields = user_code.hashable(source), label, bool(admissible or consistent), bool(consistent), checked_seed, tuned
     if after is None:
-        return _refreshed(Custom(*fields))
+        return _for_boards(Custom(*fields))
     if not callable(after) or not user_code.takes(after, 7):
         raise InputError("`after` must take seven arguments: h, tile, source, target, tiles, home, width.")
     if seed is not None:
         raise InputError("A function that draws random numbers can have no move-by-move form.")
-    return _refreshed(Stepping(*fields, after=after))
+    return _for_boards(Stepping(*fields, after=after))
 
 
 def tuned(source: HeuristicLike) -> Heuristic | None:
@@ -103,78 +107,55 @@ def require_tuned(source: HeuristicLike) -> Heuristic:
     return made
 
 
-def is_auto(source: object) -> bool:
-    return isinstance(source, str) and source.strip().lower() == "auto"
+def _maximum(sources: Iterable[HeuristicLike]) -> Heuristic | None:
+    """None if one of them is only for the general engine."""
+    flat: list[Any] = []
+    for part in map(heuristic, sources):
+        flat += part.parts if isinstance(part, Maximum) else [part]
+    if not all(isinstance(part, Heuristic) for part in flat):
+        return None
+    parts = tuple(dict.fromkeys(flat))
+    if len(parts) > MOST_PARTS:
+        raise InputError(f"max takes 1 to {MOST_PARTS} heuristics, not {len(parts)}.")
+    return Maximum(parts) if len(parts) > 1 else parts[0]
 
 
-def maximum(*heuristics: HeuristicLike) -> Any:
-    """The greatest of several heuristics.
-
-    Args:
-        *heuristics: The parts: names, functions, or other heuristics.
-
-    Returns:
-        A heuristic, which is admissible if all its parts are.
-    """
-    parts = [heuristic(source) for source in heuristics]
-    if not all(isinstance(part, Heuristic) for part in parts):
-        return sources.maximum(*parts)
-    flat = tuple(dict.fromkeys(p for part in parts for p in (part.parts if isinstance(part, Maximum) else [part])))
-    if not 1 <= len(flat) <= MAX_PARTS:
-        raise InputError(f"max takes 1 to {MAX_PARTS} heuristics, not {len(flat)}.")
-    return Maximum(flat) if len(flat) > 1 else flat[0]
-
-
-def pattern_database(
-    groups: Iterable[Iterable[int]] | str,
-    *,
-    blank_aware: bool = True,
-    mirror: bool = True,
-    cache: bool = True,
-    dual: bool = False,
-    random: bool = False,
-    seed: int = 0,
-    fold: int = 1,
-) -> Any:
-    """Additive tables for disjoint groups of up to 8 tiles. Tiles in no group count for nothing.
-
-    Args:
-        groups: Lists of tiles; or a name such as 'pdb-6-6-3', which also settles `blank_aware`.
-        blank_aware: Whether an entry knows the blank's region.
-        mirror: Also look up the board's mirror image.
-        cache: False builds the tables in memory, and leaves nothing on disk.
-        dual: Also look up the dual state.
-        random: Make just one of the lookups for each state, in place of taking the greatest.
-        seed: Fixes which lookup that is.
-        fold: Keep one entry, the least, for so many in a row.
-
-    Returns:
-        A heuristic. Its tables are built when it is first used.
-    """
-    base = heuristic(groups) if isinstance(groups, str) else Patterns(bool(blank_aware), groups=partitions.tidy(groups))
+def _database(spec: Database) -> Any:
+    switches = dict(getattr(spec, "switches", ()))
+    if isinstance(spec.base, str) and spec.groups:
+        base = Patterns(switches.get("blank_aware", True), groups=partitions.tidy(spec.groups))
+    else:
+        base = heuristic(spec.base)
     if not isinstance(base, Patterns):
         raise InputError(f"{base.name} is no pattern database.")
-    base = dataclasses.replace(base, mirror=bool(mirror), on_disk=bool(cache))
-    return varied(base, dual=dual, random=random, seed=seed, fold=fold) if dual or random or fold != 1 else base
+    mirror, on_disk = switches.get("mirror", base.mirror), switches.get("cache", base.on_disk)
+    base = dataclasses.replace(base, mirror=mirror, on_disk=on_disk)
+    if not spec.dual and spec.seed is None and spec.fold == 1:
+        return base
+    return varied(base, dual=spec.dual, random=spec.seed is not None, seed=spec.seed or 0, fold=spec.fold)
 
 
-def _refreshed(made: Any) -> Any:
+def _for_boards(made: Any) -> Any:
+    """For the tuned kernels where they can use it, and with a fresh look at all that a user's function reads."""
     if isinstance(made, Maximum):
-        return Maximum(tuple(map(_refreshed, made.parts)))
+        return Maximum(tuple(map(_for_boards, made.parts)))
     if isinstance(made, Custom):
-        return dataclasses.replace(made, snapshot=tuple(map(surroundings.snapshot, made.functions)))
-    if isinstance(made, Combination) and made.rule == "max" and made.name.startswith("max("):
-        return maximum(*made.parts)
-    return made
+        return dataclasses.replace(made, snapshot=tuple(map(closures.snapshot, made.functions)))
+    if isinstance(made, Database):
+        return _database(made)
+    is_plain_maximum = isinstance(made, Combination) and made.rule == "max" and made.name.startswith("max(")
+    if is_plain_maximum and (for_the_kernels := _maximum(made.parts)):
+        return for_the_kernels
+    return made.with_parts(_for_boards) if isinstance(made, Described) else made
 
 
 @functools.lru_cache(maxsize=256)
 def _parse(name: str) -> Any:
     if combination := sources.parsed(name):
-        return _refreshed(combination)
+        return _for_boards(combination)
     if match := re.fullmatch(r"(z?)pdb\s*\(([\d\s,/]*)\)", name):
         groups = [[int(tile) for tile in re.findall(r"\d{1,9}", group)] for group in match[2].split("/")]
-        return pattern_database(groups, blank_aware=bool(match[1]))
+        return Patterns(bool(match[1]), groups=partitions.tidy(groups))
     if match := re.fullmatch(r"(z?)pdb((?:-\d{1,9})+)", name):
         sizes = tuple(map(int, match[2].split("-")[1:]))
         if not all(1 <= size <= MAX_MEMBERS for size in sizes):

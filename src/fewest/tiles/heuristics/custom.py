@@ -8,18 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core import jobs, user_code
+from fewest.compiler import closures, user_code
+from fewest.compiler.fingerprints import fingerprint
+from fewest.compiler.intrinsics import as_array, at, call_address, i64, scratch, seldom
+from fewest.compiler.jit import Array, frozen, helper, same_entries
 from fewest.core.errors import InputError
-from fewest.core.fingerprints import fingerprint
-from fewest.core.intrinsics import as_array, at, call_address, i64, scratch, seldom
-from fewest.core.jit import Array, frozen, helper, same_entries
-from fewest.core.jobs import Job
+from fewest.runtime import jobs
+from fewest.runtime.jobs import Job
 from fewest.tiles.heuristics import calls
 from fewest.tiles.heuristics.base import FAILED, MAX_ESTIMATE, Code, Evaluator, Heuristic, evaluator_for, memory_of
 from fewest.tiles.heuristics.calls import RECORD_SIZE, sign
 from fewest.tiles.puzzle import Puzzle
 
 Function = Callable[[Array, Array, int], float]
+_FAST_FORM = "In place of tiles.estimate, make `h = tiles.heuristic(name)` once, and call `h(tiles, goal, width)`."
 
 
 @helper
@@ -108,7 +110,7 @@ class Custom(Heuristic):
     declared_admissible: bool
     declared_consistent: bool
     seed: int | None
-    by_name: Callable[[str], Any]  # for the built-ins that the function names
+    tuned: Callable[[Any], Any]  # the catalogue's, for the built-ins that the function calls
     # What the function reads from outside itself. Compiling freezes that, so a change must compile again.
     snapshot: Hashable = field(default=None, metadata={"is_stored": False})
 
@@ -157,7 +159,7 @@ class Custom(Heuristic):
     def memory(self, puzzle: Puzzle) -> tuple[int, int]:
         """Of the built-ins that it calls. The function's own arrays are in memory whether it is used or not."""
         called = []
-        for part in calls.built_ins_in(self.functions, self.by_name):
+        for part in calls.built_ins_in(self.functions, self.tuned):
             with suppress(InputError):  # It does not fit this puzzle, and the function may never call it here.
                 part.check_fit(puzzle)
                 called.append(part)
@@ -166,9 +168,11 @@ class Custom(Heuristic):
     def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
         bridge = self._bridge(puzzle)
         # Without calls to built-ins, one compiled function serves every puzzle.
-        stand_ins = calls.Calls(puzzle, self.by_name, job) if calls.are_made_by(self.function) else None
+        stand_ins = calls.Calls(puzzle, self.tuned, job) if calls.are_made_by(self.function) else None
         with job.stage(f"Compiling {self.label}"):
             pointers = bridge.pointers(np.int64, stand_in=stand_ins)
+        if pointers.compiled == pointers.interpreted and "estimate" in closures.names_read(self.function):
+            user_code.log.warning(_FAST_FORM)
         called = stand_ins.called if stand_ins and pointers.compiled != pointers.interpreted else {}
         tables = functools.reduce(lambda rest, part: (part.tables, rest), reversed(called.values()), tuple[Any, ...]())
         return Evaluator(code(tuple(part.code for part in called.values())), (pointers, tables), (bridge, called))

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from fewest.core import jobs
-from fewest.core.jit import Array
-from fewest.core.jobs import Job
+from fewest.compiler.jit import Array
+from fewest.runtime import jobs
+from fewest.runtime.jobs import Job
 from fewest.search.evaluating import Evaluation
 from fewest.search.instance import instance_of
 from fewest.tiles.board import BoardLike, as_board, as_boards
@@ -17,7 +17,7 @@ from fewest.tiles.puzzle import Puzzle
 
 
 def estimate(board: BoardLike, heuristic: catalogue.HeuristicLike) -> int:
-    """The heuristic's value for one board. Inside a heuristic of your own, this call is compiled too.
+    """The heuristic's value for one board.
 
     Args:
         board: A Board, or what makes one: rows of tiles, or text.

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewest.core.jit import Array, frozen, helper
-from fewest.core.jobs import Job
+from fewest.compiler.jit import Array, frozen, helper
+from fewest.runtime.jobs import Job
 from fewest.tiles.heuristics import short_lines, tile_costs
 from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic, measured_bytes
 from fewest.tiles.puzzle import Puzzle

@@ -4,9 +4,9 @@ import functools
 from dataclasses import dataclass
 from typing import Any
 
-from fewest.core.intrinsics import at
-from fewest.core.jit import Array, helper
-from fewest.core.jobs import Job
+from fewest.compiler.intrinsics import at
+from fewest.compiler.jit import Array, helper
+from fewest.runtime.jobs import Job
 from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic, SplitStep, memory_of, split_step_of
 from fewest.tiles.puzzle import Puzzle
 

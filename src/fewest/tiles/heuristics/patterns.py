@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fewest.core import store
-from fewest.core.intrinsics import i64, prefetch, scratch, u64
-from fewest.core.jit import Array, helper
-from fewest.core.jobs import Job
+from fewest.compiler.intrinsics import i64, prefetch, scratch, u64
+from fewest.compiler.jit import Array, helper
+from fewest.runtime import store
+from fewest.runtime.jobs import Job
 from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic, SplitStep
 from fewest.tiles.patterns import partitions
 from fewest.tiles.patterns.database import Database
@@ -113,7 +113,7 @@ class Patterns(Heuristic):
         groups = (
             "".join(f"-{size}" for size in self.sizes) or f"({'/'.join(' '.join(map(str, g)) for g in self.groups)})"
         )
-        return kind + groups + " without the mirror" * (not self.mirror)
+        return kind + groups + ("" if self.mirror else " without the mirror")
 
     @property
     def consistent(self) -> bool:

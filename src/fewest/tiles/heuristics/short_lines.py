@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewest.core.intrinsics import i64, u64
-from fewest.core.jit import Array, frozen, helper
+from fewest.compiler.intrinsics import i64, u64
+from fewest.compiler.jit import Array, frozen, helper
 from fewest.tiles.heuristics import tile_costs
 from fewest.tiles.heuristics.base import Code, Evaluator
 from fewest.tiles.puzzle import Puzzle

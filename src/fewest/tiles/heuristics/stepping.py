@@ -13,11 +13,11 @@ from typing import Any
 import numba
 import numpy as np
 
-from fewest.core import surroundings, user_code
+from fewest.compiler import closures, user_code
+from fewest.compiler.intrinsics import as_array, assume, at, i64, scratch, seldom, u64
+from fewest.compiler.jit import COMPILER_IS_OFF, USERS, Array, frozen, helper
 from fewest.core.errors import InputError
-from fewest.core.intrinsics import as_array, assume, at, i64, scratch, seldom, u64
-from fewest.core.jit import COMPILER_IS_OFF, USERS, Array, frozen, helper
-from fewest.core.jobs import Job
+from fewest.runtime.jobs import Job
 from fewest.tiles.heuristics import calls
 from fewest.tiles.heuristics.base import FAILED, MAX_ESTIMATE, Code, Evaluator
 from fewest.tiles.heuristics.custom import Custom
@@ -34,7 +34,7 @@ def code(full: Code, after: Any, puzzle: Puzzle) -> Code:
     full_start, full_memo, size, width = full.start, max(full.memo_size, 1), puzzle.size, puzzle.columns
     goal, home, blank_home = puzzle.goal_array, frozen(np.array(puzzle.home)), puzzle.home[0]
 
-    @numba.njit(**surroundings.INNER)  # type: ignore[untyped-decorator]
+    @numba.njit(**closures.INNER)  # type: ignore[untyped-decorator]
     def guarded(h: int, tile: int, source: int, target: int, board: Array) -> int:
         # That spares `after` its tests of bounds, and of signs when it divides.
         assume(u64(tile) < u64(size))
@@ -109,7 +109,7 @@ class Stepping(Custom):
             return full
         try:
             with job.stage(f"Compiling {self.label}"):
-                after = surroundings.compiled(self.after, calls.Calls(puzzle, self.by_name, job))
+                after = closures.compiled(self.after, calls.Calls(puzzle, self.tuned, job))
                 return full._replace(code=code(full.code, after, puzzle))
         except Exception as error:  # Numba's front end raises many kinds.
             reason = user_code.reason_in(error)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fewest.core.jit import Array, frozen, helper
-from fewest.core.jobs import Job
+from fewest.compiler.jit import Array, frozen, helper
+from fewest.runtime.jobs import Job
 from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic
 from fewest.tiles.puzzle import Puzzle
 

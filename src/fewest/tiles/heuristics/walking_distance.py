@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewest.core import store
+from fewest.compiler.intrinsics import i64, u64
+from fewest.compiler.jit import Array, frozen, helper
 from fewest.core.errors import InputError
-from fewest.core.intrinsics import i64, u64
-from fewest.core.jit import Array, frozen, helper
-from fewest.core.jobs import Job
+from fewest.runtime import store
+from fewest.runtime.jobs import Job
 from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic, measured_bytes
 from fewest.tiles.puzzle import Puzzle
 

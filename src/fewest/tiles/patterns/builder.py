@@ -20,9 +20,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewest.core.intrinsics import i64, lowest_bit, popcount, scratch, u64
-from fewest.core.jit import Array, frozen, helper, kernel
-from fewest.core.jobs import Job
+from fewest.compiler.intrinsics import i64, lowest_bit, popcount, scratch, u64
+from fewest.compiler.jit import Array, frozen, helper, kernel
+from fewest.runtime.jobs import Job
 from fewest.tiles.patterns.ranking import (
     HALF_ORDER_BITS,
     HALF_ORDER_MASK,

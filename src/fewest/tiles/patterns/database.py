@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fewest.core import store
-from fewest.core.jit import Array, frozen, on_huge_pages
-from fewest.core.jobs import Job
-from fewest.core.machine import require_disk, require_memory
+from fewest.compiler.jit import Array, frozen, on_huge_pages
+from fewest.runtime import store
+from fewest.runtime.jobs import Job
+from fewest.runtime.machine import require_disk, require_memory
 from fewest.tiles.patterns import builder
 from fewest.tiles.patterns.lookup import NO_SLOT, Lookup
 from fewest.tiles.patterns.partitions import Partition, standard_position

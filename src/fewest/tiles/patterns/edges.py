@@ -17,8 +17,8 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core.intrinsics import at, i64, no_vectors, popcount, prefetch, scratch, u64
-from fewest.core.jit import helper
+from fewest.compiler.intrinsics import at, i64, no_vectors, popcount, prefetch, scratch, u64
+from fewest.compiler.jit import helper
 from fewest.tiles.patterns.lookup import Lookup, blank_aware_value, rises, stored_bit
 from fewest.tiles.patterns.ranking import (
     SORTED_ORDER,

@@ -6,8 +6,8 @@ and adds up their values. A *slot* is one group in one view: slot = view x group
 
 from typing import NamedTuple
 
-from fewest.core.intrinsics import i64, lowest_bit, popcount, u64
-from fewest.core.jit import Array, helper
+from fewest.compiler.intrinsics import i64, lowest_bit, popcount, u64
+from fewest.compiler.jit import Array, helper
 from fewest.tiles.patterns.ranking import (
     MAX_MEMBERS,
     SORTED_ORDER,

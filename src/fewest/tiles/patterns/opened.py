@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core.intrinsics import i64
-from fewest.core.jit import Array, frozen
-from fewest.core.jobs import Job
-from fewest.core.machine import require_memory
+from fewest.compiler.intrinsics import i64
+from fewest.compiler.jit import Array, frozen
 from fewest.heuristics.abstraction import Abstraction, PatternDatabase, recent_tables
+from fewest.runtime.jobs import Job
+from fewest.runtime.machine import require_memory
 from fewest.tiles.patterns import builder
 from fewest.tiles.patterns.database import Database, load_tables
 from fewest.tiles.patterns.lookup import read_word

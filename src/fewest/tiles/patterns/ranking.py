@@ -24,8 +24,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewest.core.intrinsics import at, i64, popcount, u32, u64
-from fewest.core.jit import Array, frozen, helper, on_huge_pages
+from fewest.compiler.intrinsics import at, i64, popcount, u32, u64
+from fewest.compiler.jit import Array, frozen, helper, on_huge_pages
 from fewest.tiles.puzzle import Shape
 
 MAX_CELLS, MAX_MEMBERS = 32, 8
@@ -206,8 +206,9 @@ def ranking_of(shape: Shape, sizes: tuple[int, ...]) -> Ranking:
     sets = on_huge_pages(2 * map_of_set.size, np.uint32).reshape(-1, 2)
     sets[:, 0], sets[:, 1] = np.concatenate([rows.first_row[:-1] for rows in all_rows]), size * map_of_set
     small_rows = on_huge_pages(1 << size if size <= SMALL_BOARD else 0, np.int64)
-    for rows in all_rows if size <= SMALL_BOARD else ():
-        small_rows[rows.cells] = rows.first_row[:-1].astype(np.int64) << 48 | rows.region @ 8 ** np.arange(size)
+    if size <= SMALL_BOARD:
+        for rows in all_rows:
+            small_rows[rows.cells] = rows.first_row[:-1].astype(np.int64) << 48 | rows.region @ 8 ** np.arange(size)
     tables: list[Array] = [low_rank, high_rank, sets, maps.ravel(), small_rows]
     return Ranking(size, low_bits, *map(frozen, tables))
 

@@ -4,7 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
-from fewest.core.text import counted
+from fewest.core.words import counted
 from fewest.tiles.patterns.ranking import MAX_CELLS, MAX_MEMBERS, rows_of, words_per_row
 from fewest.tiles.puzzle import Shape
 

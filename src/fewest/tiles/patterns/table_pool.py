@@ -1,19 +1,75 @@
-"""The tables and the cache of edges that all searches from both ends share, on one shape of board."""
+"""The tables and the cache of edges that all searches from both ends share, on one shape of board.
+
+Two views of any goal, on as few tables as possible.
+
+A search from both ends needs tables towards its start, whose blank may be on any cell. Groups that are reflections of
+each other share a table, so that seven tables serve every 24-puzzle.
+"""
 
 import functools
+import itertools
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from fewest.core.jit import frozen, on_huge_pages
-from fewest.core.jobs import Job
+from fewest.compiler.jit import frozen, on_huge_pages
+from fewest.runtime.jobs import Job
 from fewest.tiles.patterns.database import fill_tables, lookup_for
+from fewest.tiles.patterns.partitions import PUBLISHED
 from fewest.tiles.patterns.spec import TableSpec
-from fewest.tiles.patterns.views import View, views_for
-from fewest.tiles.puzzle import Shape
+from fewest.tiles.puzzle import OFF_BOARD, Shape, neighbour_table, reflections
 
+# Four blocks of 2x3 round the middle of a 5x5 board. The block that holds the blank takes the middle in its place.
+PINWHEEL, MIDDLE = ((0, 1, 2, 5, 6, 7), (3, 4, 8, 9, 13, 14), (17, 18, 19, 22, 23, 24), (10, 11, 15, 16, 20, 21)), 12
 LEAST_CACHE_BITS, MOST_CACHE_BITS = 6, 25  # up to 268 MB
+
+
+class Group(NamedTuple):
+    """Some goal cells, and how their table sees the board."""
+
+    spec: TableSpec
+    homes: tuple[int, ...]  # in the order of the table's members
+    cell_of: tuple[int, ...]  # [cell] the table's cell
+
+
+View = tuple[Group, ...]
+
+
+def views_for(shape: Shape, sizes: tuple[int, ...], blank: int) -> tuple[View, ...]:
+    """For goals with the blank on this cell: the pinwheel turning each way, or else bands of rows and of columns."""
+    rows, columns = shape
+    by_columns = [row * columns + column for column in range(columns) for row in range(rows)]
+    partitions = []
+    for cells in (range(rows * columns), by_columns):
+        if (shape, sizes) == ((5, 5), (6, 6, 6, 6)):
+            partitions.append([[MIDDLE if cells[i] == blank else cells[i] for i in block] for block in PINWHEEL])
+        else:
+            others = (cell for cell in cells if cell != blank)
+            partitions.append([list(itertools.islice(others, size)) for size in sizes])
+    default = PUBLISHED.get((shape, sizes), ())
+    return tuple(tuple(_on_shared_table(shape, homes, blank, default) for homes in groups) for groups in partitions)
+
+
+def _on_shared_table(shape: Shape, homes: Sequence[int], blank: int, default: Sequence[tuple[int, ...]]) -> Group:
+    """Of all the group's reflections, always the same one is taken: a `usual` one if possible, as it may be built."""
+    groups = []
+    for (rows, columns), cell_of in reflections(shape):
+        if (rows, columns) == shape:
+            members = tuple(sorted(homes, key=cell_of.__getitem__))
+            seen = tuple(cell_of[home] for home in members)
+            # A table knows only the region of the blank's goal, so any cell of that region can stand for it.
+            spec = TableSpec(shape, seen, max(_region(shape, seen, cell_of[blank])), blank_aware=True)
+            groups.append(Group(spec, members, cell_of))
+    return min(groups, key=lambda group: (-group.spec.blank, group.spec.homes not in default, group.spec.homes))
+
+
+def _region(shape: Shape, taken: tuple[int, ...], cell: int) -> list[int]:
+    region = [cell]
+    for inside in region:
+        region += set(neighbour_table(shape)[inside].tolist()) - {OFF_BOARD, *taken, *region}
+    return region
 
 
 class TablePool:

@@ -6,9 +6,9 @@ that lowers it. The checksum shows that a file is as it was written; this sample
 
 import numpy as np
 
-from fewest.core.intrinsics import i64, lowest_bit
-from fewest.core.jit import Array, helper, kernel
-from fewest.core.jobs import Job
+from fewest.compiler.intrinsics import i64, lowest_bit
+from fewest.compiler.jit import Array, helper, kernel
+from fewest.runtime.jobs import Job
 from fewest.tiles.patterns.database import Database
 from fewest.tiles.patterns.lookup import Lookup, blank_aware_value, classic_value, read_word
 from fewest.tiles.patterns.ranking import cells_of, regions_of, set_number, slide

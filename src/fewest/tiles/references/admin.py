@@ -9,18 +9,18 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fewest.core import text as plain
-from fewest.core.batches import in_order
-from fewest.core.errors import FewestError, InputError
-from fewest.core.files import write_whole
-from fewest.core.outputs import not_ours
+from fewest import text as plain
+from fewest.core.errors import FewestError, InputError, check_format
+from fewest.core.words import counted, located, quoted
+from fewest.runtime.files import not_ours, write_whole
+from fewest.search import solving
+from fewest.search.request import Request
 from fewest.tiles.board import BoardLike, as_boards
+from fewest.tiles.ida.choice import is_trusted
 from fewest.tiles.references import collection
 from fewest.tiles.references.advice import Adviser
 from fewest.tiles.references.reference import Reference
 from fewest.tiles.result import TileResult
-from fewest.tiles.search import driver
-from fewest.tiles.search.options import Options
 
 if TYPE_CHECKING:
     from fewest.tiles.references.link import Link
@@ -55,7 +55,7 @@ class References:
     ) -> None:
         server = os.environ.get("FEWEST_SERVER") if server is None else server
         if server and not re.match(r"https?://[^\s/]", server):
-            raise InputError(f"The server's address must begin with http:// or https://, not {plain.quoted(server)}.")
+            raise InputError(f"The server's address must begin with http:// or https://, not {quoted(server)}.")
         self.collection, self.learns = collection.Collection(path), learns
         self.path = self.collection.path
         self.link: Link | None = None
@@ -72,7 +72,7 @@ class References:
         return iter(self.collection.select().values())
 
     def __repr__(self) -> str:
-        return f"<References: {plain.counted(len(self), 'board')}, cutoff {self.cutoff:g} s>"
+        return f"<References: {counted(len(self), 'board')}, cutoff {self.cutoff:g} s>"
 
     def adviser(self) -> Adviser:
         """What a solver consults, for one job."""
@@ -137,7 +137,7 @@ class References:
             raise not_ours(path) from None
         if lost := {entry.board for entry in earlier} - {entry.board for entry in self}:
             raise InputError(
-                f"{path} holds {plain.counted(len(lost), 'board')} that the collection lacks, so it was left alone. "
+                f"{path} holds {counted(len(lost), 'board')} that the collection lacks, so it was left alone. "
                 "Import it first, or export to another file."
             )
 
@@ -192,7 +192,7 @@ def _fault_of(entry: Reference, result: TileResult) -> Fault | None:
 
 
 def read_references(path: str | os.PathLike[str]) -> list[Reference]:
-    with plain.located(plain.name_of(path)):
+    with located(plain.name_of(path)):
         if os.path.isfile(path):
             with open(path, "rb") as file:
                 if file.read(15) == b"SQLite format 3":
@@ -205,12 +205,11 @@ def _read_export(path: str | os.PathLike[str]) -> list[Reference]:
     header = _object(*lines[0]) if lines and lines[0][1].lstrip().startswith("{") else {}
     if header.get("kind") != KIND or not isinstance(header.get("format"), int):
         raise InputError("This is not an export of references. For plain boards, use: fewest references add")
-    if header["format"] > FORMAT:
-        raise InputError("This export is from a newer version of fewest. Upgrade to read it.")
+    check_format(header["format"], FORMAT, "This export")
     references = []
     for number, line in lines[1:]:
         fields = _object(number, line)
-        with plain.located(f"line {number}"):
+        with located(f"line {number}"):
             references.append(Reference.from_dict(fields))
     return references
 
@@ -224,7 +223,7 @@ def _object(number: int, line: str) -> dict[str, Any]:
 
 def _solved(boards: Iterable[BoardLike], *, progress: bool = True, **options: Any) -> Iterator[TileResult]:
     as_references(options.pop("references", None))  # They are not used: what is stored is no proof of itself.
-    checked_options = Options.checked(**options)
-    if not checked_options.is_trusted:
+    request = Request.checked(**options)
+    if not is_trusted(request):
         raise InputError("Only a built-in heuristic may prove a reference: one wrong entry would spoil other answers.")
-    return in_order(driver.results(as_boards(boards), checked_options, progress))
+    return solving.results(as_boards(boards), request, "Solving", progress)

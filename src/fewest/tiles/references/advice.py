@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fewest.core.errors import FewestError
-from fewest.core.jobs import Watch
+from fewest.runtime.jobs import Budget
 from fewest.tiles.board import Board
 from fewest.tiles.puzzle import Puzzle
 from fewest.tiles.references.collection import DEFAULT_CUTOFF, Collection, setting
@@ -85,9 +85,9 @@ class Adviser:
                 return moves
         return None
 
-    def bounds(self, board: Board, watch: Watch) -> tuple[int, str | None]:
+    def bounds(self, board: Board, budget: Budget) -> tuple[int, str | None]:
         if not is_compiled():
-            with watch.paused():
+            with budget.paused():
                 compile_kernels()
         found = [index.bounds(board.tiles) for index in self._memory.indexes.get(board.puzzle, ())]
         solutions = [moves for _, moves in found if moves is not None]

@@ -12,8 +12,8 @@ from typing import Any
 
 import xxhash
 
-from fewest.core.errors import FewestError, InputError
-from fewest.core.machine import data_dir
+from fewest.core.errors import FewestError, InputError, check_format
+from fewest.runtime.machine import data_dir
 from fewest.tiles.board import Board, trusted_board
 from fewest.tiles.puzzle import Puzzle
 from fewest.tiles.references.reference import Reference
@@ -126,8 +126,7 @@ class Collection:
             return True
         if application != APPLICATION_ID:
             raise InputError(f"{self.path} is not a collection of references. It was left alone.")
-        if version > SCHEMA_VERSION:
-            raise InputError(f"{self.path} is from a newer version of fewest. Upgrade to use it.")
+        check_format(version, SCHEMA_VERSION, self.path)
         return False
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fewest.core.intrinsics import i64, scratch
-from fewest.core.jit import Array, frozen, helper, kernel
+from fewest.compiler.intrinsics import i64, scratch
+from fewest.compiler.jit import Array, frozen, helper, kernel
 from fewest.tiles.board import Board
 from fewest.tiles.moves import OPPOSITE, play
 from fewest.tiles.puzzle import MOVES, OFF_BOARD, Puzzle, find_blank

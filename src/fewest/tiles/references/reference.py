@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from fewest.core.errors import InputError
-from fewest.core.text import quoted
+from fewest.core.words import quoted
 from fewest.tiles.board import Board, goal_name
 from fewest.tiles.moves import play
 

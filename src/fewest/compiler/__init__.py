@@ -1,0 +1,1 @@
+"""All that knows Numba: compiling kernels and users' code, and keeping machine code on disk."""

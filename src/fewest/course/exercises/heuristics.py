@@ -1,0 +1,179 @@
+"""Heuristics."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fewest import domains, tiles
+from fewest.compiler.jit import Array
+from fewest.core.picture import Picture
+from fewest.core.words import counted
+from fewest.course import drawing, small_boards
+from fewest.course.checking import Exercise, Function, Program, Shown, brief, same_as, unless
+from fewest.course.small_boards import Tiles, goal_of
+from fewest.heuristics import checking as heuristic_checks
+from fewest.runtime import jobs
+from fewest.search import instance_of
+from fewest.tiles import Board
+
+SNAIL = (1, 2, 3, 8, 0, 4, 7, 6, 5)
+BLANK_COUNTED = "The blank is counted as a tile. Then each move is counted twice: for the tile, and for the blank."
+PAIRS_COUNTED = "Every pair in the wrong order is counted. One tile that steps aside can end several such conflicts."
+
+
+def _boards() -> Iterator[tuple[Array, Array, int]]:
+    for board, width, _ in small_boards.solvable():
+        yield np.array(board), np.array(goal_of(len(board))), width
+    for board, width, _ in small_boards.solvable()[-20:]:
+        yield from ((np.array(board), np.array(goal), width) for goal in (range(9), SNAIL))
+    yield np.array(SNAIL), np.array(SNAIL), 3
+
+
+def _draw(board: Array, goal: Array, width: int) -> Picture:
+    return drawing.in_a_row(
+        [(drawing.board(board.tolist(), width), "board"), (drawing.board(goal.tolist(), width), "goal")]
+    )
+
+
+def _manhattan(board: Array, goal: Array, width: int) -> int:
+    return _apart(board, goal, width, first=1)
+
+
+def _apart(board: Array, goal: Array, width: int, first: int) -> int:
+    here, home = (np.array(divmod(np.argsort(cells), width))[:, first:] for cells in (board, goal))
+    return int(abs(here - home).sum())
+
+
+def _must_leave(homes: Sequence[int]) -> int:
+    sizes = range(len(homes) + 1)
+    return len(homes) - max(
+        size for size in sizes for kept in itertools.combinations(homes, size) if list(kept) == sorted(kept)
+    )
+
+
+def _wrong_pairs(homes: Sequence[int]) -> int:
+    return sum(a > b for a, b in itertools.combinations(homes, 2))
+
+
+def _linear_conflict(
+    board: Array, goal: Array, width: int, count: Function = _must_leave, axes: int = 2, moves: int = 2
+) -> int:
+    grids, total = [cells.reshape(-1, width) for cells in (board, goal)], _manhattan(board, goal, width)
+    for lines in [grids, [grid.T for grid in grids]][:axes]:
+        for line, wanted in zip(*(grid.tolist() for grid in lines), strict=True):
+            total += moves * count([wanted.index(tile) for tile in line if tile and tile in wanted])
+    return total
+
+
+def _gaps(stack: Sequence[int], plate: bool = True) -> int:
+    return sum(abs(a - b) > 1 for a, b in itertools.pairwise([*stack, *([len(stack)] if plate else [])]))
+
+
+def _judge_admissible(function: Function, case: tuple[Tiles, int, int]) -> str | None:
+    board, width, far = case
+    value = function(np.array(board), np.array(goal_of(len(board))), width)
+    if not isinstance(value, int | float | np.number | np.bool_):
+        return f"It gives {brief(value)}, which is not a number."
+    return unless(value <= far, f"It gives {brief(value)}, but the board needs only {counted(far, 'move')}.")
+
+
+def _show(case: tuple[Tiles, int, int]) -> Shown:
+    return f"the board {case[0]}", drawing.board(*case[:2])
+
+
+def _admissible_and(then: Function, mistakes: Sequence[Any] = ()) -> Program:
+    def on_every_board(function: Function) -> str | None:
+        instance = instance_of(Board.solved(3))
+        check = jobs.run(lambda job: heuristic_checks.check(instance, function, job), threads=1, progress=True)
+        return (
+            f"It overestimates on {check.overestimate.board.typed()}." if check.overestimate else then(function, check)
+        )
+
+    return Program(
+        lambda: [c for c in small_boards.solvable() if len(c[0]) == 9],
+        _judge_admissible,
+        _show,
+        mistakes,
+        then=on_every_board,
+    )
+
+
+def _beats_misplaced(function: Function, check: Any) -> str | None:
+    own, misplaced = (
+        tiles.estimates(tiles.random_boards(200, seed=1, shape=3), h).mean() for h in (function, "misplaced")
+    )
+    return unless(
+        own > misplaced + 1, f"It is admissible, but its mean is {own:.1f}, against {misplaced:.1f} for `misplaced`."
+    )
+
+
+def _wrong_lines_with_blank(board: Array, goal: Array, width: int) -> int:
+    return int((np.array(divmod(np.argsort(board), width)) != divmod(np.argsort(goal), width)).sum())
+
+
+CHECKS: dict[str, Exercise] = {
+    "manhattan": same_as(
+        _manhattan,
+        _boards,
+        [
+            (BLANK_COUNTED, lambda board, goal, width: _apart(board, goal, width, first=0)),
+            (
+                "It subtracts the cells' numbers. Take rows and columns apart.",
+                lambda board, goal, width: _manhattan(board, goal, 99),
+            ),
+            (
+                "It assumes the usual goal. Look up each tile's home in `goal`.",
+                lambda board, goal, width: _manhattan(board, np.array(goal_of(len(goal))), width),
+            ),
+        ],
+        _draw,
+    ),
+    "stepping aside": same_as(
+        _must_leave,
+        lambda: ((list(homes),) for size in range(6) for homes in itertools.permutations(range(size))),
+        [
+            (PAIRS_COUNTED, _wrong_pairs),
+            (
+                "Only neighbours are compared. The tiles that stay need not be side by side.",
+                lambda homes: sum(a > b for a, b in itertools.pairwise(homes)),
+            ),
+        ],
+    ),
+    "linear conflict": same_as(
+        lambda board, goal, width: _linear_conflict(board, goal, width),
+        _boards,
+        [
+            (
+                PAIRS_COUNTED,
+                partial(_linear_conflict, count=_wrong_pairs),
+            ),
+            (
+                "Only rows are looked at. Columns have conflicts too.",
+                partial(_linear_conflict, axes=1),
+            ),
+            (
+                "A tile that steps aside must also step back: two moves.",
+                partial(_linear_conflict, moves=1),
+            ),
+        ],
+        _draw,
+    ),
+    "gap": same_as(
+        lambda stack: _gaps(stack),
+        lambda: ((stack,) for size in range(2, 7) for stack in itertools.permutations(range(size))),
+        [
+            (
+                "The plate is left out. It counts as one more pancake, the largest.",
+                lambda stack: _gaps(stack, plate=False),
+            )
+        ],
+        lambda stack: (pancakes := domains.pancake(stack)).picture([pancakes.start]),
+    ),
+    "rows and columns": _admissible_and(_beats_misplaced, [(BLANK_COUNTED, _wrong_lines_with_blank)]),
+    "admissible but inconsistent": _admissible_and(
+        lambda _, check: unless(not check.consistent, "It is consistent: no move changes it by more than 1.")
+    ),
+}

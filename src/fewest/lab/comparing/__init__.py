@@ -1,0 +1,1 @@
+"""Comparisons: their variants, their table of runs, its file, and its statistics."""
