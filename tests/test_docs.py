@@ -1,3 +1,4 @@
+import doctest
 import importlib
 import inspect
 import re
@@ -99,3 +100,16 @@ def test_the_table_of_methods_is_the_registrys():
 def test_ci_runs_the_readmes_test_command():
     [command] = [line for line in PAGES[0].read_text("utf-8").splitlines() if ".venv/bin/pytest" in line]
     assert command in (ROOT / ".ci" / "run").read_text("utf-8")
+
+
+def with_examples():
+    modules = [importlib.import_module(f"fewest.{package}") for package in PACKAGES]
+    things = {getattr(module, name): None for module in modules for name in module.__all__ if name[1:].islower()}
+    return [thing for thing in things if ">>>" in (thing.__doc__ or "") and not inspect.ismodule(thing)]
+
+
+@pytest.mark.parametrize("thing", with_examples(), ids=lambda thing: f"{thing.__module__}.{thing.__name__}")
+def test_the_docstrings_examples_run(thing):
+    names = {package: importlib.import_module(f"fewest.{package}") for package in PACKAGES}
+    example = doctest.DocTestParser().get_doctest(thing.__doc__, names, thing.__name__, None, 0)
+    assert doctest.DocTestRunner().run(example).failed == 0

@@ -99,6 +99,7 @@ def test_an_install_and_a_cache_that_cannot_be_written(tmp_path):
     assert {path for path in package.rglob("*") if path.suffix != ".pyc" and path.is_file()} == before
 
 
+@pytest.mark.slow
 def test_an_upgrade_never_runs_old_machine_code(tmp_path):
     shutil.copytree(Path(fewest.__file__).parent, tmp_path / "fewest", ignore=shutil.ignore_patterns("__pycache__"))
     where = {"PYTHONPATH": str(tmp_path), "FEWEST_CACHE_DIR": str(tmp_path / "cache")}
@@ -171,7 +172,7 @@ def test_with_the_compiler_off():
 
 def test_writing_a_file_needs_no_tempfile_and_clears_what_a_kill_left(tmp_path, monkeypatch):
     monkeypatch.delattr("tempfile.mkstemp")
-    killed = "import os, pathlib, sys; from fewest.core import files; os.fsync = lambda _: os._exit(0)\n"
+    killed = "import os, pathlib, sys; from fewest.runtime import files; os.fsync = lambda _: os._exit(0)\n"
     output_of(killed + f"files.write_whole(pathlib.Path({str(tmp_path / 'notes')!r}), 'half')")
     assert list(tmp_path.glob("*.partial"))
     files.write_whole(tmp_path / "notes", "whole")

@@ -14,6 +14,7 @@ BOARD = tiles.named_set("korf100")[11]
 
 @pytest.mark.parametrize("method", ["a-star", "breadth-first", "ida-star", "rbfs", "beam"])
 @pytest.mark.parametrize("padding", [lambda n: (n,) * 25_000, lambda n: frozenset(range(n, n + 2000))])
+@pytest.mark.slow
 def test_a_problem_with_large_states(method, padding):
     def successors(state):
         return [(step, (2 * state[0] + step, padding(state[0])), 0) for step in (0, 1)]

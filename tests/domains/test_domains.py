@@ -108,6 +108,7 @@ def test_the_pruner_keeps_a_cheapest_path_to_every_state(seed):
     assert pruned == cheapest(lambda last, move: -1)
 
 
+@pytest.mark.slow
 def test_pruning_saves_nodes():
     ring = domains.topspin([1, 7, 3, 9, 5, 2, 8, 4, 10, 6])
     without, pruned = (search.solve(ring, method="ida-star", heuristic="pdb-3", pruning=on) for on in (False, True))
@@ -170,6 +171,7 @@ def test_scenarios(tmp_path):
         ("hanoi", "3\n0 1 2\n", {}, [7, 2]),
     ],
 )
+@pytest.mark.slow
 def test_files(tmp_path, domain, text, flags, lengths):
     (path := tmp_path / "input.txt").write_text(text, encoding="utf-16")
     assert [search.solve(puzzle).length for puzzle in catalogue.READERS[domain](str(path), **flags)] == lengths

@@ -84,9 +84,11 @@ def by_object(cells, goal, width):
     return max(CONFLICT(cells, goal, width), TABLE(cells, goal, width))
 
 
-def by_estimate(cells, goal, width):
-    board = tiles.Board(cells, goal=goal, shape=(len(cells) // width, width))
-    return max(tiles.estimate(board, "linear-conflict"), tiles.estimate(board, TABLE))
+BOTH = heuristics.maximum("linear-conflict", TABLE)
+
+
+def by_a_maximum(cells, goal, width):
+    return BOTH(cells, goal, width)
 
 
 def on_a_changed_board(cells, goal, width):
@@ -95,7 +97,7 @@ def on_a_changed_board(cells, goal, width):
     return CONFLICT(cells, goal, width) + max(CONFLICT(original, goal, width), TABLE(original, goal, width))
 
 
-@pytest.mark.parametrize("function", [by_object, by_estimate, on_a_changed_board])
+@pytest.mark.parametrize("function", [by_object, by_a_maximum, on_a_changed_board])
 @pytest.mark.slow
 def test_built_ins_are_called_compiled(function, caplog, monkeypatch):
     own = tiles.heuristic(function, consistent=True)
@@ -116,13 +118,14 @@ class Counting:
         return 0
 
 
-def test_a_bare_array_means_the_usual_goal_also_when_compiled():
+def test_a_call_of_estimate_is_right_and_names_the_fast_form(caplog):
     def usual(cells, goal, width):
         return tiles.estimate(cells, "manhattan")
 
     for goal in ("last", "first"):
         boards = [tiles.Board(board, goal=goal) for board in BOARDS]
         assert list(tiles.estimates(boards, usual)) == [board.manhattan for board in BOARDS]
+    assert "h(tiles, goal, width)" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -168,6 +171,7 @@ def manhattan_after(h, tile, source, target, cells, home, width):
 
 
 @pytest.mark.parametrize("method", ["depth-first", "ida-star"])
+@pytest.mark.slow
 def test_a_move_by_move_form_searches_like_the_built_in(method, caplog):
     own = tiles.heuristic(manhattan, after=manhattan_after, consistent=True)
     assert counts(tiles.solve(FIRST, heuristic=own, method=method)) == counts(
@@ -176,6 +180,7 @@ def test_a_move_by_move_form_searches_like_the_built_in(method, caplog):
     assert not caplog.text
 
 
+@pytest.mark.slow
 def test_the_check_finds_a_wrong_step():
     def seldom_wrong(h, tile, source, target, cells, home, width):
         return manhattan_after(h, tile, source, target, cells, home, width) + (h == 21)
@@ -230,8 +235,10 @@ def test_at_random_takes_each_part_about_as_often():
 
 
 def test_a_call_about_another_goal_is_right_and_says_that_it_is_slow(caplog):
+    manhattan = tiles.heuristic("manhattan")
+
     def backwards(cells, goal, width):
-        return tiles.estimate(tiles.Board(goal, goal=cells), "manhattan")
+        return manhattan(goal, cells, width)
 
     boards = tiles.random_boards(110, seed=1, shape=3)
     assert list(tiles.estimates(boards, backwards)) == [board.manhattan for board in boards]

@@ -157,6 +157,7 @@ def test_a_model_searches_like_the_built_in(options, compiled):
     assert own.status == "bounded" and max(sizes) == 16
 
 
+@pytest.mark.slow
 def test_batches_keep_the_optimum_and_the_weight():
     rng, model = np.random.default_rng(1), heuristics.batched(gaps, admissible=True)
     for _ in range(20):
@@ -179,6 +180,7 @@ def test_batches_keep_the_optimum_and_the_weight():
         (lambda stacks: stacks @ np.ones(3), "raised ValueError"),
     ],
 )
+@pytest.mark.slow
 def test_a_faulty_model_gets_a_clear_error(model, cause, method):
     with pytest.raises(InputError, match=cause):
         search.solve(STACK, heuristic=heuristics.batched(model), method=method)

@@ -96,6 +96,7 @@ def test_other_lookups_stay_admissible_and_bpmx_keeps_the_optimum(puzzle, base, 
     assert fast.iterations[: len(plain.iterations) - 1] == plain.iterations[:-1]
 
 
+@pytest.mark.slow
 def test_a_dual_serves_the_way_back_too():
     found = search.solve(RING, method="mm", heuristic=heuristics.dual("pdb-3"), compiled=False)
     assert (found.status, found.length) == ("optimal", search.solve(RING, method="a-star").length)

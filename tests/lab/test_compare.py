@@ -27,6 +27,7 @@ def test_a_row_for_each_board_and_heuristic():
     assert list(lab.summary(table)["note"]) == ["", "", "not proved optimal", "not proved optimal"]
 
 
+@pytest.mark.slow
 def test_a_mean_says_what_it_leaves_out(runs):
     row = lab.summary(runs).loc["A*"]
     assert (row["boards"], row["solved"], row["timeouts"], row["left_out"]) == (5, 3, 1, 2)
@@ -75,6 +76,7 @@ def test_all_columns_get_one_algorithm(puzzle, choices, method):
 
 
 @pytest.mark.parametrize("method", ["batched", "depth-first", "ida-star"])
+@pytest.mark.slow
 def test_a_node_limit_repeats_whatever_the_clock_does(method, monkeypatch):
     def counts():
         runs = lab.compare(tiles.named_set("korf100")[:2], ["manhattan"], method=method, node_limit=200_000)

@@ -100,6 +100,7 @@ lab.compare(puzzles, ["none"], out="runs.csv", compiled=False)
 """
 
 
+@pytest.mark.slow
 def test_another_process_resumes(tmp_path):
     for _ in range(2):
         subprocess.run([sys.executable, "-c", SCRIPT], cwd=tmp_path, check=True)

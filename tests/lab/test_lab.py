@@ -78,7 +78,7 @@ def test_everything_has_a_short_repr_and_keeps_text_as_text():
     things = [level, mario.solve(level), maze, mazes.solve(maze), tiles.solve("1 2/0 3"), mario.solve_formula(formula)]
     for thing in things:
         assert len(repr(thing)) < 100
-        assert "<table" in thing._repr_html_() and "<img" not in thing._repr_html_()
+        assert "<svg" in thing._repr_html_() and "<img" not in thing._repr_html_()
 
 
 def test_any_solution_can_be_animated(tmp_path):

@@ -47,6 +47,7 @@ def test_the_sources_examples():
 @pytest.mark.parametrize("options", SEARCHES, ids=lambda options: next(iter(options.values())))
 @settings(max_examples=200)
 @given(small_mazes())
+@pytest.mark.slow
 def test_every_method_agrees_with_the_naive_search(options, maze):
     expected, result = naive.maze_steps(maze.grid.tolist(), maze.start, maze.last_cell), mazes.solve(maze, **options)
     if expected == -1:

@@ -176,6 +176,7 @@ class Count(search.Domain):
 
 
 @pytest.mark.parametrize("compiled", [True, False])
+@pytest.mark.slow
 def test_a_state_that_does_not_fit_its_type_is_an_error(compiled):
     start = np.array([1], np.int8)
     with pytest.raises(InputError, match="goal has the entry 300, which does not fit the start's type int8"):
@@ -207,6 +208,7 @@ def test_an_infinite_cost_is_no_move(method):
     assert search.solve(search.Instance(Roads(costs), [0], [2]), method=method, compiled=False).length == 2
 
 
+@pytest.mark.slow
 def test_a_check_sees_a_small_overestimate_of_a_large_cost():
     graph = domains.graph([("S", "G", 10**12)], "S", "G")
     assert not lab.check_heuristic({"S": 10**12 + 1, "G": 0}, on=graph).admissible

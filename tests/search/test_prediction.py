@@ -15,6 +15,7 @@ DOUBLING = textbook.Problem(1, lambda n: n == 23, lambda n: [("+", n + 1, 1), ("
         (DOUBLING, lambda n: n != 23),
     ],
 )
+@pytest.mark.slow
 def test_it_is_exact_when_nothing_is_dropped(puzzle, heuristic):
     whole = search.solve(puzzle, method="ida-star", heuristic=heuristic, compiled=False).iterations[:-1]
     predicted = search.predict(puzzle, heuristic, [step.bound for step in whole], samples=10**6)

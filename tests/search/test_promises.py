@@ -91,6 +91,7 @@ def test_a_wrong_move_by_move_form():
     assert (result.status, "two forms differ" in result.note) == ("bounded", True)
 
 
+@pytest.mark.slow
 def test_a_bound_that_meets_the_length_is_a_proof_whatever_the_heuristic():
     near = tiles.Board("1 2 3/4 5 6/0 7 8")
     for method in ("depth-first", "a-star"):
@@ -220,6 +221,7 @@ def test_an_estimate_that_is_right_only_for_the_goal(method):
     assert (result.status, result.length) == ("optimal", 4)
 
 
+@pytest.mark.slow
 def test_a_check_tests_what_the_backward_side_gets():
     def uphill(cell, target):
         return abs(cell[1] - target[1]) * (1 if target[1] == 2 else 5)

@@ -106,7 +106,8 @@ def test_bpmx_saves_nodes_under_an_inconsistent_heuristic(method):
         return gaps * ((stack[0] + stack[3]) % 2)
 
     stack, uneven = domains.pancake([5, 2, 7, 0, 3, 8, 6, 1, 4]), search.heuristic(flickering, admissible=True)
-    without, with_it = (search.solve(stack, method=method, heuristic=uneven, bpmx=bpmx) for bpmx in (False, True))
+    options = {"method": method, "heuristic": uneven, "compiled": False}
+    without, with_it = (search.solve(stack, bpmx=bpmx, **options) for bpmx in (False, True))
     assert with_it.length == without.length == search.solve(stack).length
     assert with_it.expanded < without.expanded / 2
 
@@ -153,7 +154,7 @@ def test_breadth_first_has_the_counts_of_its_textbook_twin():
 @pytest.mark.parametrize("base", [10**12, 2**60, 10**30])
 def test_huge_whole_costs_stay_exact(method, base):
     edges = [("S", "A", base), ("A", "G", base + 2), ("S", "B", base + 1), ("B", "G", base), ("S", "G", 2 * base + 3)]
-    result = search.solve(domains.graph(edges, "S", "G"), method=method)
+    result = search.solve(domains.graph(edges, "S", "G"), method=method, compiled=method in ("a-star", "ida-star"))
     assert (result.status, result.length) == ("optimal", 2 * base + 1)
 
 
@@ -173,7 +174,8 @@ def test_an_endless_problem_ends_at_a_limit(method):
 )
 def test_a_levels_timer_holds_for_every_method(method):
     rows = ["-----", "-----", "-----", "XXXXX"]
-    just, late = (search.solve(mario.Level(rows, start=(0, 2), timer=timer), method=method) for timer in (4, 3))
+    options = {"method": method, "compiled": method in ("breadth-first", "a-star", "ida-star")}
+    just, late = (search.solve(mario.Level(rows, start=(0, 2), timer=timer), **options) for timer in (4, 3))
     assert (just.length, late.status) == (4, "unsolvable")
 
 
@@ -187,7 +189,7 @@ def test_auto_says_what_it_took():
     ("puzzle", "options", "cause"),
     [
         (STACK, {"method": "astar"}, "Did you mean 'a-star'"),
-        (STACK, {"method": "batched"}, "only for boards"),
+        (STACK, {"method": "batched"}, "Unknown method"),
         (STACK, {"heuristic": "manhattan"}, "gap"),
         (STACK, {"heuristic": "gap-K"}, "Unknown heuristic"),
         (STACK, {"heuristic": "pdb(0 9)"}, "Unknown piece '9'"),
@@ -228,7 +230,7 @@ def test_bad_input_names_the_cause(puzzle, options, cause):
         (["permutations", '{"start": "bca", "goal": "abc", "moves": {"left": [1, 2, 0]}}'], 2),
         (["tiles", "1 2 5/3 4 0", "--goal", "first", "--method", "a-star", "--heuristic", "manhattan"], 3),
         (["heavy-tiles", "1 2 3/0 4 5"], 9),
-        (["mario", "meadow", "--method", "a-star"], mario.solve(mario.named_level("meadow")).length),
+        (["mario", "meadow", "--method", "a-star"], 77),
     ],
 )
 def test_the_command(command, arguments, length):

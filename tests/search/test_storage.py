@@ -45,6 +45,7 @@ def test_the_open_list_gives_the_order_of_a_heap(spread):
 
 
 @pytest.mark.parametrize("method", ["a-star", "bae-star"])
+@pytest.mark.slow
 def test_counts_agree_while_the_hash_table_grows(method):
     fast, plain = (
         search.solve(HARD, method=method, heuristic="manhattan", node_limit=8000, compiled=c) for c in (True, False)

@@ -92,6 +92,7 @@ def test_a_check_finds_the_nearest_counterexamples():
     assert (flickering.admissible, flickering.consistent) == (True, False)
 
 
+@pytest.mark.slow
 def test_a_large_space_gets_a_sample():
     check = lab.check_heuristic("max(gap,gap-2)", on=domains.pancake(np.random.default_rng(1).permutation(14)))
     assert (check.consistent, check.exhaustive, "sample" in repr(check)) == (True, False, True)
@@ -110,6 +111,7 @@ def test_a_class_that_is_defined_again_runs_its_new_code():
     assert [with_step(3), with_step(4)] == [4, 3]
 
 
+@pytest.mark.slow
 def test_a_cost_that_is_added_to_a_class_later_counts():
     class Later(Counter):
         pass
@@ -210,6 +212,7 @@ def test_a_function_that_ignores_its_goal_is_not_used_backwards():
     assert [(result.status, result.length) for result in results] == [("optimal", table[board]) for board in boards]
 
 
+@pytest.mark.slow
 def test_a_promise_that_the_solution_disproves_proves_nothing():
     stack = domains.pancake([5, 2, 7, 0, 3, 8, 6, 1, 4])
     result = search.solve(

@@ -101,6 +101,7 @@ def test_a_limit_returns_the_best(shape, goal):
     assert result.status == "bounded" and result.length < 0.75 * result.history[0].length
 
 
+@pytest.mark.slow
 def test_it_keeps_within_the_memory_limit():
     [board] = tiles.random_boards(1, seed=2, shape=7)
     tiles.solve(board, anytime=True, node_limit=10, memory_limit=10**6)  # to compile
@@ -148,6 +149,7 @@ def test_a_weighted_search_that_is_cut_short_shows_its_best():
     assert "weight 1.01 was not met" in result.note and result.moves in result.describe()[1]
 
 
+@pytest.mark.slow
 def test_other_puzzles_get_ara_star_and_a_plot():
     result = search.solve(domains.pancake([4, 9, 1, 6, 2, 8, 7, 3, 5, 0]), anytime=True)
     assert (result.method, result.status, result.history[-1][1:]) == ("ara-star", "optimal", (result.length,) * 2)

@@ -67,6 +67,7 @@ def searcher_for(board, job, reductions=REDUCTIONS, spare_bytes=10**8):
 
 
 @pytest.mark.parametrize("lean", [-20, *both_ends.LEANS, 20])
+@pytest.mark.slow
 def test_the_last_iteration_finds_a_solution_under_any_lean(lean, job):
     for board, length in of_every_depth((3, 3), "last").items():
         search = searcher_for(board, job).begin(board.tiles)
@@ -106,6 +107,7 @@ def test_seven_tables_serve_every_24_puzzle():
 
 @pytest.mark.usefixtures("split_early")
 @pytest.mark.parametrize("methods", [["both-ends"], ["both-ends", "batched", "depth-first"]], ids="+".join)
+@pytest.mark.slow
 def test_a_search_cut_short_again_and_again_ends_optimal(methods, tmp_path, monkeypatch):
     def expired(budget):
         budget.slices = getattr(budget, "slices", 0) + 1

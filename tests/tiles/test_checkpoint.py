@@ -41,7 +41,7 @@ def test_resuming_after_a_kill(tmp_path):
     board, path = tiles.named_set("six-boards")[1], tmp_path / "progress.json"
     tiles.solve(board.goal, heuristic="zpdb-7-8")
     code = (
-        "import sys; from fewest import tiles; tiles.search.checkpoint.SAVE_SECONDS = 0;"
+        "import sys; from fewest import tiles; tiles.ida.checkpoint.SAVE_SECONDS = 0;"
         "tiles.solve(sys.argv[1], heuristic='zpdb-7-8', threads=1, checkpoint=sys.argv[2])"
     )
     with subprocess.Popen([sys.executable, "-c", code, board.typed(), path]) as process:
@@ -88,6 +88,7 @@ def test_two_searches_of_one_board_never_share_their_progress(tmp_path):
     assert saved(checkpoint.path)["empty_subtrees"] == []
 
 
+@pytest.mark.slow
 def test_it_tells_how_far_it_got_and_remembers_which_method_finished(tmp_path, caplog, monkeypatch):
     monkeypatch.setattr("fewest.tiles.ida.checkpoint.SAVE_SECONDS", 0)
     board, options = tiles.named_set("korf100")[0], {"checkpoint": tmp_path / "saved.json", "heuristic": "zpdb-5-5-5"}

@@ -69,7 +69,8 @@ def test_a_function_cannot_change_the_search():
         (lambda board, goal, width: {1: 0, 7: 1}[int(board[0])], "KeyError"),
         (lambda board, goal, width: np.nan if board[0] == 0 else 0.0, "not a number"),
         (lambda board, goal, width: None, "not a number"),
-        (lambda board: 0, "three arguments"),
+        (lambda: 0, "three arguments"),
+        (lambda p: p.start, "first parameter `problem`"),
         (tiles.heuristic(lambda board, goal, width: 1, admissible=True), "not admissible"),
     ],
 )

@@ -112,14 +112,16 @@ def test_linear_conflict_counts_the_tiles_that_must_leave(text, extra):
     assert tiles.estimate(text, "linear-conflict") == Board(text).manhattan + extra
 
 
+@pytest.mark.slow
 def test_the_published_estimates_of_the_six_boards():
     assert tiles.estimates(tiles.named_set("six-boards"), "pdb-7-8").tolist() == [48, 58, 58, 58, 62, 66]
 
 
 def test_names_read_back():
     made = tiles.maximum("Manhattan", tiles.pattern_database([[2, 1], [3]]), "max(pdb(4,5/6), manhattan)")
-    assert made.name == "max(manhattan,zpdb(1 2/3),pdb(4 5/6))"
-    assert tiles.heuristic(made.name) == made
+    on_boards = tiles.heuristic(made)
+    assert on_boards.name == "max(manhattan,zpdb(1 2/3),pdb(4 5/6))"
+    assert tiles.heuristic(on_boards.name) == on_boards
     assert (made.admissible, made.consistent) == (True, False)
 
 

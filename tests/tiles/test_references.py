@@ -36,6 +36,7 @@ def test_a_collection_starts_from_the_80_move_boards(references):
 @pytest.mark.usefixtures("split_early")
 @pytest.mark.parametrize(("shape", "goal"), [((3, 3), "last"), ((3, 3), "snail"), ((2, 4), "first")])
 @pytest.mark.parametrize("method", ["batched", "depth-first", "a-star"])
+@pytest.mark.slow
 def test_references_never_change_a_length(references, shape, goal, method):
     table = tiles.all_distances(shape, goal=goal)
     references.add(tiles.random_boards(60, seed=2, shape=shape, goal=goal))

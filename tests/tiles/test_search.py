@@ -41,6 +41,7 @@ def assert_optimal(expected, **options):
 @pytest.mark.parametrize("reductions", EVERY_COMBINATION, ids="+".join)
 @pytest.mark.parametrize("method", ["depth-first", "batched"])
 @pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.slow
 def test_every_combination_is_optimal(reductions, method, threads, request):
     if threads > 1:
         request.getfixturevalue("split_early")
@@ -68,6 +69,7 @@ def test_every_heuristic_is_optimal(heuristic, method):
 
 @pytest.mark.parametrize(("shape", "heuristic"), [((2, 2), "zpdb-1-2"), ((3, 2), "zpdb-2-3"), ((2, 4), "zpdb-3-4")])
 @pytest.mark.parametrize("goal", ["last", "first", "snail"])
+@pytest.mark.slow
 def test_rectangles(shape, heuristic, goal):
     for options in ({"heuristic": heuristic}, {"heuristic": "auto"}, {"method": "bfs"}):
         assert_optimal(sample(shape, goal), **options)
@@ -124,6 +126,7 @@ def test_batched_expands_each_node_of_a_whole_iteration_once(threads):
         ("zpdb-3-3-3-3-3-3-3-3", 5),
     ],
 )
+@pytest.mark.slow
 def test_batched_iterations_equal_the_depth_first_twins(heuristic, shape):
     for board in tiles.random_boards(10, seed=4, shape=shape, level="easy" if shape == 5 else "random"):
         fast, plain = (
@@ -144,6 +147,7 @@ def test_auto_on_rectangles(shape):
 
 
 @pytest.mark.parametrize("name", ["korf100", "eighty-moves"])
+@pytest.mark.slow
 def test_published_lengths(name):
     assert sum(tiles.published_lengths("korf100")) == 5305
     assert_optimal(dict(zip(tiles.named_set(name), tiles.published_lengths(name), strict=True)), heuristic="zpdb-7-8")

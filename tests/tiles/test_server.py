@@ -82,6 +82,7 @@ def shortest(board):
     return Reference(board, tiles.solve(board).moves)
 
 
+@pytest.mark.slow
 def test_twenty_clients_at_once(server, client):
     def work(number):
         references = client(number, server.url)

@@ -10,6 +10,7 @@ from fewest.tiles.patterns import ranking
 
 
 @pytest.mark.parametrize("name", published.HISTOGRAMS)
+@pytest.mark.slow
 def test_the_classic_tables_have_the_published_histograms(name):
     assert tables.histograms(name) == published.HISTOGRAMS[name]
 
@@ -62,6 +63,7 @@ def test_a_table_too_large_is_refused_before_any_work(empty_cache):
     assert tables.stored() == []
 
 
+@pytest.mark.slow
 def test_auto_builds_tables_only_for_a_board_that_needs_them(empty_cache, monkeypatch):
     monkeypatch.setattr(auto, "build_seconds", lambda *_: 60)
     easy = Board.solved((3, 4)).after("ULULDRDLL")
@@ -77,6 +79,7 @@ def test_auto_builds_tables_only_for_a_board_that_needs_them(empty_cache, monkey
     ("limit", "free", "heuristic"),
     [(10**8, 10**10, "zpdb-5-5-5"), (None, 2 * 10**8, "zpdb-5-5-5"), (10**5, 10**10, "linear-conflict")],
 )
+@pytest.mark.slow
 def test_auto_stays_within_the_memory_limit_and_half_of_what_is_free(limit, free, heuristic, monkeypatch):
     monkeypatch.setattr("fewest.runtime.machine.free_memory", lambda: free)
     result = tiles.solve(tiles.named_set("korf100")[11], memory_limit=limit, node_limit=10**7)

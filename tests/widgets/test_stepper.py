@@ -51,6 +51,7 @@ def test_counts_are_the_compiled_solvers(options):
 
 
 @pytest.mark.parametrize("kind", puzzles.KINDS, ids=lambda kind: kind.__name__)
+@pytest.mark.slow
 def test_every_method_on_every_kind_of_puzzle(kind):
     for case in puzzles.cases(kind, 3):
         for options in VARIANTS:
@@ -105,16 +106,16 @@ def test_a_students_search(own):
 
 
 def test_a_students_depth_first_searches_keep_their_own_paths():
-    def deepening(p):
+    def deepening(problem):
         def visit(state, depth):
-            if p.is_goal(state):
+            if problem.is_goal(state):
                 return []
-            for action, child, _ in p.successors(state) if depth else ():
+            for action, child, _ in problem.successors(state) if depth else ():
                 if (rest := visit(child, depth - 1)) is not None:
                     return [action, *rest]
             return None
 
-        return next(found for depth in range(99) if (found := visit(p.start, depth)) is not None)
+        return next(found for depth in range(99) if (found := visit(problem.start, depth)) is not None)
 
     def with_a_stack(problem):
         stack, seen = [(problem.start, [])], set()

@@ -141,7 +141,10 @@ def checked_call(
     except Exception as error:
         if isinstance(error, InputError) and label in str(error):
             raise
-        raise InputError(f"The heuristic {label} {raised(error)} on {where()!r}.") from error
+        message = f"The heuristic {label} {raised(error)} on {where()!r}."
+        if isinstance(error, AttributeError) and error.name in ("start", "is_goal", "successors"):
+            message += " If it is a search, call its first parameter `problem`."
+        raise InputError(message) from error
     if not is_number(estimate):
         raise InputError(f"The heuristic {label} gave {estimate!r:.80} on {where()!r}, not a number up to 10^300.")
     return estimate  # type: ignore[no-any-return]

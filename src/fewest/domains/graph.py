@@ -213,6 +213,11 @@ def graph(edges: Any, start: Any, goal: Any, *, directed: bool = False, position
 
     Returns:
         An instance, for `search.solve`.
+
+    Examples:
+        >>> roads = domains.graph([("A", "B", 1), ("B", "C", 2), ("A", "C", 5)], "A", "C")
+        >>> search.solve(roads, compiled=False).states
+        ('A', 'B', 'C')
     """
     numbers, cheapest = dict[Any, int](), dict[tuple[int, int], Any]()
     for here, there, cost in _triples(edges):

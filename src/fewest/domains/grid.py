@@ -140,6 +140,10 @@ def grid(terrain: Any, start: Any = None, goal: Any = None, *, diagonal: bool | 
 
     Returns:
         An instance, for `search.solve`.
+
+    Examples:
+        >>> search.solve(domains.grid(["S9G", "111"]), compiled=False).length
+        4
     """
     if isinstance(terrain, os.PathLike):
         with located(terrain):

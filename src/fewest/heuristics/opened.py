@@ -53,6 +53,11 @@ def pattern_database(
 
     Returns:
         The heuristic. Its tables are built when it is first used.
+
+    Examples:
+        >>> halves = heuristics.pattern_database([[1, 2, 3, 4], [5, 6, 7, 8]])
+        >>> tiles.solve("8 6 7/2 5 4/3 0 1", heuristic=halves).length
+        31
     """
     listed: tuple[tuple[Any, ...], ...] = ()
     if groups is None:

@@ -19,7 +19,7 @@ from fewest.compiler.compilable import call_compiled
 from fewest.compiler.jit import Array
 from fewest.core.errors import InputError, seconds_allowed, whole_number
 from fewest.heuristics.abstraction import PatternDatabase
-from fewest.heuristics.sampling import far_states
+from fewest.heuristics.measuring import far_states
 from fewest.runtime import jobs
 from fewest.runtime.jobs import Budget, Job
 from fewest.runtime.machine import thread_count

@@ -31,6 +31,10 @@ def check_heuristic(
 
     Returns:
         A check with `admissible` and `consistent`, and the counterexamples `overestimate`, `jump` and `mismatch`.
+
+    Examples:
+        >>> lab.check_heuristic("gap", on=domains.pancake([3, 1, 0, 2])).consistent
+        True
     """
     if on is not None and (shape is not None or goal is not None):
         raise InputError("Give a puzzle as `on`, or a shape and a goal, but not both.")

@@ -50,7 +50,11 @@ def recorded(
     from fewest.lab.comparing.tables import Table
 
     path = Path(folder, f"{name}.csv")
-    return read_runs(path) if name.startswith(RUNS) and path.exists() else Table(reproduction.read_table(path))
+    if not (name.startswith(RUNS) and path.exists()):
+        return Table(reproduction.read_table(path))
+    runs = read_runs(path)  # in the order in which they ended
+    runs["variant"] = runs.groupby("heuristic", sort=False).ngroup()
+    return runs.sort_values(["variant", "board"], ignore_index=True).drop(columns="variant")
 
 
 def draw(name: str, table: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":

@@ -37,6 +37,10 @@ def solve(
 
     Returns:
         The status, the moves and the counts.
+
+    Examples:
+        >>> mario.solve(mario.named_level("meadow")).solvable
+        True
     """
     played = as_level(level) if enemies else as_level(level).changed(without=WALKER)
     limits: dict[str, Any] = {"time_limit": time_limit, "memory_limit": memory_limit}

@@ -147,7 +147,10 @@ class MazeInstance(Instance):
         if chosen.name == "none" and chosen.is_built_in:
             return NO_HEURISTIC
         if chosen.function is heuristics.spanning_tree and len(self.coins) > heuristics.MOST_JOINED:
-            raise TooLargeError(f"spanning-tree takes {heuristics.MOST_JOINED} coins. Use farthest-coin.")
+            raise TooLargeError(
+                f"{len(self.coins)} coins are too many for spanning-tree, which takes {heuristics.MOST_JOINED}. "
+                "Use the heuristic farthest-coin, or the method integer-program."
+            )
         return Recipe(
             chosen.name,
             functools.partial(self._make, chosen, getattr(source, "seed", None)),

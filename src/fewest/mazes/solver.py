@@ -41,6 +41,10 @@ def solve(
 
     Returns:
         The status, the route and its length.
+
+    Examples:
+        >>> mazes.solve("S.C\\n..E").moves
+        'RRD'
     """
     limits: dict[str, Any] = {"threads": threads, "time_limit": time_limit, "memory_limit": memory_limit}
     checked = Maze(maze, start=start, end=end)

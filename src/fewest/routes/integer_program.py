@@ -95,7 +95,7 @@ class _Prover:
 
         But HiGHS takes 0.999999 for 1, and on a large cost that saves whole units. Then it is no proof.
         """
-        if not self._is_exact or self._best.cost - optimum / self._scale < 0.5:
+        if not self._is_exact or self._best.cost - optimum * self._unit < 0.5:
             self._best.prove()
         else:
             self._best.stopped_by = TOO_FINE
@@ -105,8 +105,8 @@ class _Prover:
         reference = min(self._best.cost, self._trip.forbidden)
         self._is_exact = self._trip.is_exact and reference <= MOST_EXACT_COST
         halvings = max(int(reference).bit_length() - MOST_UNSCALED_BITS, 0)  # which round nothing
-        self._scale = 0.5**halvings if self._is_exact else 1e6 / reference
-        self._cutoff = (reference - 0.5) * self._scale if self._is_exact else 1e6 - 1e-3
+        self._unit = 2.0**halvings if self._is_exact else max(reference / 1e6, math.ulp(0))
+        self._cutoff = (reference - 0.5) / self._unit if self._is_exact else reference / self._unit - 1e-3
         self._model.upper[self._model.cost >= reference] = 0
         self._live = np.flatnonzero(self._model.upper)
         return reference
@@ -118,7 +118,7 @@ class _Prover:
         if not live.size:
             return OptimizeResult(status=INFEASIBLE)
         rows, least, is_equation = model.constraints()
-        rows, cost, bounds = rows[:, live], model.cost[live] * self._scale, (model.lower[live], model.upper[live])
+        rows, cost, bounds = rows[:, live], model.cost[live] / self._unit, (model.lower[live], model.upper[live])
         if whole:
             constraints = [(rows, least, np.where(is_equation, least, np.inf)), (cost[None], -np.inf, self._cutoff)]
             options = {"mip_rel_gap": 0}
@@ -147,6 +147,6 @@ class _Prover:
             self._best.prove()
             return
         proved = (
-            math.ceil((bound - 1e-4 - 1e-9 * bound) / self._scale) if self._is_exact else (bound - 1e-3) / self._scale
+            math.ceil((bound - 1e-4 - 1e-9 * bound) * self._unit) if self._is_exact else (bound - 1e-3) * self._unit
         )
         self._best.lower_bound = min(max(self._best.lower_bound, proved), self._best.cost)

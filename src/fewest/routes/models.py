@@ -1,6 +1,6 @@
-"""What the integer program needs of a model, and what its two models share.
+"""The integer program's two models: a tour, and a walk.
 
-The model for crowded mazes: a walk that may pass a stop again, on the few edges that pass no other stop.
+The walk is for crowded mazes. It may pass a stop again, on the few edges that pass no other stop.
 
 With a coin on most cells, countless orders of the coins are the same walk, and the usual model drowns in ties.
 Here each edge is used once, twice or not at all, and each point has an even number of uses.
@@ -8,7 +8,7 @@ Here each edge is used once, twice or not at all, and each point has an even num
 That alone gives a weak bound: half of "twice" counts as once, and joins two parts for the price of one step. So the
 model also asks for a tree of first visits, which leads from the depot to every stop along edges that are used at all.
 
-The variables, in order: each edge once; each edge twice; visits to each point; the tree's arcs.
+Its variables, in order: each edge once; each edge twice; visits to each point; the tree's arcs.
 """
 
 from abc import ABC, abstractmethod

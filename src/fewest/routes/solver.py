@@ -70,6 +70,10 @@ def solve(
 
     Returns:
         The status, the order of the points, and the route's length.
+
+    Examples:
+        >>> routes.solve([[0, 4, 4, 10], [4, 0, 8, 5], [4, 8, 0, 3], [10, 5, 3, 0]]).length
+        16
     """
     checked = (
         matrix if isinstance(matrix, Matrix) else parse_matrix(matrix) if isinstance(matrix, str) else Matrix(matrix)

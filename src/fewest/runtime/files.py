@@ -1,4 +1,4 @@
-"""Files that must survive a kill or a full disk."""
+"""Files that must survive a kill or a full disk, and folders in which a user's own files must stay as they are."""
 
 import glob
 import json

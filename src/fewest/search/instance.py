@@ -41,6 +41,15 @@ class Instance:
         start: A list of whole numbers.
         goal: A list as long as the start. Leave it out if the domain has its own `is_goal`.
         heuristic: What `solve` uses when it is given none.
+
+    Examples:
+        >>> class Doubling(search.Domain):
+        ...     move_count = 2
+        ...
+        ...     def apply(self, state, move):
+        ...         state[0] = 2 * state[0] if move else state[0] + 1
+        >>> search.solve(search.Instance(Doubling(), start=[1], goal=[10]), compiled=False).states
+        ((1,), (2,), (4,), (5,), (10,))
     """
 
     # Each makes a Heuristic from (instance, backward, job). 'gap-K' also gets K, and 'pdb(GROUPS)' the groups.

@@ -60,6 +60,11 @@ def solve(
 
     Returns:
         A Result with `status`, `length`, `lower_bound`, `moves`, `expanded`, `generated` and `reopened`.
+
+    Examples:
+        >>> result = search.solve(domains.pancake([3, 1, 0, 2]), method="a-star", heuristic="gap")
+        >>> result.status, result.length
+        ('optimal', 3)
     """
     limits = {"time_limit": time_limit, "node_limit": node_limit, "memory_limit": memory_limit}
     [result] = solve_all(
@@ -78,6 +83,10 @@ def solve_all(puzzles: Iterable[Any], *, progress: bool = True, **options: Any) 
 
     Returns:
         The results, in the puzzles' order.
+
+    Examples:
+        >>> [result.length for result in search.solve_all([domains.hanoi(3), domains.romania()], compiled=False)]
+        [5, 418]
     """
     if isinstance(puzzles, str) or not isinstance(puzzles, Iterable):
         raise InputError("Expected a list of puzzles. For one, use search.solve.")

@@ -180,6 +180,11 @@ def heuristic(
 
     Returns:
         The heuristic.
+
+    Examples:
+        >>> first_is_wrong = search.heuristic(lambda stack: int(stack[0] != 0), admissible=True)
+        >>> search.solve(domains.pancake([3, 1, 0, 2]), heuristic=first_is_wrong, compiled=False).status
+        'optimal'
     """
     if isinstance(function, type):
         raise InputError(f"Give an object of the class: {function.__name__}(), with brackets.")
@@ -199,6 +204,10 @@ def maximum(*heuristics: Any, name: str | None = None) -> Described:
 
     Returns:
         The heuristic.
+
+    Examples:
+        >>> tiles.estimate("8 6 7/2 5 4/3 0 1", heuristics.maximum("misplaced", "manhattan"))
+        21
     """
     return Combination(name or f"max({_names(heuristics)})", "max", heuristics)
 

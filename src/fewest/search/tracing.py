@@ -114,5 +114,9 @@ def trace(puzzle: Any, **options: Any) -> Trace:
 
     Returns:
         An iterator of Events. When they end, its `result` is what `solve` would return.
+
+    Examples:
+        >>> [event.state for event in search.trace(domains.romania()) if event.kind == "expand"][:2]
+        ['Arad', 'Sibiu']
     """
     return Trace(instance_of(puzzle), Request.checked(**options), Job(1))

@@ -33,6 +33,10 @@ class Board:
         tiles: Rows of tiles, a flat list, a typed board such as '8 2 0/4 6 1/3 7 5', or another Board.
         goal: 'last' (the default), 'first' or 'snail', after where the blank ends up; or any board.
         shape: Rows and columns. Only a flat list that is not square needs it.
+
+    Examples:
+        >>> tiles.Board("1 2 3/4 5 6/0 7 8").after("RR").is_solved
+        True
     """
 
     __slots__ = ("_puzzle", "_tiles")

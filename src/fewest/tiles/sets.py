@@ -93,6 +93,10 @@ def random_boards(
 
     Returns:
         The boards.
+
+    Examples:
+        >>> [board.is_solvable for board in tiles.random_boards(2, seed=1, shape="3x3")]
+        [True, True]
     """
     puzzle, rng = Board.solved(shape, goal=goal).puzzle, _generator(seed)
     if one_of("level", level, ["random", *LEVELS]) == "random":

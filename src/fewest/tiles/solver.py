@@ -59,6 +59,10 @@ def solve(
 
     Returns:
         The status, the moves and the counts.
+
+    Examples:
+        >>> tiles.solve("1 2 3/4 5 6/0 7 8").moves
+        'RR'
     """
     result: TileResult = solving.solve(
         as_board(board),

@@ -6,8 +6,7 @@ import numpy as np
 
 from fewest.compiler.jit import Array
 from fewest.core.errors import InputError, seconds_allowed, whole_number
-from fewest.heuristics.measuring import measured_states
-from fewest.heuristics.sampling import walked
+from fewest.heuristics.measuring import measured_states, walked
 from fewest.runtime import jobs
 from fewest.search import solving, verdict
 from fewest.search.instance import Instance, instance_of

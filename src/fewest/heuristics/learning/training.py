@@ -23,8 +23,7 @@ from fewest.core.errors import InputError, seconds_allowed, whole_number
 from fewest.heuristics.learning import model
 from fewest.heuristics.learning.learned import FORMAT, Learned, load, puzzle_served
 from fewest.heuristics.learning.model import Model, as_numbers, fields_for, table_shapes
-from fewest.heuristics.measuring import measured_states
-from fewest.heuristics.sampling import walked
+from fewest.heuristics.measuring import measured_states, walked
 from fewest.runtime import jobs
 from fewest.runtime.jobs import Budget, Job
 from fewest.runtime.machine import cache_dir

@@ -72,6 +72,11 @@ def compare(
 
     Returns:
         A table with a row for each run.
+
+    Examples:
+        >>> runs = lab.compare([tiles.Board("8 6 7/2 5 4/3 0 1")], ["misplaced", "manhattan"])
+        >>> runs["estimate"].tolist()
+        [7, 21]
     """
     if not (puzzles := as_puzzles(boards)):
         raise InputError("There are no puzzles to compare on.")

@@ -37,6 +37,11 @@ def summary(runs: "DataFrame", *, baseline: str | None = None, confidence: float
 
     Returns:
         A table with a row for each variant, and the columns above.
+
+    Examples:
+        >>> runs = lab.compare(tiles.random_boards(6, seed=1, shape="3x3"), ["misplaced", "manhattan"])
+        >>> lab.summary(runs)["solved"].to_dict()
+        {'misplaced': 6, 'manhattan': 6}
     """
     import pandas as pd
 

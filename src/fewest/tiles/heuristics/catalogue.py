@@ -67,6 +67,11 @@ def heuristic(
 
     Returns:
         The heuristic. It can itself be called as `f(tiles, goal, width)`, also inside a function of your own.
+
+    Examples:
+        >>> manhattan = tiles.heuristic("manhattan")
+        >>> manhattan([1, 2, 0, 3], [1, 2, 3, 0], 2)
+        1
     """
     if isinstance(source, Declared) and not user_code.takes(source.function, 3):
         return source

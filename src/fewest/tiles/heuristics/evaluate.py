@@ -25,6 +25,10 @@ def estimate(board: BoardLike, heuristic: catalogue.HeuristicLike) -> int:
 
     Returns:
         The estimate, in moves.
+
+    Examples:
+        >>> tiles.estimate("8 6 7/2 5 4/3 0 1", "manhattan")
+        21
     """
     checked, chosen = as_board(board), catalogue.tuned(heuristic)
     if not chosen:

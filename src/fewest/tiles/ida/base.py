@@ -1,4 +1,4 @@
-"""What the driver asks of a tuned IDA*."""
+"""What the driver asks of a tuned IDA*, and the sizes at which a search changes its ways."""
 
 import math
 from abc import ABC, abstractmethod

@@ -1,13 +1,11 @@
-"""Running the depth-first kernel: first moves in turn, and subtrees over threads.
-
-Its moves and counts are the same on any number of threads. Subtrees are numbered in the order in which one
-thread would meet them; the first that holds a solution wins, and work on later ones is not counted.
-
-Depth-first IDA* (Korf, 1985), for any board and any heuristic.
+"""Depth-first IDA* (Korf, 1985), for any board and any heuristic.
 
 One iteration walks every path whose f = g + h stays within the bound. The board is changed in place, and a
 *frame* for each depth holds what is needed to go on or back. As the frames are an explicit stack, the
 kernel can return at any node and be called again, and a copy of them is a subtree for another thread.
+
+Its moves and counts are the same on any number of threads. Subtrees are numbered in the order in which one
+thread would meet them; the first that holds a solution wins, and work on later ones is not counted.
 """
 
 import functools

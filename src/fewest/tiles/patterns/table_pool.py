@@ -1,7 +1,5 @@
 """The tables and the cache of edges that all searches from both ends share, on one shape of board.
 
-Two views of any goal, on as few tables as possible.
-
 A search from both ends needs tables towards its start, whose blank may be on any cell. Groups that are reflections of
 each other share a table, so that seven tables serve every 24-puzzle.
 """

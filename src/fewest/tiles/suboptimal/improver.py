@@ -14,7 +14,7 @@ from fewest.tiles.board import Board, trusted_board
 from fewest.tiles.moves import OPPOSITE
 from fewest.tiles.puzzle import Puzzle
 from fewest.tiles.suboptimal import beam, guide
-from fewest.tiles.suboptimal.beam_kernel import Tables
+from fewest.tiles.suboptimal.beam import Tables
 from fewest.tiles.suboptimal.by_hand import solve_by_hand
 
 FIRST_WIDTH, GROWTH = 200, 5

@@ -28,7 +28,7 @@ from fewest.runtime.jobs import Budget, Job
 from fewest.tiles.puzzle import MAX_SIDE, OFF_BOARD, Puzzle, find_blank, named_puzzle
 from fewest.tiles.sets import random_boards
 from fewest.tiles.suboptimal import beam, guide
-from fewest.tiles.suboptimal.beam_kernel import NO_MOVE, Layer, Tables
+from fewest.tiles.suboptimal.beam import NO_MOVE, Layer, Tables
 from fewest.tiles.suboptimal.guide import Model, Weights, blank_entry, change, pair_entry
 
 # Small boards come first, as they teach most of it and are quick. Each stage has its share of the rounds.
