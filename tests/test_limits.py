@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from fewest import TooLargeError, domains, heuristics, mazes, routes, search, textbook, tiles
-from fewest.runtime import cgroups, machine
+from fewest.runtime import machine
 
 MB = 10**6
 BOARD = tiles.named_set("korf100")[11]
@@ -118,8 +118,8 @@ def test_control_groups(name, tmp_path, monkeypatch):
     for place, text in {**files, "membership": membership}.items():
         (tmp_path / place).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / place).write_text(f"{text}\n")
-    monkeypatch.setattr(cgroups, "ROOT", tmp_path)
-    monkeypatch.setattr(cgroups, "MEMBERSHIP", tmp_path / "membership")
+    monkeypatch.setattr(machine, "GROUPS_ROOT", tmp_path)
+    monkeypatch.setattr(machine, "MEMBERSHIP", tmp_path / "membership")
     assert (machine.free_memory(), machine.thread_count()) == (300 * MB, 1)
 
 

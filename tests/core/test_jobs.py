@@ -9,8 +9,7 @@ import pytest
 from fewest.runtime import jobs, progress
 from fewest.runtime.recent import Recent
 from fewest.search import solving
-from fewest.search.planning import Plan
-from fewest.search.request import Request
+from fewest.search.planning import Plan, Request
 
 
 def test_nested_maps_keep_their_order():

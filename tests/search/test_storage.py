@@ -8,7 +8,7 @@ import pytest
 from fewest import domains, search, tiles
 from fewest.compiler.compilable import call_compiled
 from fewest.runtime.jobs import Job
-from fewest.search.request import Request
+from fewest.search.planning import Request
 from fewest.search.running import Run
 from fewest.search.storage.open_list import OpenList
 from fewest.search.storage.plain import PlainOpenList

@@ -64,7 +64,7 @@ def search(
 ) -> None:
     """Solve any puzzle with any method."""
     from fewest.domains.catalogue import READERS
-    from fewest.search.request import Request
+    from fewest.search.planning import Request
     from fewest.search.solving import results
 
     collect_garbage_rarely()

@@ -57,7 +57,7 @@ def solve(
     """Solve sliding-tile boards in the fewest moves."""
     from fewest.runtime import cluster
     from fewest.search import solving
-    from fewest.search.request import Request
+    from fewest.search.planning import Request
     from fewest.tiles import References
     from fewest.tiles.inputs import read_inputs
     from fewest.tiles.moves import NOTATIONS

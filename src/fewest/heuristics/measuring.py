@@ -13,8 +13,8 @@ from fewest.search.estimates import Zero
 from fewest.search.evaluating import Evaluation
 from fewest.search.guards import in_python
 from fewest.search.instance import Instance
+from fewest.search.planning import Request
 from fewest.search.protocol import NONE, Cost, Domain, Heuristic
-from fewest.search.request import Request
 from fewest.search.running import Run
 from fewest.search.storage.graph import CLOSED
 from fewest.search.storage.plain import key_of, widened

@@ -29,8 +29,8 @@ from fewest.runtime.machine import require_memory
 from fewest.search.estimates import Function
 from fewest.search.instance import Instance, instance_of
 from fewest.search.method import TunedMethod
+from fewest.search.planning import Request
 from fewest.search.protocol import BuiltIn, Cost, Domain, Heuristic
-from fewest.search.request import Request
 from fewest.search.sources import NO_HEURISTIC, Declared, Described, Recipe
 from fewest.textbook import Problem
 

@@ -25,7 +25,7 @@ from fewest.routes import solver as routes
 from fewest.routes.matrix import MAX_POINTS, Matrix
 from fewest.runtime.jobs import Budget, Job
 from fewest.search.method import TunedMethod
-from fewest.search.request import Request
+from fewest.search.planning import Request
 from fewest.search.sources import is_auto
 
 MAX_COINS = MAX_POINTS - 2

@@ -1,24 +1,35 @@
-"""What this machine offers: folders, cores and memory."""
+"""What this machine offers: folders, cores and memory.
+
+Linux limits a container or a batch job by control groups, of version 1 or 2. Groups nest, and each one above a process
+limits it. SLURM, for one, sets its limit two levels up.
+"""
 
 import gc
+import math
 import os
 import platform
 import re
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import platformdirs
 
 from fewest.core.errors import TooLargeError, whole_number
-from fewest.runtime import cgroups
 
 MAX_THREADS = 256
 SMALL_BYTES = 1 << 16  # Tables up to this size count as part of the program.
 LOOK_SECONDS = 0.005
+MEMBERSHIP, GROUPS_ROOT = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+# The files of a limit and of its use, and the line of memory.stat with the files in memory that can be let go.
+_MEMORY = (
+    ("memory.max", "memory.current", "inactive_file"),
+    ("memory.high", "memory.current", "inactive_file"),
+    ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+)
 
 
 class _Share(NamedTuple):
@@ -46,7 +57,7 @@ def thread_count(threads: int | None = None) -> int:
     if threads is not None:
         return min(whole_number("The number of threads", threads, least=1), MAX_THREADS)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, cgroups.processors() or cores)
+    return min(cores, _processors_in_groups() or cores)
 
 
 def processor() -> str:
@@ -64,7 +75,7 @@ def free_memory() -> int:
 
     process = psutil.Process()
     room = [int(psutil.virtual_memory().available)]
-    room += cgroups.free_memory()  # In a container or a batch job, psutil reports the whole machine's.
+    room += _free_in_groups()  # In a container or a batch job, psutil reports the whole machine's.
     room += [share.limit - process.memory_info().rss for share in list(_shares)]
     if hasattr(process, "rlimit") and (cap := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:  # ulimit -v
         room.append(cap - process.memory_info().vms)
@@ -154,3 +165,48 @@ def table_sizes(value: Any) -> dict[int, int]:
     if hasattr(type(value), "table_sizes"):
         return dict(value.table_sizes())
     return {id(value): value.nbytes} if hasattr(type(value), "strides") and value.ndim else {}
+
+
+def _free_in_groups() -> Iterator[int]:
+    """The bytes that are left under each limit."""
+    for group in _groups("memory"):
+        for limit, use, idle in _MEMORY:
+            for most in _numbers(group / limit)[:1]:
+                words = _words(group / "memory.stat")
+                statistics = dict(zip(words[::2], words[1::2], strict=False))
+                cached = int(statistics.get(idle, 0)) + int(statistics.get(idle.replace("inactive", "active"), 0))
+                yield most - max(sum(_numbers(group / use)) - cached, 0)
+
+
+def _processors_in_groups() -> int | None:
+    """How many cores the quotas are worth, rounded up. None if there is no quota."""
+    shares = []
+    for group in _groups("cpu"):
+        quota = _numbers(group / "cpu.max") or _numbers(group / "cpu.cfs_quota_us") + _numbers(
+            group / "cpu.cfs_period_us"
+        )
+        if len(quota) == 2:
+            shares.append(math.ceil(quota[0] / quota[1]))
+    return min(shares, default=None)
+
+
+def _groups(controller: str) -> set[Path]:
+    """The folders of this process's group, and of all above it. A container may see only the top ones."""
+    groups = {GROUPS_ROOT, GROUPS_ROOT / controller}
+    for line in _words(MEMBERSHIP):
+        _, controllers, place = [*line.split(":", 2), "", ""][:3]
+        if not controllers or controller in controllers.split(","):
+            own = Path(place.lstrip("/"))
+            groups |= {GROUPS_ROOT / controllers / folder for folder in (own, *own.parents)}
+    return groups
+
+
+def _numbers(path: Path) -> list[int]:
+    """Without 'max' and -1, which stand for no limit."""
+    return [int(word) for word in _words(path) if word.isdecimal()]
+
+
+def _words(path: Path) -> list[str]:
+    with suppress(OSError):
+        return path.read_text().split()
+    return []

@@ -17,8 +17,8 @@ from fewest.runtime.machine import Growth, memory_share
 from fewest.search import promises, verdict
 from fewest.search.guards import in_python
 from fewest.search.instance import Instance
+from fewest.search.planning import Request
 from fewest.search.protocol import Heuristic
-from fewest.search.request import Request
 from fewest.search.sources import NO_HEURISTIC
 from fewest.search.storage.plain import widened
 from fewest.textbook import Node, PathResult, Problem, Step

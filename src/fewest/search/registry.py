@@ -1,7 +1,5 @@
 """The methods that serve any puzzle, by name. Errors, `--help` and the manual's table come from here."""
 
-from typing import Any
-
 from fewest.search.algorithms import ara_star, bae_star, beam, best_first, breadth_first, focal, ida_star, mm, nbs, rbfs
 from fewest.search.method import Method
 
@@ -22,8 +20,3 @@ METHODS: dict[str, Method] = {
         bae_star.BAE_STAR,
     )
 }
-
-
-def full_name(method: Any) -> Any:
-    """'bfs' is short for 'breadth-first'."""
-    return "breadth-first" if isinstance(method, str) and method == "bfs" else method

@@ -18,9 +18,8 @@ from fewest.runtime.jobs import Budget, Job, Pace
 from fewest.runtime.machine import memory_share, require_memory
 from fewest.search.estimates import Zero
 from fewest.search.instance import Instance
-from fewest.search.planning import choose
+from fewest.search.planning import Request, choose
 from fewest.search.protocol import BadMove, Heuristic, NoEstimate
-from fewest.search.request import Request
 from fewest.search.sources import is_auto
 from fewest.search.storage.log import Log
 from fewest.search.storage.plain import PlainLog

@@ -13,9 +13,8 @@ from fewest.runtime import cluster, jobs
 from fewest.runtime.jobs import Job
 from fewest.search import own_search, verdict
 from fewest.search.instance import Instance
-from fewest.search.planning import Plan, plan
+from fewest.search.planning import Plan, Request, plan
 from fewest.search.promises import believed_together
-from fewest.search.request import Request
 from fewest.search.running import Run
 
 Numbered = Generator[tuple[int, Result], None, None]  # results as they end, each with its plan's index

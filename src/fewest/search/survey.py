@@ -12,7 +12,7 @@ from fewest.runtime.jobs import Job
 from fewest.runtime.machine import show_bytes
 from fewest.search.guards import Around, in_kernel, in_python
 from fewest.search.instance import Instance, instance_of
-from fewest.search.request import Request
+from fewest.search.planning import Request
 from fewest.search.running import Run
 from fewest.search.storage.graph import Graph
 

@@ -12,8 +12,8 @@ from fewest.runtime.jobs import Job
 from fewest.search import verdict
 from fewest.search.guards import in_python
 from fewest.search.instance import Instance, instance_of
+from fewest.search.planning import Request
 from fewest.search.protocol import Cost
-from fewest.search.request import Request
 from fewest.search.running import Run
 from fewest.search.storage.graph import FORWARD
 from fewest.search.storage.plain import PlainLog

@@ -26,9 +26,9 @@ from fewest.search import protocol
 from fewest.search.estimates import Zero
 from fewest.search.instance import Instance, as_it_is, instance_of
 from fewest.search.method import Solver, TunedMethod
+from fewest.search.planning import Request
 from fewest.search.protocol import NONE, BuiltIn, Cost, Domain
 from fewest.search.registry import METHODS
-from fewest.search.request import Request
 from fewest.search.sources import Recipe, is_auto
 from fewest.textbook import Problem
 from fewest.tiles import methods

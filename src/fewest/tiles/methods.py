@@ -11,8 +11,7 @@ from fewest.core.errors import InputError
 from fewest.runtime.jobs import Job
 from fewest.runtime.machine import require_within
 from fewest.search.method import TunedMethod
-from fewest.search.planning import Plan
-from fewest.search.request import Request
+from fewest.search.planning import Plan, Request
 from fewest.search.sources import is_auto, name_of
 from fewest.tiles.heuristics import auto
 from fewest.tiles.ida.batched import both_ends
@@ -21,7 +20,7 @@ from fewest.tiles.ida.checkpoint import Checkpoint
 from fewest.tiles.ida.choice import method_for, named_heuristic, reductions_in
 from fewest.tiles.ida.driver import Driver
 from fewest.tiles.puzzle import Puzzle
-from fewest.tiles.references.admin import as_references
+from fewest.tiles.references.admin import References, as_references
 from fewest.tiles.result import TileResult
 
 MORE_OPTIONS = ("reductions", "checkpoint", "references")
@@ -29,17 +28,21 @@ MORE_OPTIONS = ("reductions", "checkpoint", "references")
 
 @contextmanager
 def solver(request: Request, count: int, job: Job) -> Iterator[Callable[[Plan], TileResult]]:
-    path, references = request.more.get("checkpoint"), as_references(request.more.get("references"))
+    path, references = request.more.get("checkpoint"), _references_in(request)
     with ExitStack() as stack:
         checkpoint = stack.enter_context(Checkpoint(Path(path))) if path else None
         adviser = None if references is None else stack.enter_context(references.adviser())
         yield Driver(request, job, count, adviser, checkpoint).solve
 
 
+def _references_in(request: Request) -> References | None:
+    return as_references(request.more["references"]) if "references" in request.more else None
+
+
 def check_more_options(puzzle: Puzzle, request: Request) -> None:
     """For any method. Tables come first, as a call of a user's function may load them."""
     reductions_in(request)
-    as_references(request.more.get("references"))
+    _references_in(request)
     if request.memory_limit and (heuristic := named_heuristic(request)):
         require_within(request.memory_limit, sum(heuristic.memory(puzzle)), f"The heuristic {heuristic.name}")
 

@@ -10,7 +10,7 @@ from fewest.heuristics.measuring import measured_states, walked
 from fewest.runtime import jobs
 from fewest.search import solving, verdict
 from fewest.search.instance import Instance, instance_of
-from fewest.search.request import Request
+from fewest.search.planning import Request
 
 LONGEST_WALK = 5000
 PUZZLES_AT_A_TIME, MOST_FAILURES = 8, 5

@@ -31,8 +31,8 @@ from fewest.search import verdict
 from fewest.search.edges import edges_from
 from fewest.search.guards import in_kernel, in_python
 from fewest.search.instance import Instance, instance_of
+from fewest.search.planning import Request
 from fewest.search.probes import puzzle_mark
-from fewest.search.request import Request
 from fewest.search.running import Run
 from fewest.search.storage.graph import Graph
 from fewest.search.storage.plain import widened

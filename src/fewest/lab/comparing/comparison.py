@@ -24,8 +24,7 @@ from fewest.lab.comparing.run_text import Key, Row
 from fewest.runtime import cluster, jobs
 from fewest.runtime.jobs import Job
 from fewest.search import Instance, instance_of, probes, promises, solving
-from fewest.search.planning import plan
-from fewest.search.request import Request
+from fewest.search.planning import Request, plan
 from fewest.search.sources import is_auto
 
 if TYPE_CHECKING:

@@ -11,8 +11,7 @@ from fewest import search
 from fewest.compiler.fingerprints import fingerprint
 from fewest.core.errors import InputError
 from fewest.search import own_search, registry
-from fewest.search.planning import plan
-from fewest.search.request import Request
+from fewest.search.planning import Request, full_name, plan
 from fewest.search.sources import Described, name_of
 
 Options = dict[str, Any]
@@ -59,7 +58,7 @@ def labelled(choices: Any, puzzle: Any, instance: search.Instance | None = None)
     """A choice is a method if it is the name of one, or a search. Anything else is a heuristic."""
 
     def options(choice: Any) -> Options:
-        is_named = isinstance(choice, str) and registry.full_name(choice) in search.methods(puzzle)
+        is_named = isinstance(choice, str) and full_name(choice) in search.methods(puzzle)
         return {"method" if is_named or own_search.is_search(choice) else "heuristic": choice}
 
     if isinstance(choices, Mapping):
@@ -79,7 +78,7 @@ def labelled(choices: Any, puzzle: Any, instance: search.Instance | None = None)
 def merged(shared: Options, own: Options) -> Options:
     """A heuristic for all does not trouble a method that takes none."""
     name = own.get("method")
-    method = registry.METHODS.get(registry.full_name(name)) if isinstance(name, str) else None
+    method = registry.METHODS.get(full_name(name)) if isinstance(name, str) else None
     return shared | ({"heuristic": "auto"} if method and not method.informed else {}) | own
 
 

@@ -4,8 +4,8 @@ from fewest.core.costs import as_number
 from fewest.lab.watching.recording import BACK, CUT, DUPLICATE, GENERATE, GOAL, KINDS, START, Recording
 from fewest.runtime.jobs import Job
 from fewest.search import Event, Instance, Trace
+from fewest.search.planning import Request
 from fewest.search.protocol import NONE
-from fewest.search.request import Request
 from fewest.search.storage.graph import BACKWARD, FORWARD, Graph
 from fewest.search.storage.plain import widened
 

@@ -16,8 +16,8 @@ from fewest.lab.watching.observed import Observed
 from fewest.lab.watching.recording import CUT, EXPAND, GENERATE, GOAL, KINDS, START, Recording
 from fewest.runtime.jobs import Job
 from fewest.search import Instance, own_search
+from fewest.search.planning import Request
 from fewest.search.protocol import NONE
-from fewest.search.request import Request
 from fewest.textbook import Node, Problem, Step
 
 CIRCLING = 100  # expansions for each state

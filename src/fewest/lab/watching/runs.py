@@ -16,9 +16,8 @@ from fewest.runtime.jobs import Cancelled, Job
 from fewest.search import Instance, registry, verdict
 from fewest.search.edges import edges_from
 from fewest.search.guards import in_python
-from fewest.search.planning import check_names, choose, general_method
+from fewest.search.planning import OPTIONS, Request, check_names, choose, full_name, general_method
 from fewest.search.protocol import NONE
-from fewest.search.request import OPTIONS, Request
 from fewest.search.sources import name_of
 from fewest.search.storage.plain import widened
 
@@ -49,7 +48,7 @@ class Watched:
 
     def by(self, method: Any) -> "Watched":
         """The same with another method, and without the options that it does not take."""
-        name = method if callable(method) else registry.full_name(method)
+        name = method if callable(method) else full_name(method)
         takes = registry.METHODS[name].options if name in registry.METHODS else ()
         kept = {key: value for key, value in self.options.items() if key in takes or key not in (*OPTIONS, "anytime")}
         return self if method == self.options["method"] else Watched(kept | {"method": method})

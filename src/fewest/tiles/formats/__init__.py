@@ -1,7 +1,7 @@
 """Boards from text. docs/formats.md shows every form.
 
-Each form is first brought to rows of cells (rows.py, nested.py). One grammar then finds the boards in
-those rows (grids.py, flat.py).
+Each form is first brought to rows of cells (rows.py). One grammar then finds the boards in
+those rows (grammar.py).
 """
 
 import re
@@ -9,27 +9,28 @@ from contextlib import suppress
 
 from fewest import text as plain
 from fewest.core.errors import InputError, one_of
-from fewest.tiles.formats import flat, grids, nested, positions, rows
+from fewest.core.words import located, quoted
+from fewest.tiles.formats import grammar, rows
 from fewest.tiles.formats.rows import Found
-from fewest.tiles.puzzle import Shape
+from fewest.tiles.puzzle import Shape, check_shape
 
 FORMATS = ("auto", "typed", "princeton", "flat", "indexed", "packed", "ruml", "json")
 _LABEL = (  # such as 'Goal state:', or 'int[][] goal ='
     r'^[ \t"]*(?:(?:int|var|let|const|final)\b[\[\] ]*)*(?:{})(?:[ _]?(?:state|board|puzzle|position|config\w*))?'
     r'[ \t"]*(?:\[\w*\] *)*(?:[:=]|[,;\t ]*$)'
 )
-_GOAL = re.compile(_LABEL.format("|".join(nested.GOAL_KEYS)), re.I | re.M)
-_START = re.compile(_LABEL.format("|".join(nested.BOARD_KEYS)), re.I | re.M)
+_GOAL = re.compile(_LABEL.format("|".join(rows.GOAL_KEYS)), re.I | re.M)
+_START = re.compile(_LABEL.format("|".join(rows.BOARD_KEYS)), re.I | re.M)
 
 
 def find_boards(text: str, format: str = "auto", shape: Shape | None = None, blank: str | None = None) -> list[Found]:
     """Every board in the text: at least one, each with all its tiles."""
     one_of("board format", format, FORMATS)
     text = plain.tidy(text) if blank is None else rows.with_blank_as_0(plain.tidy(text), blank)
-    if format == "ruml" or (format == "auto" and positions.recognises(text)):
-        return [positions.read(text, shape)]
-    if nested.is_json_object(text):
-        blocks, goal_blocks = nested.json_blocks(text)
+    if format == "ruml" or (format == "auto" and _lists_positions(text)):
+        return [_from_positions(text, shape)]
+    if rows.is_json_object(text):
+        blocks, goal_blocks = rows.json_blocks(text)
     else:
         text, goal_text = _without_goal(text)
         blocks, goal_blocks = _blocks(text, format), _blocks(goal_text, format)
@@ -62,8 +63,8 @@ def _without_goal(text: str) -> tuple[str, str]:
 
 
 def _blocks(text: str, format: str) -> list[rows.Block]:
-    if format == "json" or (format != "packed" and nested.recognises(text := plain.without_declarations(text))):
-        return nested.bracketed(text)
+    if format == "json" or (format != "packed" and rows.has_brackets(text := plain.without_declarations(text))):
+        return rows.bracketed(text)
     return rows.blocks(text, packed=format == "packed")
 
 
@@ -72,8 +73,8 @@ def _boards_in(blocks: list[rows.Block], format: str, shape: Shape | None) -> li
 
     def read(some: list[rows.Block]) -> list[Found]:
         if format in ("flat", "indexed", "packed"):
-            return flat.boards_in([row for block in some for row in block], format, shape)
-        return grids.boards_in(some, format, shape)
+            return grammar.flat_boards_in([row for block in some for row in block], format, shape)
+        return grammar.boards_in(some, format, shape)
 
     try:
         return read(blocks)
@@ -83,3 +84,39 @@ def _boards_in(blocks: list[rows.Block], format: str, shape: Shape | None) -> li
             if len(head) == 1 and (found := read(rest)) and plain.whole(head[0]) == len(found):
                 return found
         raise
+
+
+def _lists_positions(text: str) -> bool:
+    return bool(re.search(r"^[^#\n]*(starting\s+positions|goal\s+positions)", text, re.I | re.M))
+
+
+def _from_positions(text: str, shape: Shape | None) -> Found:
+    """Burns and Ruml's format: width and height, then the position of each tile, then those of the goal."""
+    values: list[tuple[int, int]] = []
+    for line, content in plain.uncommented_lines(text):
+        if not re.search(r"[^\W\d_]{2}", content):  # not a caption
+            for cell in filter(None, plain.cells(content)):
+                if (number := plain.whole(cell)) is None:
+                    raise InputError(f"line {line}: {quoted(cell)} is not a position.")
+                values.append((line, number))
+    if len(values) < 2:
+        raise InputError("The width and the height are missing from the top.")
+    (line, columns), (_, rows), *positions = values
+    with located(f"line {line}"):
+        size = check_shape((rows, columns))[0] * columns
+    if shape and shape[0] * shape[1] != size:
+        raise InputError("line {}: the board has {} cells, but the shape given is {}x{}.".format(line, size, *shape))
+    if len(positions) not in (size, 2 * size):
+        raise InputError(f"line {line}: a start and a goal need {size} positions each, but {len(positions)} follow.")
+    goal = _tiles(positions[size:]) if positions[size:] else None
+    return Found(line, shape or (rows, columns), _tiles(positions[:size]), goal)
+
+
+def _tiles(positions: list[tuple[int, int]]) -> tuple[int, ...]:
+    tile_at: dict[int, int] = {}
+    for tile, (line, cell) in enumerate(positions):
+        if not 0 <= cell < len(positions):
+            raise InputError(f"line {line}: position {cell} is off the board.")
+        if tile_at.setdefault(cell, tile) != tile:
+            raise InputError(f"line {line}: tiles {tile_at[cell]} and {tile} both have position {cell}.")
+    return tuple(tile_at[cell] for cell in range(len(positions)))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from fewest.core.errors import TooLargeError
 from fewest.runtime.jobs import Job
 from fewest.runtime.machine import memory_share, require_within
-from fewest.search.request import Request
+from fewest.search.planning import Request
 from fewest.search.sources import is_auto
 from fewest.tiles.board import Board
 from fewest.tiles.heuristics import auto, catalogue

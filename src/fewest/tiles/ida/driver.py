@@ -12,10 +12,9 @@ from fewest.runtime.jobs import Budget, Cancelled, Job
 from fewest.search import promises
 from fewest.search.instance import instance_of
 from fewest.search.method import TunedMethod
-from fewest.search.planning import Plan
+from fewest.search.planning import Plan, Request
 from fewest.search.probes import values_mark
 from fewest.search.promises import Known
-from fewest.search.request import Request
 from fewest.search.solving import solve_instance
 from fewest.search.verdict import unmet_weight
 from fewest.tiles.board import Board, why_unsolvable

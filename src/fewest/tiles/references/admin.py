@@ -14,7 +14,7 @@ from fewest.core.errors import FewestError, InputError, check_format
 from fewest.core.words import counted, located, quoted
 from fewest.runtime.files import not_ours, write_whole
 from fewest.search import solving
-from fewest.search.request import Request
+from fewest.search.planning import Request
 from fewest.tiles.board import BoardLike, as_boards
 from fewest.tiles.ida.choice import is_trusted
 from fewest.tiles.references import collection
