@@ -178,7 +178,7 @@ def takes(function: Callable[..., Any], count: int) -> bool:
 
 def check_arguments(function: Callable[..., Any], label: str, *names: str) -> None:
     if not takes(function, len(names)):
-        raise InputError(f"The heuristic {label} must take three arguments: {', '.join(names)}.")
+        raise InputError(f"The heuristic {label} must take a state, or three arguments: {', '.join(names)}.")
 
 
 def warn_of_plain_python(label: str, error: Exception) -> None:

@@ -96,6 +96,10 @@ class _Varied(AlsoForBoards):
     fold: int
 
     def recipe(self, instance: Any, method: str) -> Recipe:
+        if isinstance(self.base, str) and self.base.startswith("pdb") and "pdb" not in instance.heuristics:
+            raise InputError("Pattern databases serve boards whose moves all cost 1, permutation puzzles and Hanoi.")
+        if isinstance(self.base, str) and self.groups and "pdb(GROUPS)" not in instance.heuristics:
+            raise InputError("This puzzle's pattern databases take the size of a group, and no lists of pieces.")
         base: Recipe = instance.recipe(self.base, method)
         if self.dual:
             instance.duality(False)  # which refuses a puzzle without one
@@ -105,7 +109,7 @@ class _Varied(AlsoForBoards):
                 return base.make(job, backward)
             database = self.database(base, job, backward)
             if self.seed is not None and database.lookups == 1 and not self.dual:
-                raise InputError(f"{base.name} has only one lookup to choose from. Add a group, or dual=True.")
+                raise InputError(f"{base.name} has one lookup, so none can be drawn. Leave out `random`.")
             duality = None
             with suppress(InputError):  # Also where it is not used, so that all the switches share one compiled search.
                 duality = instance.duality(backward)

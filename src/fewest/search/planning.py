@@ -100,8 +100,10 @@ def _checked_option(name: str, value: Any) -> Any:
 
 
 def full_name(method: Any) -> Any:
-    """'bfs' is short for 'breadth-first'."""
-    return "breadth-first" if isinstance(method, str) and method == "bfs" else method
+    """A name may be in any case, and 'bfs' is short for 'breadth-first'."""
+    if not isinstance(method, str):
+        return method
+    return "breadth-first" if method.lower() == "bfs" else method.lower()
 
 
 class Plan(NamedTuple):
