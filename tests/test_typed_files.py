@@ -17,3 +17,21 @@ def test_a_file_as_it_was_saved(file, arguments, answers, command):
         assert any(word.lower() in error.replace(file, "").lower() for word in words), error
     else:
         assert f"{json.loads(out)['length']:g}" in answers.split("|")
+
+
+FILES = FOLDER.with_name("files")
+
+
+@pytest.mark.parametrize("case", json.loads((FILES / "cases.json").read_text("utf-8")), ids=lambda case: case["name"])
+def test_the_right_puzzle_or_a_refusal(case, command, monkeypatch):
+    monkeypatch.setattr("fewest.search.running.COMPILER_IS_OFF", True)
+    if "python" in case:
+        exec(case["python"], names := {})
+        assert names["answer"] == case["length"]
+        return
+    path = str(FILES / case.get("file", ""))
+    status, out, error = command(*(word.replace("{file}", path) for word in case["args"]), "--json")
+    if status == 2:
+        assert "refusal" in case and case["refusal"] in error.replace(path, "").lower(), error
+    else:
+        assert json.loads(out)["length"] == case["length"]

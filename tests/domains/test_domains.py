@@ -204,7 +204,7 @@ def test_files(tmp_path, domain, text, flags, lengths):
         (lambda: catalogue.READERS["pancake"]("3142"), "single number"),
         (lambda: domains.graph(["AB"], "A", "B"), "two vertices"),
         (lambda: domains.grid([[1, -1]]), "negative"),
-        (lambda: domains.grid([[0, 1]]), "use a maze"),
+        (lambda: domains.grid([[0, 2]]), "use a maze"),
         (lambda: domains.grid("#.\n.."), "inside a wall"),
         (lambda: domains.grid("..\n.", (0, 0)), "line 2"),
         (lambda: domains.grid([[1]], (0, 0), (0, 1)), "outside"),

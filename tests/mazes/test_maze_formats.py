@@ -85,7 +85,10 @@ def test_damage_names_the_cause(text, cause):
 def test_what_is_written_is_read(rows, columns, kind, seed):
     maze = mazes.random_maze(rows, columns, coins=1, kind=kind, seed=seed)
     digits = ["\n".join(gap.join(map(str, row)) for row in maze.grid.tolist()) for gap in ("", " ", ",", ";", "\t")]
-    assert {Maze.parse(text) for text in [str(maze), str(maze.grid), *digits]} == {maze}
+    if digits[2].startswith("0,1,2\n"):  # That could also number the columns.
+        assert {Maze.parse(text, format="digits") for text in digits} == {maze}
+    else:
+        assert {Maze.parse(text) for text in [str(maze), str(maze.grid), *digits]} == {maze}
 
 
 @settings(max_examples=1500)
@@ -113,9 +116,23 @@ def test_symbols_of_ones_own(text, symbols):
     assert mazes.Maze.parse(text, symbols=symbols) == mazes.Maze.parse("S.C\n##.\n..E")
 
 
-def test_a_maze_with_neither_end_nor_coin_gets_a_notice(caplog):
-    assert mazes.solve(mazes.Maze.parse("S..\n.#.")).length == 0
-    assert "neither an end nor a coin" in caplog.text
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("S..\n.#.", "neither an end nor a coin"),
+        ("%%%%%\n%P G%\n%%%%%", "neither an end nor a coin"),
+        ("2 2\n0 0\n0 0", "size"),
+        ("0,1,2\n0,0,0\n0,0,0", "numbers of the columns"),
+        ('{"maze": [[0, 0], [0, 0]], "mario": [0, 1]}', "'mario' could hold a cell"),
+    ],
+)
+def test_a_text_with_two_readings_is_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        Maze.parse(text)
+
+
+def test_marks_among_packed_digits():
+    assert Maze.parse("S01C\n1C00\n001E") == Maze(GRID)
 
 
 def test_a_map_with_a_wall_in_its_corner_asks_for_the_end():

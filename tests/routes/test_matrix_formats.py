@@ -156,7 +156,24 @@ def test_a_first_pair_is_never_taken_for_a_heading(distance, cause):
         parse_matrix(f"A,B,{distance}\nB,C,900\nA,C,800")
 
 
-@pytest.mark.parametrize(("text", "word"), [("1 2 4\n2 3 5\n3 1 6", "pairs"), ("0 4 4\n0 0 8\n0 0 0", "symmetric")])
-def test_a_table_that_looks_like_something_else_gets_a_notice(text, word, caplog):
-    assert len(parse_matrix(text)) == 3
-    assert word in caplog.text
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("0 4 4\n0 0 8\n0 0 0", "--format triangle"),
+        ("1 0 0\n2 3 0\n3 0 4", "--format matrix"),
+        ("id,x,y\n1,0,0\n2,3,0\n3,0,4", "coordinates"),
+        ("0;1.320\n1.320;0", "thousands"),
+    ],
+)
+def test_a_table_with_two_readings_is_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        parse_matrix(text)
+
+
+def test_what_settles_a_reading():
+    whole = [[0, 3, 4], [3, 0, 5], [4, 5, 0]]
+    assert values("0 3 4\n0 0 5\n0 0 0", format="triangle") == values("1 2 3\n1 3 4\n2 3 5") == whole
+    assert values("0;1.320,5\n2,5;0") == [[0, 1320.5], [2.5, 0]]
+    with pytest.raises(InputError, match="triangle=True"):
+        Matrix(np.triu(whole))
+    assert np.array(Matrix(np.triu(whole), triangle=True)).tolist() == whole

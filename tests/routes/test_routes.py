@@ -52,7 +52,7 @@ def no_head_start(monkeypatch):
 def check(method, matrix, start, end):
     expected = naive.shortest_route(matrix, start, end)
     ends = {"start": "any" if start is None else start, "end": "any" if end is None else end}
-    result = routes.solve(matrix, method=method, **ends)
+    result = routes.solve(routes.Matrix(matrix, triangle=False), method=method, **ends)
     if expected == math.inf:
         assert (result.status, result.length, result.order) == ("unsolvable", None, None)
         return

@@ -58,7 +58,15 @@ def search(
     k: Annotated[int | None, typer.Option(metavar="N", help="The tokens on TopSpin's turntable.  [default: 4]")] = None,
     pegs: Annotated[int | None, typer.Option(metavar="3|4", help="Of Hanoi.  [default: 3]")] = None,
     metric: Annotated[str | None, typer.Option(metavar="half|quarter", help="Of the cube.  [default: half]")] = None,
-    directed: Annotated[bool, typer.Option("--directed", help="A graph's edges go one way.")] = False,
+    directed: Annotated[bool | None, typer.Option(help="Whether a graph's edges go one way.")] = None,
+    cost: Annotated[str | None, typer.Option(metavar="COLUMN|none", help="What a graph's edges cost.")] = None,
+    format: Annotated[
+        str | None, typer.Option(metavar="NAME", help="edges, counted, lists, matrix or labelled.")
+    ] = None,
+    estimates: Annotated[str | None, typer.Option(metavar="FILE", help="A graph's heuristic, by vertex.")] = None,
+    positions: Annotated[str | None, typer.Option(metavar="FILE", help="Each vertex of a graph, with x and y.")] = None,
+    symbols: Annotated[str | None, typer.Option(metavar="ROLE=MARKS...", help="A grid's, as in `fewest maze`.")] = None,
+    cut_corners: Annotated[bool, typer.Option("--cut-corners", help="Diagonals may pass beside a wall.")] = False,
     diagonal: Annotated[bool | None, typer.Option(help="Whether a grid has diagonal moves.")] = None,
     json: Json = False,
 ) -> None:
@@ -69,15 +77,13 @@ def search(
 
     collect_garbage_rarely()
     reader = READERS[one_of("domain", domain, READERS)]
-    flags = {"start": start, "goal": goal, "shape": shape, "k": k, "pegs": pegs, "metric": metric}
-    given = {
-        name: value
-        for name, value in (flags | {"directed": directed or None, "diagonal": diagonal}).items()
-        if value is not None
-    }
+    flags: dict[str, Any] = {"start": start, "goal": goal, "shape": shape, "k": k, "pegs": pegs, "metric": metric}
+    flags |= {"directed": directed, "cost": cost, "format": format, "estimates": estimates, "positions": positions}
+    flags |= {"diagonal": diagonal, "symbols": symbols, "cut_corners": cut_corners or None}
+    given = {name: value for name, value in flags.items() if value is not None}
     for name in given:
-        if f"--{name}" not in _flags(reader):
-            raise InputError(f"{domain} takes no --{name}.")
+        if _flag(name) not in _flags(reader):
+            raise InputError(f"{domain} takes no {_flag(name)}.")
     if len(inputs) > 1 and all(re.fullmatch(r"( -)?\d{1,3},?", piece) for piece in inputs) and domain != "hanoi":
         inputs = [" ".join(inputs)]  # typed without quotes
     puzzles = [puzzle for source in inputs for puzzle in reader(source, **given)]
@@ -103,4 +109,8 @@ def search(
 
 
 def _flags(reader: Any) -> list[str]:
-    return [f"--{name}" for name in list(inspect.signature(reader).parameters)[1:]]
+    return list(map(_flag, inspect.signature(reader).parameters))[1:]
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"

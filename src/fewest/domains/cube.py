@@ -31,7 +31,10 @@ FACES = {
 }
 NET = {"U": (1, 0), "R": (2, 1), "F": (1, 1), "D": (1, 2), "L": (0, 1), "B": (3, 1)}
 COLOURS = ("#f4f4f4", "#c41e3a", "#009e60", "#ffd500", "#ff7a00", "#0051ba")
-TURNS = {"": 1, "2": 2, "'": 3}
+TURNS = {"": 1, "1": 1, "2": 2, "2'": 2, "3": 3, "'": 3}
+ROTATIONS = {"x": "R", "y": "U", "z": "F"}  # of the whole cube, each like the turn of a face
+COLOUR_LETTERS = "WRGYOB"  # of the faces, in the same order
+_TURN = r"([URFDLBxyz])(2'|[123']|)"
 METRICS = {"half": ("", "2", "'"), "quarter": ("", "'")}
 STICKERS = [
     (tuple(np.add(facing, np.dot((across, down), axes)).tolist()), facing)
@@ -79,7 +82,8 @@ def cube(scramble: str, metric: str = "half") -> Cube:
     """The 2x2x2 cube. Its heuristics are the pattern databases of `permutations`, whose pieces are corners such as UFR.
 
     Args:
-        scramble: Turns of the faces U, R, F, D, L and B, such as "R U2 F'".
+        scramble: Turns of the faces U, R, F, D, L and B, such as "R U2 F'", and the rotations x, y and z. Or the 24
+            stickers, as one word or a word for each of those faces in that order. Each is named by a face or a colour.
         metric: In 'half' a half turn is one move, and in 'quarter' it is two.
 
     Returns:
@@ -87,17 +91,63 @@ def cube(scramble: str, metric: str = "half") -> Cube:
     """
     if not isinstance(scramble, str):
         raise InputError(f'A scramble is text, such as "R U2 F\'", not {scramble!r}.')
-    text, stickers = plain.tidy(scramble).replace("\u2032", "'"), np.arange(24)
-    if stray := re.sub(r"[URFDLB](2'?|')?|[\s,;]", " ", text).split():
-        raise InputError(f"{quoted(stray[0])} is no turn. A turn is U, R, F, D, L or B, perhaps with ' or 2.")
-    for face, turn in re.findall(r"([URFDLB])(2|'|)", text):
-        stickers = stickers[_turn(face, TURNS[turn])]
-    return Cube(stickers, one_of("metric", metric, METRICS))
+    text = plain.tidy(scramble).replace("\u2032", "'").strip()
+    is_stickers = re.fullmatch(r"([A-Za-z]{4}[\s,;]*){6}", text)
+    return Cube(_from_stickers(text) if is_stickers else _after(text), one_of("metric", metric, METRICS))
 
 
 def read(source: str, metric: str = "half") -> list[Cube]:
-    """A scramble on each line."""
-    return reading.each_line(source, lambda line: cube(line.replace('"', " "), metric))
+    """A scramble on each line, perhaps with a number; or the 24 stickers."""
+
+    def is_data(cell: str) -> bool:
+        return bool(re.fullmatch(rf"({_TURN}|\s)*|\d+[.):]?|([URFDLBWGYO]{{4}})+", cell))
+
+    return reading.each_row(source, lambda cells: cube(re.sub(r"^\d+[.):]?\s", "", " ".join(cells)), metric), is_data)
+
+
+def _after(turns: str) -> Array:
+    if stray := re.sub(rf"{_TURN}|[\s,;]", " ", turns).split():
+        raise InputError(f"{quoted(stray[0])} is no turn. A turn is U, R, F, D, L, B, x, y or z, perhaps with ' or 2.")
+    stickers = np.arange(24)
+    for letter, count in re.findall(_TURN, turns):
+        stickers = stickers[_turn(ROTATIONS.get(letter, letter), TURNS[count], whole_cube=letter in ROTATIONS)]
+    return stickers
+
+
+def _from_stickers(text: str) -> Array:
+    """Each corner's three colours, read clockwise, tell which corner it is and how it is twisted."""
+    letters = re.sub(r"[\s,;]", "", text).upper()
+    names = COLOUR_LETTERS if set(letters) & set("WGYO") else "".join(FACES)
+    advice = "If these are turns, and not stickers, put spaces between them."
+    if sorted(letters) != sorted(4 * names):
+        raise InputError(f"A cube has four stickers of each of {names}. {advice}")
+    solved = {
+        tuple(names[place // 4] for place in twisted): (twisted, twist)
+        for corner in _corners()
+        for twist in range(3)
+        for twisted in [corner[twist:] + corner[:twist]]
+    }
+    stickers, twists = np.zeros(24, np.int64), 0
+    for corner in _corners():
+        if (colours := tuple(letters[place] for place in corner)) not in solved:
+            raise InputError(f"No corner has the stickers {''.join(colours)}, clockwise. {advice}")
+        stickers[corner], twist = solved[colours]
+        twists += twist
+    if len(set(stickers.tolist())) < 24 or twists % 3:
+        raise InputError("No turns lead to these stickers: a corner is there twice, or one is twisted.")
+    return stickers
+
+
+@functools.cache
+def _corners() -> list[list[int]]:
+    """Each corner's places, clockwise from the one that faces up or down."""
+    corners = []
+    for first, (corner, up) in enumerate(STICKERS):
+        if up[1]:
+            sides = [place for place, (other, _) in enumerate(STICKERS) if other == corner and place != first]
+            sides.sort(key=lambda place: np.dot(np.cross(up, STICKERS[place][1]), corner))
+            corners.append([first, *sides])
+    return corners
 
 
 @functools.cache

@@ -2,7 +2,8 @@
 
 import functools
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping
+import os
+from collections.abc import Callable, Hashable, Mapping
 from importlib import resources
 from typing import Any, ClassVar
 
@@ -12,10 +13,11 @@ from fewest import text as plain
 from fewest.compiler import user_code
 from fewest.compiler.jit import Array, frozen
 from fewest.core import picture
-from fewest.core.costs import as_fraction, as_number, is_cost
+from fewest.core.costs import EXACT_BELOW, as_fraction, as_number, is_cost
 from fewest.core.errors import InputError, one_of
 from fewest.core.picture import Box, Disc, Label, Line, Picture
-from fewest.core.words import quoted
+from fewest.core.words import located
+from fewest.domains import graph_formats as formats
 from fewest.domains import reading
 from fewest.runtime.jobs import Job
 from fewest.search import sources
@@ -26,11 +28,6 @@ from fewest.search.resolving import takes_target
 from fewest.search.sources import Declared, Recipe
 
 MOST_DRAWN = 200
-HEADINGS = (
-    ("from", "source", "src", "origin"),
-    ("to", "target", "dst", "destination"),
-    ("cost", "weight", "distance", "length"),
-)
 
 
 class Edges(Domain):
@@ -59,7 +56,7 @@ class Edges(Domain):
 
 
 class ByVertex(Heuristic):
-    """A table of estimates. Whether it is consistent needs nobody's word: each edge is tested."""
+    """A table of estimates. Whether it is admissible or consistent needs nobody's word: each edge is tested."""
 
     def __init__(self, values: Array, roads: "Roads", backward: bool, admissible: bool = False) -> None:
         edges, target = roads.domain, (roads.start if backward else roads.goal)[0]
@@ -67,11 +64,21 @@ class ByVertex(Heuristic):
         is_exact = values.dtype.hasobject or (edges.whole_costs and not (values[values < math.inf] % 1).any())
         slack = 1 if is_exact else 1 + 1e-13
         self.consistent = bool(values[target] == 0 and (values[far] <= (edges.costs + values[near]) * slack).all())
-        self.admissible = admissible or self.consistent
+        self.admissible = admissible or self.consistent or _never_too_high(values, edges, near, far, target)
         self.values = frozen(values if self.admissible else np.minimum(values, VERY_FAR))
 
     def estimate(self, domain: Any, state: Array) -> Cost:
         return self.values[state[0]]
+
+
+def _never_too_high(values: Array, edges: Edges, near: Array, far: Array, target: int) -> bool:
+    """Whether no estimate passes its vertex's true distance. Sums that would be rounded prove nothing."""
+    from scipy.sparse import csgraph, csr_array
+
+    if edges.costs.dtype.hasobject or edges.costs.sum() >= EXACT_BELOW:
+        return False
+    turned = csr_array((edges.costs, (near.astype(np.int32), far.astype(np.int32))), shape=(len(values), len(values)))
+    return bool((values <= csgraph.dijkstra(turned, indices=target)).all())
 
 
 def straight_line(roads: "Roads", backward: bool, job: Job) -> Heuristic:
@@ -198,18 +205,31 @@ def _name_tags(names: list[str], places: Array, roads: Array, width: float) -> l
     return tags
 
 
-def graph(edges: Any, start: Any, goal: Any, *, directed: bool = False, positions: Any = None) -> Roads:
+def graph(
+    edges: Any,
+    start: Any,
+    goal: Any,
+    *,
+    directed: bool | None = None,
+    positions: Any = None,
+    weight: str | None = None,
+    format: str = "auto",
+) -> Roads:
     """The cheapest way between two vertices. A move is named by the vertex that it leads to.
 
-    A heuristic may also be {vertex: estimate}, or a function of a vertex. One that proves consistent on every edge
-    needs no promise.
+    A heuristic may also be {vertex: estimate}, or a function of a vertex. It needs no promise, as it is tested.
 
     Args:
-        edges: (from, to) or (from, to, cost) for each; or {from: {to: cost}}. An infinite cost is no edge.
+        edges: (from, to) or (from, to, cost) for each; {from: {to: cost}}, {from: [(to, cost)]} or {(from, to): cost};
+            a networkx graph; a DataFrame; an adjacency matrix, dense or sparse; or the Path of a file, whose vertices
+            are text. An infinite cost is no edge.
         start: A vertex.
         goal: A vertex.
-        directed: If not, each edge goes both ways.
-        positions: {vertex: (x, y)}, for the picture and for the heuristic 'straight-line'.
+        directed: By default each edge goes both ways, unless the input says otherwise, as a networkx graph does.
+        positions: {vertex: (x, y)}, for the picture and for the heuristic 'straight-line'. A networkx graph brings its
+            own, if its nodes have `x` and `y`, or `pos`.
+        weight: The column or attribute that holds the cost, if that is not clear. With 'none', each edge costs 1.
+        format: For a table that could be read in two ways: 'edges', 'counted', 'lists', 'matrix' or 'labelled'.
 
     Returns:
         An instance, for `search.solve`.
@@ -219,17 +239,23 @@ def graph(edges: Any, start: Any, goal: Any, *, directed: bool = False, position
         >>> search.solve(roads, compiled=False).states
         ('A', 'B', 'C')
     """
+    if isinstance(edges, os.PathLike):
+        with located(edges):
+            found = formats.from_text(plain.read(edges), weight, format)
+        start, goal = formats.name_in_a_file(str(start)), formats.name_in_a_file(str(goal))
+    else:
+        found = edges if isinstance(edges, formats.Graph) else formats.from_python(edges, weight, format)
+    directed = _is_directed(found) if directed is None else bool(directed)
+    positions = found.positions if positions is None else positions
     numbers, cheapest = dict[Any, int](), dict[tuple[int, int], Any]()
-    for here, there, cost in _triples(edges):
-        a, b = (numbers.setdefault(vertex, len(numbers)) for vertex in (here, there))
+    for here, there, cost in map(_checked, found.edges):
+        a, b = numbers.setdefault(here, len(numbers)), numbers.setdefault(there, len(numbers))
         for pair in [(a, b)] if directed else [(a, b), (b, a)]:
             if cost < cheapest.get(pair, math.inf):  # A move's name cannot tell parallel edges apart.
                 cheapest[pair] = cost
     ends, costs = list(cheapest), list(cheapest.values())
-    if isinstance(edges, Mapping):
-        numbers |= {
-            vertex: number for number, vertex in enumerate([v for v in edges if v not in numbers], len(numbers))
-        }
+    for vertex in found.vertices:
+        numbers.setdefault(vertex, len(numbers))
     for role, vertex in (("start", start), ("goal", goal)):
         if not isinstance(vertex, Hashable) or vertex not in numbers:
             if all(isinstance(name, str) for name in numbers) and len(numbers) <= 30:
@@ -263,48 +289,48 @@ def romania(start: str = "Arad", goal: str = "Bucharest") -> Roads:
     return roads
 
 
-def read(source: str, start: str | None = None, goal: str | None = None, directed: bool = False) -> list[Roads]:
-    """A file with an edge on each line: from, to and perhaps a cost. Or 'romania'."""
+def read(
+    source: str,
+    start: str | None = None,
+    goal: str | None = None,
+    directed: bool | None = None,
+    cost: str | None = None,
+    format: str = "auto",
+    estimates: str | None = None,
+    positions: str | None = None,
+) -> list[Roads]:
+    """A list of edges, an adjacency matrix, JSON, DIMACS or GraphML. Or 'romania'."""
     if source.lower() == "romania" and not reading.is_file(source):
-        return [romania(start or "Arad", goal or "Bucharest")]
-    if start is None or goal is None:
+        roads = romania(start or "Arad", goal or "Bucharest")
+    elif start is None or goal is None:
         raise InputError("A graph needs --start and --goal.")
-    return [reading.parsed(source, lambda text: graph(_parse_edges(text), start, goal, directed=directed))]
+    else:
+        found = reading.parsed(source, lambda text: formats.from_text(text, cost, format))
+        places = (
+            reading.parsed(positions, lambda text: formats.values_in(text, 2, "its x and y")) if positions else None
+        )
+        ends = formats.name_in_a_file(start), formats.name_in_a_file(goal)
+        roads = graph(found, *ends, directed=directed, positions=places)
+    if estimates:
+        table = reading.parsed(estimates, lambda text: formats.values_in(text, 1, "its estimate"))
+        if missing := [name for name in roads.names if name not in table]:
+            raise InputError(f"{estimates}: the vertex {missing[0]!r} has no estimate.")
+        roads.default_heuristic = sources.heuristic(lambda name: table[name][0], name="estimates")
+    return [roads]
 
 
-def _parse_edges(text: str) -> list[tuple[str, str, float]]:
-    rows = [
-        (number, plain.fields(line.rstrip(" \t,;"))) for number, line in plain.uncommented_lines(text, in_labels=True)
-    ]
-    if not (rows := [(number, cells) for number, cells in rows if any(cells)]):
-        raise InputError("There is no edge here.")
-    if all(cells[0] == "" for _, cells in rows[:1]) and all(
-        cells[0] in ("", str(i)) for i, (_, cells) in enumerate(rows[1:])
-    ):
-        rows = [(number, cells[1:]) for number, cells in rows]  # an empty margin, or the index that pandas writes
-    roles = [next((role for role, words in enumerate(HEADINGS) if cell.lower() in words), None) for cell in rows[0][1]]
-    has_heading = len(rows) > 1 and (
-        {0, 1} <= set(roles)
-        or 2 in roles
-        or (len(roles) == 3 and _cost(rows[0][1][2]) is None and rows[0][1][2][:1].isalpha())
-    )
-    rows, width = rows[has_heading:], len(roles)
-    unnamed = (column for column in range(width) if not has_heading or roles[column] is None)
-    columns = [roles.index(role) if has_heading and role in roles else next(unnamed, None) for role in range(width)]
-    edges = []
-    for number, cells in rows:
-        if width not in (2, 3) or len(cells) != width or not all(cells) or None in columns:
-            wanted = "two names" if width == 2 else "two names and a cost"
-            raise InputError(f"line {number}: expected {wanted}, not {quoted(' '.join(cells))}.")
-        here, there, *rest = (cells[column or 0] for column in columns)
-        if (cost := _cost(rest[0]) if rest else 1) is None:
-            raise InputError(f"line {number}: the cost {quoted(rest[0])} is not a number.")
-        edges.append((here, there, cost))
-    return edges
-
-
-def _cost(cell: str) -> float | None:
-    return math.inf if cell.lower() == "inf" else plain.number(cell)
+def _is_directed(found: formats.Graph) -> bool:
+    """A matrix that is not symmetric is directed. But a triangle could also stand for a symmetric one."""
+    if not found.is_a_matrix:
+        return bool(found.directed)
+    place = {vertex: number for number, vertex in enumerate(found.vertices)}
+    arcs = {(place[here], place[there]): cost for here, there, cost in found.edges if cost < math.inf}
+    if len({a < b for a, b in arcs if a != b}) == 1:
+        raise InputError(
+            "This matrix has edges on only one side of its diagonal. Say whether they go one way or both, with "
+            "--directed or --no-directed, or with directed= in Python."
+        )
+    return any(arcs.get((b, a)) != cost for (a, b), cost in arcs.items())
 
 
 def _exactly(values: list[Cost]) -> Array:
@@ -312,30 +338,14 @@ def _exactly(values: list[Cost]) -> Array:
     return np.array([as_number(as_fraction(value)) for value in values], object)
 
 
-def _triples(edges: Any) -> Iterable[tuple[Any, Any, Any]]:
-    if isinstance(edges, Mapping):
-        lists = [
-            (here, out.items() if isinstance(out, Mapping) else [(to, 1) for to in out]) for here, out in edges.items()
-        ]
-        edges = [(here, there, cost) for here, out in lists for there, cost in out]
-    edges = edges.itertuples(index=False) if hasattr(edges, "itertuples") else edges
-    if not isinstance(edges, Iterable) or isinstance(edges, str):
-        raise InputError(f"The edges are a list of (from, to, cost), not {edges!r}.")
-    lengths = set()
-    for edge in edges:
-        is_edge = isinstance(edge, tuple | list | np.ndarray) and len(edge) in (2, 3)
-        if not is_edge or not all(isinstance(vertex, Hashable) for vertex in edge[:2]):
-            raise InputError(f"An edge is two vertices and perhaps a cost, not {edge!r}.")
-        lengths.add(len(edge))
-        if len(lengths) > 1:
-            raise InputError(f"Some edges have a cost and some have no cost, as at {edge!r}. Give all or none.")
-        here, there = (part.item() if isinstance(part, np.generic) else part for part in edge[:2])
-        if not is_cost(cost := as_number(edge[2]) if len(edge) == 3 else 1):
-            raise InputError(
-                f"The edge from {here!r} to {there!r} costs {cost!r:.80}. "
-                "A cost is a number up to 10^300, and may not be negative."
-            )
-        yield here, there, cost
+def _checked(edge: formats.Edge) -> formats.Edge:
+    here, there = (part.item() if isinstance(part, np.generic) else part for part in edge[:2])
+    if not is_cost(cost := as_number(edge[2])):
+        raise InputError(
+            f"The edge from {here!r} to {there!r} costs {cost!r:.80}. "
+            "A cost is a number up to 10^300, and may not be negative."
+        )
+    return here, there, cost
 
 
 def _checked_positions(positions: Any, numbers: dict[Any, int]) -> Array:

@@ -22,7 +22,8 @@ from fewest.core import picture
 from fewest.core.cells import checked_cell
 from fewest.core.errors import InputError
 from fewest.core.picture import Picture, Raster
-from fewest.core.words import located, quoted
+from fewest.core.result import Result
+from fewest.core.words import located
 from fewest.domains import reading
 from fewest.runtime.jobs import Job
 from fewest.search.instance import Instance
@@ -32,7 +33,7 @@ MOVES = ("R", "D", "L", "U", "DR", "DL", "UL", "UR")
 DOWN, RIGHT = frozen(np.array([0, 1, 0, -1, 1, 1, -1, -1])), frozen(np.array([1, 0, -1, 0, 1, -1, -1, 1]))
 # With only 40 binary places, sums of it are exact. So paths of equal cost tie, and rounding reopens nothing.
 ROOT_2 = round(math.sqrt(2) * 2**40) / 2**40
-SYMBOLS = dict.fromkeys(". SEG", 1.0) | dict.fromkeys("#@", math.inf) | {str(cost): cost for cost in range(1, 10)}
+MOST_CELLS = 10**8
 
 
 class Terrain(Domain):
@@ -67,6 +68,28 @@ class Terrain(Domain):
         return backward
 
 
+class Shores(Terrain):
+    """Terrain with water, which can be entered only from water; or with diagonal steps that may cut a corner."""
+
+    def __init__(self, costs: Array, diagonal: bool, water: Array, cuts_corners: bool) -> None:
+        super().__init__(costs, diagonal)
+        self.water, self.cuts_corners = frozen(np.pad(water, 1)), cuts_corners
+        self.undirected = self.undirected and not water.any()
+
+    def is_wet(self, state: Array, down: int, right: int) -> bool:
+        return bool(self.water[u64(state[0] + 1 + down), u64(state[1] + 1 + right)])
+
+    def is_open(self, state: Array, down: int, right: int, swims: bool) -> bool:
+        return bool(self.at(state, down, right) < math.inf and (swims or not self.is_wet(state, down, right)))
+
+    def allows(self, state: Array, move: int) -> bool:
+        down, right = DOWN[move], RIGHT[move]
+        swims = self.is_wet(state, 0, 0) if self.pays_ahead else self.is_wet(state, down, right)
+        if not (self.is_open(state, 0, 0, swims) and self.is_open(state, down, right, swims)):
+            return False
+        return self.cuts_corners or (self.is_open(state, down, 0, swims) and self.is_open(state, 0, right, swims))
+
+
 class OpenGround(BuiltIn):
     """The cost if there were no walls, and all ground were the cheapest. A diagonal step saves `saving` on two."""
 
@@ -97,6 +120,7 @@ class Ground(Instance):
         "euclidean": functools.partial(Euclidean, saving=1.0),
     }
     shows_route = True
+    published: float | None = None  # a scenario's length
 
     def __init__(self, terrain: Terrain, start: Any, goal: Any) -> None:
         costs = terrain.costs[1:-1, 1:-1]
@@ -109,6 +133,12 @@ class Ground(Instance):
 
     def heuristics_to_compare(self) -> list[str]:
         return ["none", "euclidean", self.default_heuristic]
+
+    def result(self, moves: list[int] | None, path: list[Array], **fields: Any) -> Result:
+        is_proved = fields["status"] in ("optimal", "unsolvable")
+        if self.published and is_proved and not math.isclose(fields["length"] or 0, self.published, abs_tol=0.01):
+            fields["note"] = f"{fields['note']} The scenario's published length is {self.published:g}.".strip()
+        return super().result(moves, path, **fields)
 
     def move_name(self, state: Array, move: int) -> str:
         return MOVES[move]
@@ -126,17 +156,28 @@ class Ground(Instance):
         return Picture(costs.shape[1], costs.shape[0], [Raster(colours), *way])
 
 
-def grid(terrain: Any, start: Any = None, goal: Any = None, *, diagonal: bool | None = None) -> Ground:
+def grid(
+    terrain: Any,
+    start: Any = None,
+    goal: Any = None,
+    *,
+    diagonal: bool | None = None,
+    cut_corners: bool = False,
+    symbols: Any = None,
+) -> Ground:
     """The cheapest way across a grid. Moves are R, D, L and U, and diagonals such as DR.
 
     Its heuristics are 'manhattan', 'octile' and 'euclidean'. With diagonals, 'manhattan' is not admissible.
 
     Args:
         terrain: A table of each cell's cost, with inf or None for a wall. Or a drawing: '.' costs 1, a digit its value,
-            '#' is a wall, and S and G mark the ends. Or a MovingAI map, as text or as a Path.
+            '#' is a wall, and S and G mark the ends. Or a table of 0 for open and 1 for a wall. Or a MovingAI map,
+            as text or as a Path.
         start: (row, column). By default it is the cell that is marked, or else the first corner.
         goal: Likewise, or else the last corner.
         diagonal: Whether there are eight moves. By default only a MovingAI map has them.
+        cut_corners: Give it diagonal moves that may pass beside a wall, or between two.
+        symbols: Your own, as a maze takes them: 'wall=X open=. start=s end=e'.
 
     Returns:
         An instance, for `search.solve`.
@@ -145,17 +186,33 @@ def grid(terrain: Any, start: Any = None, goal: Any = None, *, diagonal: bool | 
         >>> search.solve(domains.grid(["S9G", "111"]), compiled=False).length
         4
     """
+    from fewest.domains import grid_formats as formats  # which imports all of `mazes`
+
     if isinstance(terrain, os.PathLike):
         with located(terrain):
-            return grid(plain.read(terrain), start, goal, diagonal=diagonal)
+            return grid(plain.read(terrain), start, goal, diagonal=diagonal, cut_corners=cut_corners, symbols=symbols)
     if isinstance(terrain, list | tuple) and terrain and all(isinstance(row, str) for row in terrain):
         terrain = "\n".join(terrain)
-    costs, marks, is_benchmark = (
-        _parse(plain.tidy(terrain)) if isinstance(terrain, str) else (_table(terrain), {}, False)
+    costs, marks, water = (
+        formats.find_grid(plain.tidy(terrain), symbols)
+        if isinstance(terrain, str)
+        else formats.from_values(terrain, symbols)
     )
     start = marks.get("start", (0, 0)) if start is None else start
     goal = marks.get("goal", (len(costs) - 1, costs.shape[1] - 1)) if goal is None else goal
-    return Ground(Terrain(costs, is_benchmark if diagonal is None else bool(diagonal)), start, goal)
+    diagonal = water is not None or cut_corners if diagonal is None else diagonal
+    return Ground(_terrain(costs, bool(diagonal), water, bool(cut_corners)), start, goal)
+
+
+def _terrain(costs: Array, diagonal: bool, water: Array | None, cuts_corners: bool = False) -> Terrain:
+    if (wrong := np.argwhere(~((costs > 0) & (costs <= 1e9) | (costs == math.inf)))).size:
+        cell = tuple(wrong[0].tolist())
+        raise InputError(
+            f"The cell {cell} costs {costs[cell]:g}. A cost is above 0 and at most 10^9: never negative, "
+            "and inf or '#' for a wall. If this number marks a wall, say so with --symbols."
+        )
+    water = np.zeros(costs.shape, bool) if water is None else water
+    return Shores(costs, diagonal, water, cuts_corners) if cuts_corners or water.any() else Terrain(costs, diagonal)
 
 
 def scenarios(path: str | os.PathLike[str]) -> list[Ground]:
@@ -167,14 +224,20 @@ def scenarios(path: str | os.PathLike[str]) -> list[Ground]:
     Returns:
         An instance of `grid` for each of its rows.
     """
+    from fewest.domains.grid_formats import find_grid
 
     @functools.cache
-    def terrain(name: str) -> Terrain:
+    def terrain(name: str, shape: tuple[int, int]) -> Terrain:
         beside = Path(path).with_name(re.split(r"[/\\]", name)[-1] or "map")
         if not beside.exists() and Path(path).with_suffix("").is_file():
             beside = Path(path).with_suffix("")
         with located(f"its map {beside}"):
-            return Terrain(_parse(plain.read(beside))[0], diagonal=True)
+            costs, _, water = find_grid(plain.read(beside))
+        if shape != costs.shape and (shape == costs.shape[::-1] or not 0 < math.prod(shape) <= MOST_CELLS):
+            raise InputError("the scenario is for a map {1} wide and {0} high, and this one is not.".format(*shape))
+        # MovingAI's specification scales a map to its scenario's size.
+        cells = np.ix_(*(np.arange(new) * old // new for new, old in zip(shape, costs.shape, strict=True)))
+        return _terrain(costs[cells], True, None if water is None else water[cells])
 
     found = []
     with located(plain.name_of(path)):
@@ -182,70 +245,30 @@ def scenarios(path: str | os.PathLike[str]) -> list[Ground]:
             if not line.strip() or re.fullmatch(r"\s*version\s+[\d.]+\s*", line, re.I):
                 continue
             with located(f"line {number}"):
-                if not (match := re.fullmatch(r"\s*\d+\s+(.+?)((?:\s+\d{1,9}){6})\s+[\d.,eE+]+\s*", line)):
+                if not (match := re.fullmatch(r"\s*\d+\s+(.+?)((?:\s+\d{1,9}){6})\s+([\d.,eE+]+)\s*", line)):
                     raise InputError("expected a bucket, a map, its width and height, two x and y, and a length.")
-                ground, (width, height, x, y, goal_x, goal_y) = terrain(match[1]), map(int, match[2].split())
-                if (height + 2, width + 2) != ground.costs.shape:
-                    raise InputError(f"the scenario is for a map {width} wide and {height} high, and this one is not.")
-                found.append(Ground(ground, (y, x), (goal_y, goal_x)))
+                width, height, x, y, goal_x, goal_y = map(int, match[2].split())
+                found.append(Ground(terrain(match[1], (height, width)), (y, x), (goal_y, goal_x)))
+                found[-1].published = plain.number(match[3].replace(",", "."))
         if not found:
             raise InputError("There is no scenario here.")
     return found
 
 
-def read(source: str, start: str | None = None, goal: str | None = None, diagonal: bool | None = None) -> list[Ground]:
-    """A drawing, a table of costs, a MovingAI map, or a .scen file with its map beside it."""
+def read(
+    source: str,
+    start: str | None = None,
+    goal: str | None = None,
+    diagonal: bool | None = None,
+    cut_corners: bool = False,
+    symbols: str | None = None,
+) -> list[Ground]:
+    """A drawing, a table of costs or of 0 and 1, a MovingAI map, or a .scen file with its map beside it."""
     if not source.lower().endswith(".scen"):
-        return [reading.parsed(source, lambda text: grid(text, start, goal, diagonal=diagonal))]
-    if start or goal or diagonal is False:
-        raise InputError("A scenario file has its own starts and goals, and diagonal moves.")
-    return scenarios(source)
-
-
-def _parse(text: str) -> tuple[Array, dict[str, tuple[int, int]], bool]:
-    """The costs, the marked ends, and whether it is a MovingAI map."""
-    if re.search(r"^\s*height\s+\d+", text[:1000], re.I | re.M):
-        from fewest.mazes.formats import find_maze
-        from fewest.mazes.symbols import WALL
-
-        return np.where(find_maze(text, "movingai").grid == WALL, math.inf, 1.0), {}, True
-    text = text if "\n" in text.strip() else text.replace("/", "\n")
-    lines = [(number, line.strip(" \t,;")) for number, line in enumerate(text.split("\n"), 1) if line.strip(" \t,;")]
-    is_table = any(re.search(r"[,;\t]", line) for _, line in lines) or all(" " in line for _, line in lines)
-    rows, marks = [], dict[str, tuple[int, int]]()
-    for number, line in lines:
-        cells = plain.fields(line) if is_table else list(line)
-        rows.append([SYMBOLS.get(cell, math.inf if cell.lower() == "inf" else plain.number(cell)) for cell in cells])
-        if None in rows[-1]:
-            stray = quoted(cells[rows[-1].index(None)])
-            raise InputError(f"line {number}: unknown cell {stray}. Use a cost, '.' for 1, '#' for a wall, S or G.")
-        if len(cells) != len(rows[0]):
-            raise InputError(
-                f"line {number}: this row has {len(cells)} cells, but line {lines[0][0]} has {len(rows[0])}."
-            )
-        for column, role in (
-            (c, "start" if cell == "S" else "goal") for c, cell in enumerate(cells) if cell in ("S", "E", "G")
-        ):
-            if marks.setdefault(role, (len(rows) - 1, column)) != (len(rows) - 1, column):
-                raise InputError(f"line {number}: a second {role}. A grid has only one.")
-    return _table(rows), marks, False
-
-
-def _table(terrain: Any) -> Array:
-    try:
-        values = (
-            np.ma.filled(terrain.astype(float), math.inf)
-            if hasattr(terrain, "mask") and isinstance(terrain, np.ma.MaskedArray)
-            else np.asarray(terrain)
-        )
-        costs = np.where(np.equal(values, None), math.inf, values).astype(float)  # type: ignore[call-overload]
-    except (TypeError, ValueError):
-        costs = np.zeros(0)
-    if costs.ndim != 2 or not costs.size:
-        raise InputError("A grid is a drawing, or a table of costs with rows of equal length. For a file, give a Path.")
-    for cell in np.argwhere(~((costs > 0) & (costs <= 1e9) | (costs == math.inf)))[:1].tolist():
+        options: dict[str, Any] = {"diagonal": diagonal, "cut_corners": cut_corners, "symbols": symbols}
+        return [reading.parsed(source, lambda text: grid(text, start, goal, **options))]
+    if start or goal or diagonal is False or cut_corners or symbols:
         raise InputError(
-            f"The cell {tuple(cell)} costs {costs[tuple(cell)]:g}. A cost is above 0 and at most 10^9: never negative, "
-            "and inf or '#' for a wall. For a table of 0 and 1, use a maze."
+            "A scenario file has its own starts, goals and symbols, and diagonal moves that cut no corner."
         )
-    return costs
+    return scenarios(source)

@@ -4,6 +4,7 @@ A state has a number for each peg, with bit d set if disk d is there. Disk 0 is 
 its lowest bit.
 """
 
+import re
 from collections.abc import Callable, Hashable
 from typing import Any, ClassVar
 
@@ -20,6 +21,7 @@ from fewest.runtime.jobs import Job
 from fewest.search.estimates import Zero
 from fewest.search.instance import Instance
 from fewest.search.protocol import NONE, Domain, Heuristic
+from fewest.text import tables
 
 MOST_DISKS, MOST_IN_GROUP = 31, 15
 DEFAULT_GROUP = {3: 7, 4: 11}  # With three pegs, a larger group's distances would not fit a byte.
@@ -160,13 +162,30 @@ def hanoi(disks: Any, pegs: int = 3, goal: Any = None) -> Hanoi:
 
 
 def read(source: str, pegs: int = 3, goal: str | None = None) -> list[Hanoi]:
-    """On each line, the number of disks; or each disk's peg from 0, smallest disk first."""
+    """On each line, the number of disks; or each disk's peg from 0, smallest disk first; or each peg's disks."""
 
-    def make(line: str) -> Hanoi:
-        row = reading.whole_numbers(line)
-        return hanoi(row[0] if len(row) == 1 else row, pegs, goal)
+    def make(cells: list[str]) -> Hanoi:
+        row = reading.whole_numbers(" ".join(cell or "_" for cell in cells))
+        return hanoi(row[0] if len(row) == 1 else row, pegs, goal and (_from_towers(goal, pegs) or goal))
 
-    return reading.each_line(source, make)
+    def parse(text: str) -> list[Hanoi]:
+        if start := _from_towers(text, pegs):
+            return [hanoi(start, pegs, goal and (_from_towers(goal, pegs) or goal))]
+        return reading.from_each(tables.table_in(text).rows, make)
+
+    return reading.parsed(source, parse)
+
+
+def _from_towers(text: str, pegs: int) -> list[int] | None:
+    """Each disk's peg, from a list of the disks on each peg, as in [[3, 2], [], [1]]."""
+    if not re.match(r"\s*\[\s*\[", text):
+        return None
+    towers = [list(map(int, re.findall(r"\d{1,9}", tower))) for tower in re.findall(r"\[([\d\s,]*)\]", text)]
+    peg_of = {disk: peg for peg, tower in enumerate(towers) for disk in tower}
+    is_in_order = all(tower in (sorted(tower), sorted(tower, reverse=True)) for tower in towers)
+    if len(towers) != pegs or len(peg_of) != sum(map(len, towers)) or not is_in_order or text.count("[") != pegs + 1:
+        raise InputError(f"Nested lists give the disks on each of the {pegs} pegs: each disk once, in order of size.")
+    return [peg_of[disk] for disk in sorted(peg_of)]
 
 
 def _pegs(values: Any, pegs: int) -> list[int]:

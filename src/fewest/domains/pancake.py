@@ -110,6 +110,8 @@ def pancake(stack: Any) -> Pancakes:
         An instance, for `search.solve`.
     """
     sizes = reading.distinct_numbers(stack, "A stack of pancakes")
+    if min(sizes) < 0:
+        raise InputError(f"No pancake has the size {min(sizes)}. If a minus marks a burnt side, use burnt pancakes.")
     return Pancakes(sizes, sorted(sizes))
 
 
@@ -131,12 +133,12 @@ def burnt_pancake(stack: Any) -> BurntPancakes:
 
 def read(source: str) -> list[Pancakes]:
     """A stack on each line."""
-    return reading.each_row(source, pancake)
+    return reading.each_stack(source, pancake)
 
 
 def read_burnt(source: str) -> list[BurntPancakes]:
     """A stack on each line. A negative pancake has its burnt side up."""
-    return reading.each_row(source, burnt_pancake)
+    return reading.each_stack(source, burnt_pancake)
 
 
 @functools.lru_cache(maxsize=16)

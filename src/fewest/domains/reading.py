@@ -1,13 +1,17 @@
 """What the domains' readers share: an input that is a file or typed, and rows of numbers."""
 
+import itertools
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Set
+from contextlib import nullcontext
 from typing import Any, TypeVar
 
 from fewest import text as plain
 from fewest.core.errors import InputError
 from fewest.core.words import located, quoted
+from fewest.text import tables
+from fewest.text.tables import Row
 
 T = TypeVar("T")
 
@@ -23,36 +27,50 @@ def parsed(source: str, parse: Callable[[str], T]) -> T:
         return parse(plain.read(source) if is_file(source) else plain.tidy(source))
 
 
-def each_line(source: str, make: Callable[[str], T]) -> list[T]:
-    """An instance from each line."""
+def each_row(
+    source: str, make: Callable[[list[str]], T], is_data: Callable[[Any], bool] = tables.is_numeric
+) -> list[T]:
+    """An instance from each row of a table."""
+    return parsed(source, lambda text: from_each(tables.table_in(text, is_data).rows, make))
+
+
+def from_each(rows: list[Row], make: Callable[[list[str]], T]) -> list[T]:
+    if not rows:
+        raise InputError("There is no puzzle here.")
+    made = []
+    for row in rows:
+        with located(f"line {row.line}") if len(rows) > 1 else nullcontext():
+            made.append(make(row.cells[: row.width]))
+    return made
+
+
+def each_stack(source: str, make: Callable[[list[int]], T]) -> list[T]:
+    """An instance from each row of whole numbers. A lone number counts the rows, or the numbers in the next one."""
+
+    def from_row(cells: list[str]) -> T:
+        if len(row := whole_numbers(" ".join(cell or "_" for cell in cells))) == 1 and (
+            is_file(source) or abs(row[0]) > 9
+        ):
+            raise InputError("This is a single number. Write each puzzle on one line, with spaces between its numbers.")
+        return make(row)
 
     def parse(text: str) -> list[T]:
-        lines = [(number, line) for number, line in plain.uncommented_lines(text) if line.strip(' \t,;"')]
-        if not lines:
-            raise InputError("There is no puzzle here.")
-        if len(lines) == 1:
-            return [make(lines[0][1])]
-        made = []
-        for number, line in lines:
-            with located(f"line {number}"):
-                made.append(make(line))
-        return made
+        is_nested = re.search(r"[\[(]\s*[\[(]", text)
+        if not is_nested and re.search(r"\d[\])]", text):  # Lines with brackets and lines without may be mixed.
+            text = re.sub(r"[,;]|^ *[\[(]|[\])](?=[, ]*$)", " ", text, flags=re.M)
+        rows = tables.table_in(text).rows
+        kept = [row for row, below in itertools.pairwise(rows) if row.filled != [str(below.width)] or below.width == 1]
+        kept += rows[-1:]
+        if len(kept) > 1 and kept[0].filled == [str(len(kept) - 1)] and kept[1].width > 1:
+            kept.pop(0)
+        return from_each(kept, from_row)
 
     return parsed(source, parse)
 
 
-def each_row(source: str, make: Callable[[list[int]], T]) -> list[T]:
-    """An instance from each line of whole numbers."""
-
-    def from_line(line: str) -> T:
-        if len(row := whole_numbers(line)) == 1 and (is_file(source) or abs(row[0]) > 9):
-            raise InputError("This is a single number. Write each puzzle on one line, with spaces between its numbers.")
-        return make(row)
-
-    return each_line(source, from_line)
-
-
 def whole_numbers(line: str) -> list[int]:
+    if re.search(r"[\])][\s,]*[\[(]", line):
+        raise InputError("This has several lists in brackets, where one list of numbers is wanted.")
     cells = plain.cells(re.sub(r"[\[\]()]", " ", line).strip(" \t,;"))
     if (stray := next((cell for cell in cells if plain.whole(cell) is None), None)) is not None:
         raise InputError(f"{quoted(stray) if stray else 'An empty cell'} is not a whole number.")

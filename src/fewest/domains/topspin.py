@@ -64,7 +64,7 @@ def topspin(ring: Any, k: int = 4) -> TopSpin:
 
 def read(source: str, k: int = 4) -> list[TopSpin]:
     """A ring on each line."""
-    return reading.each_row(source, lambda ring: topspin(ring, k))
+    return reading.each_stack(source, lambda ring: topspin(ring, k))
 
 
 @functools.lru_cache(maxsize=16)

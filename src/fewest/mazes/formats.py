@@ -4,6 +4,7 @@ The form is decided first, because its symbols outrank the habits of other files
 then gives rows with one character for each cell, and a legend turns those into a grid.
 """
 
+import io
 import itertools
 import json
 import re
@@ -19,11 +20,14 @@ from fewest.core.errors import InputError, TooLargeError, one_of
 from fewest.core.words import counted, quoted
 from fewest.mazes import symbols as legends
 from fewest.mazes.symbols import COIN, END, OPEN, START, UNKNOWN, Legend
+from fewest.text import tables
+from fewest.text.tables import Row
 
 ANYWHERE = "any"
-MAX_CELLS = 10**8
+MAX_CELLS, LARGE_TEXT = 10**8, 10**6
 FORMATS = ("auto", *legends.DEFAULT)
 ENDINGS = {".lay": "pacman", ".map": "movingai"}
+PICTURES = (".png", ".gif", ".bmp", ".pbm")
 Line = tuple[int, str]
 _SEPARATORS = str.maketrans("", "", " \t,;")
 
@@ -42,21 +46,34 @@ def find_maze(text: str, format: str = "auto", symbols: legends.SymbolsLike = No
     text, own = plain.tidy(text), legends.named(symbols)
     if re.match(r'\s*\{\s*"[^"\n]*"\s*:', text):
         return _from_json(text, format, symbols)
-    if one_of("maze format", format, FORMATS) == "auto":
-        format = _detect(text, own)
-    rows = (
-        _map_rows(text)
-        if format == "movingai"
-        else _digit_rows(text)
-        if format == "digits"
-        else _drawn_rows(text, format, own)
-    )
+    is_told = one_of("maze format", format, FORMATS) != "auto"
+    format = format if is_told else _detect(text, own)
+    if format == "movingai":
+        rows = map_rows(text)
+    else:
+        rows = _digit_rows(text, own, is_told) if format == "digits" else drawn_rows(text, format, own)
     grid = _grid(rows, legends.legend_for(format, own, "".join(line for _, line in rows[:1000])))
     marked = {role: _marked(grid, code, rows, role) for code, role in ((START, "start"), (END, "end"))}
     grid[grid > COIN] = OPEN
     default = with_corners(grid) if format in ("digits", "movingai") else Found(grid, None, ANYWHERE)
     implied = frozenset(role for role, cell in marked.items() if cell is None)
     return Found(grid, marked["start"] or default.start, marked["end"] or default.end, implied, format)
+
+
+def from_picture(data: bytes) -> Found:
+    """A pixel is a cell: black for a wall, and white for floor."""
+    from PIL import Image
+
+    try:
+        with Image.open(io.BytesIO(data)) as image:
+            check_size(image.width * image.height)
+            pixels = np.asarray(image.convert("RGBA"))
+    except (OSError, Image.DecompressionBombError) as error:
+        raise InputError(f"This is not a picture that can be read: {error}") from None
+    is_wall, is_floor = (pixels == (0, 0, 0, 255)).all(axis=2), (pixels == 255).all(axis=2)
+    if (others := np.argwhere(~is_wall & ~is_floor)).size:
+        raise InputError(f"The pixel at {tuple(others[0].tolist())} is neither black nor white.")
+    return with_corners(is_wall.astype(np.uint8))
 
 
 def with_corners(grid: Array) -> Found:
@@ -68,8 +85,12 @@ def check_size(cells: int) -> None:
         raise TooLargeError(f"The maze has {cells:,} cells, and the limit is {MAX_CELLS:,}.")
 
 
+def is_a_map(text: str) -> bool:
+    return bool(re.search(r"^\s*height\s+\d+\s*\n\s*width\s", text[:1000], re.I | re.M))
+
+
 def _detect(text: str, own: Legend) -> str:
-    if re.search(r"^\s*height\s+\d+\s*\n\s*width\s", text[:1000], re.I | re.M):
+    if is_a_map(text):
         return "movingai"
     lines = [line.strip() for line in text[:1_000_000].split("\n") if line.strip() and not _is_caption(line)]
     if not own and sum(bool(re.fullmatch(r"(\+[- ]+)+\+", line)) for line in lines) > 1:
@@ -80,11 +101,8 @@ def _detect(text: str, own: Legend) -> str:
     digits = re.findall(r"\d", picture[:100_000])
     if digits and len(set(digits)) == len(digits) and re.search("[#.]", picture) and not re.search("[A-Z ,]", picture):
         return "advent"
-    return (
-        "digits"
-        if digits and re.search(r"\d", re.sub(r"#.*", "", text[:1_000_000])) and "C" not in picture
-        else "drawn"
-    )
+    has_digits = digits and re.search(r"\d", re.sub(r"#.*", "", text[:1_000_000]))
+    return "digits" if has_digits and not ("C" in picture and re.search("[#.]", picture)) else "drawn"
 
 
 def _is_caption(line: str) -> bool:
@@ -99,7 +117,7 @@ def _is_caption(line: str) -> bool:
     return is_wordy and 2 * letters >= len(re.findall(r"\d", line))
 
 
-def _without_size(rows: list[Line], width_of: Callable[[str], int]) -> list[Line]:
+def _without_size(rows: list[Line], width_of: Callable[[str], int], is_told: bool = False) -> list[Line]:
     """Without a first line that gives the size."""
     if len(rows) > 1 and (size := re.fullmatch(r"\s*([1-9]\d{0,8})(?:[\s,;x]+(\d{1,9}))?[\s,;]*", rows[0][1])):
         height, width = len(rows) - 1, width_of(rows[1][1])
@@ -108,8 +126,13 @@ def _without_size(rows: list[Line], width_of: Callable[[str], int]) -> list[Line
         if sides in (sorted([height, width]), [height]):
             if not could_be_a_row:
                 return rows[1:]
-            plain.notice(f"Line {rows[0][0]} is read as a row. If it is the size, remove it.")
+            if not is_told:
+                raise _either(rows[0][0], "the maze's size")
     return rows
+
+
+def _either(line: int, other: str) -> InputError:
+    return InputError(f"line {line}: this could be {other}. If it is, remove it. If it is a row, give --format digits.")
 
 
 def _check_one_maze(text: str, rows: list[Line]) -> None:
@@ -123,55 +146,43 @@ def _check_one_maze(text: str, rows: list[Line]) -> None:
         )
 
 
-def _digit_rows(text: str) -> list[Line]:
-    if lines := plain.bracketed_rows(text):
-        if re.search(r"[\]}]\s*,?\s*[\]}][^\[{]*[\[{]\s*[\[{]", text):
-            raise InputError("This text holds several mazes. Give one in each file.")
-    else:
-        lines = list(plain.uncommented_lines(text))
-    lines = [(number, part) for number, line in lines for part in _slashed(line) if part.strip(' \t,;"')]
-    headings = list(itertools.takewhile(lambda line: _is_heading(line[1]), lines[:-1]))
-    plain.leave_out(headings)
-    lines = lines[len(headings) :]
-    if (
-        len(lines) > 1
-        and lines[0][1].startswith(",0,1")
-        and all(line.startswith(f"{i},") for i, (_, line) in enumerate(lines[1:]))
-    ):
-        lines = [(number, line.partition(",")[2]) for number, line in lines[1:]]  # as pandas writes it
-    elif lines and lines[0][1].strip() == "0,1,2":
-        plain.notice(f"Line {lines[0][0]} is read as a row. If it numbers the columns, remove it.")
-    lines = _without_size(lines, lambda line: len(_digits(0, line, strict=False)))
-    _check_one_maze(text, lines)
-    return [(number, _digits(number, line)) for number, line in lines]
+def _digit_rows(text: str, own: Legend, is_told: bool) -> list[Line]:
+    if re.search(r"[\]}]\s*,?\s*[\]}][^\[{]*[\[{]\s*[\[{]", text):
+        raise InputError("This text holds several mazes. Give one in each file.")
+    is_told = is_told or bool(re.search(r"[\[{]\s*[\[{]", text[:10_000]))  # All that is in brackets is a row.
+    if len(text) > LARGE_TEXT and not re.search(r"0\W+1\W+2\W+3", text[:1000]):  # A row as one cell saves memory.
+        text = "\n".join(map(_packed, text.split("\n")))
+    marks = "".join(legends.legend_for("digits", own))
+
+    def is_data(cell: str) -> bool:
+        return tables.is_numeric(cell) or (len(cell) != 2 and not cell.strip(marks + "'"))
+
+    table = tables.table_in(text, is_data)
+    table.check_one_block("mazes")
+    rows = [Row(row.line, row.cells[: row.width]) for row in table.rows]
+    if len(rows) > 1 and tables.is_counting(rows[0].cells):
+        if rows[0].width > 3:
+            rows.pop(0)
+        elif rows[0].width == 3 and table.delimiter == "," and not is_told:
+            raise _either(rows[0].line, "the numbers of the columns")
+    lines = [(row.line, " ".join(row.cells)) for row in rows]
+    sized = _without_size(lines, lambda line: len(line.split()) if " " in line else len(line), is_told)
+    return [(row.line, _digits(row)) for row in rows[len(rows) - len(sized) :]]
 
 
-def _is_heading(line: str) -> bool:
-    """Words above the digits; not a row with a bad cell, which must be reported."""
-    cells = [cell for cell in plain.cells(line[:1000]) if cell]
-    if 2 * sum(plain.whole(cell) in range(10) for cell in cells) > len(cells) or re.search(
-        r"(?<!\w)\w?[012]{3}|[012]{2}\w[012]", line
-    ):
-        return False
-    return _is_caption(line) or not re.search(r"(^|[\s,;\"])[\d.]+($|[\s,;\"])|^\s*\w?[012]+\w?[012]*\s*$", line)
+def _packed(line: str) -> str:
+    digits = line.translate(_SEPARATORS)
+    is_a_row = len(digits) > 20 and digits.isdecimal() and not re.search(r"\d\d|[,;] *[,;]|\t\t", line)
+    return digits if is_a_row else line
 
 
-def _slashed(line: str) -> list[str]:
-    return [line] if "/" not in line or re.search(r"[^\W\d]{2}", line) else line.split("/")
-
-
-def _digits(number: int, line: str, strict: bool = True) -> str:
-    """A row as one character for each cell."""
-    line = line.strip(" \t,;")
-    if re.fullmatch(r"\w+", bare := line.strip("\"'")):
-        return bare
-    packed = line.translate(_SEPARATORS)
-    if packed.isdecimal() and not re.search(r"\d\d|[,;] *[,;]|\t\t", line):
-        return packed
-    cells = [cell.strip("'") if plain.whole(cell) is None else str(plain.whole(cell)) for cell in plain.cells(line)]
-    while len(cells) > 1 and not cells[-1]:
-        cells.pop()
-    return _joined(number, cells) if strict else "." * len(cells)
+def _digits(row: Row) -> str:
+    """One character for each cell."""
+    cells = [cell.strip("'") for cell in row.cells]
+    if len(cells) == 1 and cells[0].isalnum():
+        return str(cells[0])
+    digit = {cell: cell if plain.whole(cell) is None else str(plain.whole(cell)) for cell in set(cells)}
+    return _joined(row.line, [digit[cell] for cell in cells])
 
 
 def _joined(number: int, cells: list[str]) -> str:
@@ -181,7 +192,7 @@ def _joined(number: int, cells: list[str]) -> str:
     return "".join(cells)
 
 
-def _map_rows(text: str) -> list[Line]:
+def map_rows(text: str) -> list[Line]:
     lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     start = next((index + 1 for index, (_, line) in enumerate(lines[:20]) if line.lower() == "map"), 0)
     header = " ".join(line for _, line in lines[:start]).lower()
@@ -194,7 +205,7 @@ def _map_rows(text: str) -> list[Line]:
     return rows
 
 
-def _drawn_rows(text: str, format: str, own: Legend) -> list[Line]:
+def drawn_rows(text: str, format: str, own: Legend) -> list[Line]:
     rows = [(number, re.sub(r"""\s*["']\s*""", "", line)) for number, line in plain.bracketed_rows(text)]
     rows = rows or list(enumerate(text.split("\n"), 1))
     floor = _rows_of_floor(rows)
@@ -288,10 +299,13 @@ def _from_json(text: str, format: str, symbols: legends.SymbolsLike) -> Found:
         parsed = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"This is not valid JSON: {error}.") from None
-    ends = ("end", "goal", "target", "exit", "finish", "destination")
-    fields = plain.chosen_keys(
-        parsed, grid=("maze", "grid", "map"), start=("start", "source", "entrance"), end=ends, coins=("coins",)
-    )
+    starts = ("start", "source", "entrance", "from", "begin", "origin")
+    ends = ("end", "goal", "target", "exit", "finish", "destination", "to")
+    fields = plain.chosen_keys(parsed, grid=("maze", "grid", "map"), start=starts, end=ends, coins=("coins",))
+    for key, value in parsed.items():
+        is_unread = key.lower() not in (*starts, *ends, "maze", "grid", "map", "coins", "size", "shape", "dimensions")
+        if is_unread and isinstance(value, list | dict) and value and not {"start", "end"} <= fields.keys():
+            raise InputError(f"The key {quoted(key)} could hold a cell. Call it 'start' or 'end', or remove it.")
     if not isinstance(grid := fields.pop("grid", None), list | str):
         raise InputError("A JSON object must hold its maze under the key 'maze' or 'grid'.")
     if fields.pop("coins", None):

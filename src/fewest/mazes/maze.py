@@ -167,6 +167,8 @@ def read_maze(
         The maze.
     """
     with located(plain.name_of(path)):
+        if Path(path).suffix.lower() in formats.PICTURES:
+            return Maze(formats.from_picture(plain.read_bytes(path)), start=start, end=end)
         format = formats.ENDINGS.get(Path(path).suffix.lower(), format) if format == "auto" else format
         return Maze.parse(plain.read(path), start=start, end=end, format=format, symbols=symbols)
 
@@ -182,9 +184,7 @@ def _check_implied(found: Found, not_given: set[str]) -> None:
     if found.format == "movingai" and "end" in implied and found.grid[found.end] == WALL:
         raise InputError("The map marks no end, and its last corner is a wall. Give --start R,C and --end R,C.")
     if "end" in implied and found.end == ANYWHERE and found.start and not (found.grid == COIN).any():
-        plain.notice(
-            "The maze marks neither an end nor a coin, so it is solved at its start. Give --end R,C or --symbols."
-        )
+        raise InputError("The maze marks neither an end nor a coin. Give --end R,C, or name its marks with --symbols.")
 
 
 def _found(grid: Any, symbols: SymbolsLike) -> Found:
@@ -209,7 +209,9 @@ def _found(grid: Any, symbols: SymbolsLike) -> Found:
         values = np.ma.filled(grid, WALL)
     if values.dtype.kind == "U" or symbols:
         gap, cells = ("", values) if values.dtype.kind == "U" else (" ", values + 0)
-        return formats.find_maze("\n".join(gap.join(map(str, row)) for row in cells.tolist()), symbols=symbols)
+        return formats.find_maze(
+            "\n".join(gap.join(map(str, row)) for row in cells.tolist()), "digits" if gap else "auto", symbols
+        )
     if (stray := np.argwhere((values != OPEN) & (values != WALL) & (values != COIN))).size:
         cell = tuple(stray[0].tolist())
         raise InputError(f"Unknown symbol {values[cell]} at {cell}. Use 0 for open, 1 for a wall and 2 for a coin.")

@@ -99,7 +99,7 @@ class _Solver:
         at_once = self.grid.useful_threads(self.budget)
         size = MATRIX_BYTES * len(self.points) ** 2 + 2 * at_once * self.maze.grid.size
         self.budget.job.claim("matrix", size, "Finding the distances between these coins")
-        matrix = Matrix(self.grid.matrix(self.points, self.budget, self.from_start))
+        matrix = Matrix(self.grid.matrix(self.points, self.budget, self.from_start), triangle=False)
         route = routes.shortest_route(matrix, 0, self.end, method, self.budget, "coins")
         self.lower_bound = max(self.lower_bound, math.ceil(route.lower_bound or 0))
         if route.order is None:

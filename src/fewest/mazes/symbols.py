@@ -13,7 +13,7 @@ Legend = dict[str, int]
 
 # For each format, its symbols in the order of ROLES.
 DEFAULT = {
-    "digits": ("0", "1", "2", "Ss", "EeGg"),
+    "digits": ("0", "1", "2Cc", "Ss", "EeGg"),
     "drawn": (". ", "#\u2588", "Cc", "MSsA", "PEeBGgF"),
     "pacman": (" Go1234", "%", ".", "P", ""),
     "advent": (".", "#", "123456789", "0", ""),

@@ -9,7 +9,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from fewest import text as plain
 from fewest.compiler.jit import Array, frozen
 from fewest.core.errors import InputError, TooLargeError
 from fewest.core.words import counted, quoted
@@ -28,19 +27,27 @@ class Matrix:
     Args:
         distances: A square table: lists, an array or a DataFrame.
         labels: A name for each point.
+        triangle: For a table in which one half is all 0, or all None or NaN. True makes it symmetric, and False takes
+            it as it is.
     """
 
     values: Array  # int64 if all are whole and fit, else float64; 0 where missing
     missing: Array
     labels: tuple[str, ...] | None
 
-    def __init__(self, distances: Any, *, labels: Iterable[object] | None = None) -> None:
+    def __init__(self, distances: Any, *, labels: Iterable[object] | None = None, triangle: bool | None = None) -> None:
         if hasattr(distances, "columns"):
             distances, own_labels = _aligned(distances)
             labels = own_labels if labels is None else labels
         table = _square(distances)
         values, missing = _numbers(table)
-        _point_out_oddities(values, missing)
+        if triangle is not False and (half := _blank_half(table, values, missing)) is not None:
+            if triangle is None:
+                raise InputError(
+                    "One half of this table holds no distance. If it stands for a symmetric table, give "
+                    "routes.Matrix(table, triangle=True). To take it as it is, give triangle=False."
+                )
+            table, values, missing = (np.where(half, part.T, part) for part in (table, values, missing))
         np.fill_diagonal(missing, False)
         np.fill_diagonal(values, 0)
         if (wrong := np.argwhere((values < 0) | (values > MAX_DISTANCE))).size:
@@ -80,18 +87,15 @@ def check_size(points: int) -> None:
         raise TooLargeError(f"There are {points:,} points, and the limit is {MAX_POINTS:,}.")
 
 
-def _point_out_oddities(values: Array, missing: Array) -> None:
-    """Tables that are valid, but were probably meant as something else."""
-    if len(set(values.diagonal().tolist())) > 1:
-        plain.notice(
-            "The diagonal holds distances, which are ignored. If each row is two points and their distance, "
-            "give them as text, with --format pairs."
-        )
-    if len(values) > 2 and not (values[1:, 0].any() and values[0, 1:].any()):
-        halves = {"below": np.tril(values, -1).any(), "above": np.triu(values, 1).any()}
-        if sum(halves.values()) == 1:
-            side, kind = min(halves, key=lambda side: bool(halves[side])), "missing" if missing.any() else "0"
-            plain.notice(f"Every distance {side} the diagonal is {kind}. If the table is symmetric, fill both halves.")
+def _blank_half(table: Array, values: Array, missing: Array) -> Array | None:
+    """The places of a half that is all 0 or all unknown, where the other half has every distance."""
+    below = np.tri(len(values), k=-1, dtype=bool)
+    for half in below, below.T:
+        if len(values) < 3 or values[half].any() or not values[half.T].all():
+            continue
+        if not missing[half].any() or np.isnan(table[half].astype(float)).all():
+            return half
+    return None
 
 
 def _aligned(frame: Any) -> tuple[Any, list[str] | None]:

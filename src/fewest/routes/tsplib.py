@@ -76,7 +76,7 @@ def read(text: str) -> Matrix:
     if kind == "EXPLICIT":
         return _explicit(sections.get("EDGE_WEIGHT_SECTION", []), fields.get("EDGE_WEIGHT_FORMAT"), size)
     points = _points(sections.get("NODE_COORD_SECTION", []), size, 3 if kind.endswith("3D") else 2)
-    return Matrix(_METRICS[kind](points))
+    return Matrix(_METRICS[kind](points), triangle=False)
 
 
 def _parts(text: str) -> tuple[dict[str, str], dict[str, Section]]:
@@ -131,4 +131,4 @@ def _explicit(section: Section, layout: str | None, size: int) -> Matrix:
         )
     table[columns, rows] = values
     table[rows, columns] = values
-    return Matrix(table)
+    return Matrix(table, triangle=False)

@@ -137,7 +137,7 @@ class _Appender:
             contents = run_text.parse(data)
         if missing := [name for name in FILE_COLUMNS if name not in contents.layout.columns]:
             raise InputError(
-                f"{self.path} is not a file that a comparison can add to: its first line lacks the columns "
+                f"{self.path} is not a file that a comparison can add to: it lacks the columns "
                 f"{', '.join(missing)}. It was left alone. Move it, or choose another name."
             )
         self.layout = contents.layout

@@ -78,6 +78,8 @@ def parse(data: bytes) -> Contents:
     if (header := Layout().header()).startswith(data):
         return Contents(Layout(), [], header[len(data) :])
     text, encoding, ending = _decoded(data)
+    if heading := re.search(r"(?i)(?<![^\r\n])(?=[^\r\n]*\bheuristic\b)[^\r\n]*\bstatus\b", text[:10_000]):
+        text = "\n" * text.count("\n", 0, heading.start()) + text[heading.start() :]  # without a title above it
     first_line = re.match(r"\s*([^\r\n]*)(\r*\n|\r)?", text)
     assert first_line
     delimiter, line_end = max(",;\t", key=first_line[1].count), first_line[2] or "\n"

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from fewest import domains, mazes
-from fewest.domains.grid import Ground
+from fewest.domains.grid import Ground, Terrain
 from fewest.mazes.domain import MazeInstance
 from fewest.search import Instance
 
@@ -24,7 +24,9 @@ def plan_of(instance: Instance) -> dict[str, Any]:
     """Empty if it cannot be edited. A plan of terrain has `diagonal`, and None for a wall."""
     if isinstance(instance, MazeInstance) and instance.maze.grid.size <= MOST_CELLS:
         return plan_of_maze(instance.maze)
-    if type(instance) is Ground and (costs := instance.domain.costs[1:-1, 1:-1]).size <= MOST_CELLS:
+    if type(instance) is not Ground or type(instance.domain) is not Terrain:
+        return {}
+    if (costs := instance.domain.costs[1:-1, 1:-1]).size <= MOST_CELLS:
         grid = [[cost if cost < math.inf else None for cost in row] for row in costs.tolist()]
         ends = {"start": instance.start.tolist(), "end": instance.goal.tolist()}
         return {"grid": grid, "diagonal": instance.domain.move_count == 8} | ends

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from fewest import text as plain
 from fewest.core.errors import InputError
 from fewest.core.words import quoted
+from fewest.text import tables
 from fewest.tiles.formats import rows
 from fewest.tiles.puzzle import Shape
 
@@ -76,7 +77,7 @@ def blocks(text: str, packed: bool = False) -> list[Block]:
         else:
             found[-1].append(Row(number, _unpacked(_unlabelled(cells), packed), typed=typed))
     plain.leave_out(captions)
-    return [_without_pandas_labels(_unpacked_rows(_with_gap(block))) for block in found if block]
+    return [_unpacked_rows(_with_gap(_without_pandas_labels(block))) for block in found if block]
 
 
 def with_blank_as_0(text: str, blank: str) -> str:
@@ -230,12 +231,16 @@ def _characters(cell: str) -> list[str]:
 
 
 def _without_pandas_labels(block: Block) -> Block:
-    """Drop the numbered header and index that DataFrame.to_csv writes."""
+    """Drop the numbers of the columns and the rows, as pandas writes or prints them."""
     header, *rest = block
-    if rest and header.cells == ["", *map(str, range(len(header.cells) - 1))]:
-        indexed = all(row.cells[0] == str(index) for index, row in enumerate(rest))
-        if indexed:
-            return [row._replace(cells=row.cells[1:]) for row in rest]
+    names = header.cells[1:] if header.cells[:1] == [""] else header.cells
+    if (
+        rest
+        and (len(rest) > 1 or names != header.cells)
+        and tables.is_counting(names)
+        and tables.is_counting([row.cells[0] for row in rest])
+    ):
+        return [row._replace(cells=row.cells[1:]) for row in rest] if len(rest[0].cells) == len(names) + 1 else block
     return block
 
 

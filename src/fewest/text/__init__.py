@@ -7,6 +7,7 @@ import math
 import os
 import re
 import sys
+import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,7 @@ _LOOK_ALIKES = str.maketrans(
     | {"\u2212": "-"}
     | {chr(0xFF00 + code - 0x20): chr(code) for code in range(0x21, 0x7F)}  # full-width forms
 )
-_SPREADSHEET_ERROR = re.compile(r"#(N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)")
+SPREADSHEET_ERROR = re.compile(r"#(N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 
 
@@ -64,20 +65,17 @@ def decode(data: bytes, as_it_is: bool = False) -> str:
 
 
 def tidy(text: str) -> str:
-    """One kind of line end, space, digit and quote, and no invisible characters or Markdown fences."""
+    """One kind of line end, space, digit, accent and quote, and no invisible characters or Markdown fences."""
     text = (re.sub(r"\r+\n", "\n", text) if "\r\n" in text else text).translate(_LOOK_ALIKES)
+    text = unicodedata.normalize("NFC", text)
     return re.sub(r"(?m)^ *```\w* *$", "", text) if "```" in text else text
 
 
-def uncommented_lines(text: str, in_labels: bool = False) -> Iterator[tuple[int, str]]:
-    """Numbered lines, without their `#` comments. Lines that hold only a comment are left out.
-
-    Where a `#` may stand `in_labels`, it begins no comment in 'Shop #2' or 'C#'.
-    """
+def uncommented_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Numbered lines, without their `#` comments. Lines that hold only a comment are left out."""
     for place, line in enumerate(text.split("\n"), 1):
-        mark = "#" in line and re.search(r'^[\s"]*#|(?<![^\W\d])#(?!\d)' if in_labels else "#", line)
-        content = line[: mark.end() - 1] if mark else line
-        if mark and (error := _SPREADSHEET_ERROR.match(line, len(content))):
+        content, mark, _ = line.partition("#")
+        if mark and (error := SPREADSHEET_ERROR.match(line, len(content))):
             raise InputError(f"line {place}: a cell holds the spreadsheet error {error[0]}")
         if not content.startswith(("sep=", '"sep=')) and (not mark or content.strip(' \t"')):
             yield place, content

@@ -1,0 +1,223 @@
+"""Random puzzles, written by real programs, and read back. The common dialects are never refused."""
+
+import contextlib
+import csv
+import io
+import itertools
+import json
+import math
+import random
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from scipy import sparse
+
+from fewest import InputError, domains, mazes, routes, search, tiles
+from fewest.domains.catalogue import READERS
+
+SEEDS = range(12)
+TOWNS = ["Ash", "New York", "Zürich", "O'Hare", "#1", "Paris, Texas", "C#", "Two\nlines", "Shop #2"]
+DIALECTS = {
+    "csv": {},
+    "tabs": {"sep": "\t"},
+    "semicolons": {"sep": ";", "decimal": ","},
+    "quoted": {"quoting": csv.QUOTE_ALL, "lineterminator": "\r\n"},
+    "text quoted": {"quoting": csv.QUOTE_NONNUMERIC},
+}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text):
+        (path := tmp_path / "input.txt").write_bytes(text.encode())
+        return str(path)
+
+    return save
+
+
+def savetxt(values, **options):
+    np.savetxt(text := io.StringIO(), values, **options)
+    return text.getvalue()
+
+
+def bare_tables(values):
+    """Without labels."""
+    frame, values = pd.DataFrame(values), np.array(values)
+    yield from (frame.to_csv(index=False, header=False, **dialect) for dialect in DIALECTS.values())
+    yield from (frame.to_csv(), frame.to_string(), frame.to_markdown(), frame.to_string(index=False, header=False))
+    yield from (savetxt(values), savetxt(values, fmt="%g", delimiter=",", header="made by NumPy"))
+    yield from (str(values), repr(values), json.dumps(values.tolist()), json.dumps(values.tolist(), indent=1))
+
+
+def a_cost(rng, seed):
+    return rng.randrange(1, 99) + (rng.choice([0, 0.5, 0.25]) if seed % 2 else 0)
+
+
+def arcs(roads):
+    edges = roads.domain
+    names = list(map(str, roads.names))
+    return {(names[a], names[b]): cost for a, b, cost in zip(edges.sources, edges.targets, edges.costs, strict=True)}
+
+
+def a_graph(seed, names):
+    rng = random.Random(seed)
+    pairs = [*itertools.pairwise(names), (names[2], names[0]), *rng.sample(list(itertools.permutations(names, 2)), 4)]
+    edges = {pair: a_cost(rng, seed) for pair in pairs}
+    return [(*pair, cost) for pair, cost in edges.items()], {(str(a), str(b)): c for (a, b), c in edges.items()}
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("kind", ["towns", "letters", "numbers"])
+def test_graphs_in_files(seed, kind, saved):
+    names = {"towns": random.Random(seed).sample(TOWNS, 5), "letters": list("ABCDE"), "numbers": [3, 1, 4, 15, 9]}[kind]
+    edges, meant = a_graph(seed, names)
+    frame = pd.DataFrame(edges, columns=["from", "to", "cost"])
+    wide = frame.assign(id=range(70, 70 + len(edges)), road="A1")[["id", "to", "road", "cost", "from"]]
+    graph = nx.DiGraph()
+    graph.add_weighted_edges_from(edges)
+    texts = [
+        table.to_csv(index=index, **dialect)
+        for table, dialect, index in itertools.product((frame, wide), DIALECTS.values(), (True, False))
+    ]
+    texts += [frame.to_csv(index=False, header=False), frame.to_json(orient="records"), json.dumps(edges)]
+    texts += [json.dumps(nx.to_dict_of_dicts(graph)), json.dumps(nx.node_link_data(graph))]
+    texts += ["Roads of the coast\n\n" + frame.to_csv(index=False), nx.to_pandas_adjacency(graph).to_csv()]
+    if kind != "towns":
+        texts += [frame.to_string(), frame.to_string(index=False), frame.to_markdown(), frame.to_markdown(index=False)]
+        texts += ["\n".join(nx.generate_edgelist(graph, data=data)) for data in (True, ["weight"])]
+        texts += ["\n".join(nx.generate_graphml(graph)), f"{len(edges)}\n" + frame.to_csv(index=False, header=False)]
+    for text in texts:
+        [roads] = READERS["graph"](saved(text), start=str(names[0]), goal=str(names[1]), directed=True)
+        assert arcs(roads) == meant, text
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_graphs_in_python(seed):
+    edges, meant = a_graph(seed, list(range(5)))
+    graph, parallel = nx.DiGraph(), nx.MultiDiGraph()
+    graph.add_weighted_edges_from(edges)
+    parallel.add_weighted_edges_from([*edges, *((a, b, cost + 1) for a, b, cost in edges)], weight="length")
+    matrix = nx.to_numpy_array(graph, nodelist=range(5))
+    for given in graph, graph.edges, graph.edges(data=True), parallel, parallel.edges, matrix, sparse.csr_array(matrix):
+        assert arcs(domains.graph(given, 0, 1)) == meant
+    lists = {a: [(b, cost) for here, b, cost in edges if here == a] for a in range(5)}
+    frame = nx.to_pandas_edgelist(graph).iloc[::-1, ::-1]
+    for given in (
+        lists,
+        {(a, b): cost for a, b, cost in edges},
+        graph.adj,
+        frame,
+        np.array(edges, object),
+        matrix.tolist(),
+    ):
+        assert arcs(domains.graph(given, 0, 1, directed=True)) == meant
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_table_without_a_heading_is_this_graph_or_is_refused(seed, saved):
+    edges, meant = a_graph(seed, random.Random(seed).sample(range(4), 4))
+    for text in bare_tables(edges):
+        with contextlib.suppress(InputError):
+            assert arcs(READERS["graph"](saved(text), start="0", goal="1", directed=True)[0]) == meant, text
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_distances(seed):
+    rng, size = random.Random(seed), 3 + seed % 4
+    values = np.array([[a_cost(rng, seed) * (i != j) for j in range(size)] for i in range(size)])
+    if seed % 3:
+        values = np.minimum(values, values.T)
+    towns, letters = rng.sample(TOWNS, size), list("ABCDEF"[:size])
+    texts = [pd.DataFrame(values, towns, towns).to_csv(**dialect) for dialect in DIALECTS.values()]
+    frame = pd.DataFrame(values, letters, letters)
+    texts += [frame.to_string(), frame.to_markdown(), frame.to_csv(index=False), frame.to_csv(header=False)]
+    pairs = frame.stack().rename_axis(["from", "to"]).rename("km").loc[lambda km: km > 0]
+    texts += [pairs.to_csv(), pairs.to_csv(header=False, sep="\t"), pd.DataFrame(values).to_csv(index=False)]
+    for text in *texts, *bare_tables(values):
+        assert np.array(routes.parse_matrix(text)).tolist() == values.tolist(), text
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_grids(seed, saved):
+    rng = random.Random(seed)
+    costs = [[a_cost(rng, seed) for _ in range(3 + seed % 3)] for _ in range(2 + seed % 4)]
+    costs[1][0] = math.inf if seed % 4 == 1 else costs[1][0]
+    for text in (
+        *bare_tables(costs),
+        pd.DataFrame(costs).add_prefix("V").to_csv(),
+        pd.DataFrame(costs).to_csv(index=False),
+    ):
+        assert READERS["grid"](saved(text))[0].domain.costs[1:-1, 1:-1].tolist() == costs, text
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_mazes_and_the_grids_that_they_are(seed, saved, tmp_path):
+    maze = mazes.random_maze(5, 7, coins=0, kind="loops", seed=seed)
+    for text in (
+        *bare_tables(maze.grid),
+        str(maze),
+        str(maze).replace(".", " "),
+        pd.DataFrame(maze.grid).to_csv(index=False),
+    ):
+        assert mazes.read_maze(saved(text)) == maze, text
+        assert (np.isinf(READERS["grid"](saved(text))[0].domain.costs[1:-1, 1:-1]) == maze.grid).all(), text
+    Image.fromarray(maze.grid == 0).save(tmp_path / "maze.png")
+    assert mazes.read_maze(tmp_path / "maze.png") == maze
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_stacks(seed, saved):
+    rng = random.Random(seed)
+    stacks = [rng.sample(range(1, 7), 6) for _ in range(1 + seed % 3)]
+    for text in *bare_tables(stacks), pd.DataFrame(stacks).add_prefix("place ").to_csv(index=False):
+        assert [list(one.decode(one.start)) for one in READERS["pancake"](saved(text))] == stacks, text
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_boards(seed):
+    [board] = tiles.random_boards(1, seed=seed, shape=(3 + seed % 2, 3 + seed % 3))
+    for text in bare_tables(board.rows):
+        assert tiles.parse_boards(text) == [board], text
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_cube_from_its_stickers(seed):
+    rng = random.Random(seed)
+    cube = domains.cube(" ".join(rng.choice("URF") + rng.choice(["", "2", "'"]) for _ in range(12)))
+    for letters in "URFDLB", "WRGYOB":
+        stickers = [letters[sticker // 4] for sticker in cube.start]
+        assert domains.cube("".join(stickers)).start.tolist() == cube.start.tolist()
+        stickers[3], stickers[4], stickers[9] = stickers[4], stickers[9], stickers[3]  # one corner, twisted
+        with pytest.raises(InputError, match="twisted"):
+            domains.cube("".join(stickers))
+
+
+def test_the_usual_homework(tmp_path, command):
+    (tmp_path / "roads.txt").write_text("S A 1\nS B 2\nA C 1\nB C 2\nC G 4\n")
+    (tmp_path / "estimates.txt").write_text("S 0\nA 5\nB 1\nC 0\nG 0\n")  # admissible, but not consistent
+    [roads] = READERS["graph"](str(tmp_path / "roads.txt"), "S", "G", estimates=str(tmp_path / "estimates.txt"))
+    result = search.solve(roads, compiled=False)
+    assert (result.status, result.length, result.reopened) == ("optimal", 6, 1)
+    too_high = search.solve(roads, heuristic={"S": 0, "A": 9, "B": 1, "C": 0, "G": 0}, compiled=False)
+    assert (too_high.status, too_high.length) == ("bounded", 8)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_water_and_cut_corners_against_networkx(seed):
+    rng = random.Random(seed)
+    cells = {(row, column): rng.choice("..WW@") for row in range(4) for column in range(5)}
+    cells[0, 0], cells[3, 4], cuts = rng.choice(".WW"), rng.choice(".W"), seed % 2
+    graph = nx.DiGraph()
+    graph.add_nodes_from(cells)
+    for (a, b), (c, d) in itertools.permutations(cells, 2):
+        passed = [(a, b), (c, d)] if cuts else [(a, b), (c, d), (a, d), (c, b)]
+        if max(abs(a - c), abs(b - d)) == 1 and all(cells[cell] in "." + cells[a, b].strip("@") for cell in passed):
+            graph.add_edge((a, b), (c, d), weight=math.hypot(a - c, b - d))
+    rows = ["".join(cells[row, column] for column in range(5)) for row in range(4)]
+    ground = domains.grid(["type octile", "height 4", "width 5", "map", *rows], cut_corners=cuts)
+    meant = nx.single_source_dijkstra_path_length(graph, (0, 0)).get((3, 4))
+    for method in "a-star", "bae-star":
+        assert search.solve(ground, method=method, compiled=False).length == pytest.approx(meant)
