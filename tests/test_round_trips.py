@@ -221,3 +221,33 @@ def test_water_and_cut_corners_against_networkx(seed):
     meant = nx.single_source_dijkstra_path_length(graph, (0, 0)).get((3, 4))
     for method in "a-star", "bae-star":
         assert search.solve(ground, method=method, compiled=False).length == pytest.approx(meant)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A->B 4\nB->C 3",
+        "A -> B: 4\nB -> C: 3",
+        "A: B(4)\nB: C(3)\nC:",
+        "('A', 'B', 4)\n('B', 'C', 3)",
+        "Roads 2024\nA B 4\nB C 3\nEND OF INPUT",
+        "graph = {'A': [('B', 4)], 'B': [('C', 3)]}",
+        "Source,Target,Type,Weight\nA,B,Directed,4\nB,C,Directed,3",
+    ],
+)
+def test_graphs_as_people_type_them(text, saved):
+    assert arcs(READERS["graph"](saved(text), "A", "C", directed=True)[0]) == {("A", "B"): 4, ("B", "C"): 3}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("4 3 1\n1 2 5\n2 3 5\n3 4 5", "--format counted"),
+        ("from,to,km,minutes\n1,2,4,5\n2,3,3,9", "'km' or 'minutes'.*--cost"),
+        ("0 1 0 0\n0 0 1 0\n0 0 0 1\n0 0 0 0", "--directed"),
+        ("1 2 4\n2 3", "line 2: expected two names and a cost"),
+    ],
+)
+def test_a_graph_with_two_readings_is_refused(text, cause, saved):
+    with pytest.raises(InputError, match=cause):
+        READERS["graph"](saved(text), "1", "3")

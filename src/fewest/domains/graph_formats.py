@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import itertools
 import json
 import math
 import re
@@ -26,8 +27,8 @@ TARGETS = re.compile(
 )
 COSTS = re.compile(r"(cost|weight|distance|dist|length)([ _(].*)?")
 IDS = re.compile(r"(.*[ _])?id|key|index|no\.?|#|unnamed: \d+|osmid|")
-ARROWS = {"->": True, "-->": True, "=>": True, "\u2192": True, "--": False, "<->": False}
 NO_COST = "none"
+_OTHER_COLUMNS = " Quote a name that has spaces, name further columns in a heading, or give --format lists."
 
 
 class Graph(NamedTuple):
@@ -54,11 +55,13 @@ def from_text(text: str, cost: str | None, format: str) -> Graph:
         graph = _from_graphml(text, cost)
     elif re.search(r"^p\s+sp\s", text[:100_000], re.M):
         graph = _from_dimacs(text)
-    elif (literal := _literal(text)) is not None:
+    elif (literal := _literal(re.sub(r"(?s)\A\s*\(.*", _as_a_list, text))) is not None:
         graph = from_python(literal, cost, format)
     else:
         # networkx writes an edge's attributes as a dict, which is one cell.
-        text = re.sub(r"(?m)(?<=[\s,;])(\{.*\})$", lambda match: '"' + match[1].replace('"', '""') + '"', text)
+        text = re.sub(
+            r"(?m)(?<=[\s,;])(\{(?:['\"].*)?\})$", lambda match: '"' + match[1].replace('"', '""') + '"', text
+        )
         graph = _from_table(tables.table_in(text, brackets=text.lstrip().startswith(("[", "(", "array"))), cost, format)
     name = functools.cache(lambda vertex: name_in_a_file(str(vertex)))
     edges = [(name(here), name(there), price) for here, there, price in graph.edges]
@@ -81,6 +84,11 @@ def values_in(text: str, count: int, what: str) -> dict[str, list[float]]:
         if found.setdefault(name_in_a_file(name), numbers) != numbers:
             raise Misfit(row.line, f"{quoted(name)} has another value on an earlier line.")
     return found
+
+
+def _as_a_list(tuples: re.Match[str]) -> str:
+    """From a tuple on each line."""
+    return "[" + re.sub(r"\),?[ \t]*\n", "),\n", tuples[0]) + "]"
 
 
 def _literal(text: str) -> Any:
@@ -148,11 +156,7 @@ def _edges(table: Table, cost: str | None, is_told: bool = True) -> Graph | None
     directed = None
     if not heading or len(rows[0].filled) > heading.width:
         rows = [Row(row.line, row.filled) for row in rows]
-        if len(rows[0].cells) > 2 and (arrow := rows[0].cells[1]) in ARROWS:
-            directed = ARROWS[arrow]
-            rows = [
-                Row(line, [cells[0], *cells[2:]]) if cells[1:2] == [arrow] else Row(line, []) for line, cells in rows
-            ]
+        rows, directed = _without_arrows(rows)
     if heading:
         width, (here, there, price) = heading.width, _columns(heading, rows, cost)
         directed = _type_in(heading, rows) if directed is None else directed
@@ -164,12 +168,25 @@ def _edges(table: Table, cost: str | None, is_told: bool = True) -> Graph | None
         cells = row.cells + [""] * (width - len(row.cells))
         if row.width > width or any(tables.is_empty(cells[column]) for column in (here, there, price or here)):
             wanted = "two names" if price is None else "two names and a cost"
-            advice = "" if heading else " If each line lists a vertex's neighbours, give --format lists."
+            advice = "" if heading else _OTHER_COLUMNS
             raise Misfit(row.line, f"expected {wanted}, not {row}.{advice}")
         if any(isinstance(name, str) and re.fullmatch(r"\d+,\d+|.*:", name) for name in (cells[here], cells[there])):
             raise Misfit(row.line, f"{row} could list a vertex's neighbours. If it does, give --format lists.")
         edges.append((cells[here], cells[there], 1 if price is None else _cost(table, cells[price], row.line)))
     return Graph(_priced(edges, cost), directed=directed)
+
+
+def _without_arrows(rows: list[Row]) -> tuple[list[Row], bool | None]:
+    """'A -> B 4', 'A->B: 4' and 'A-B 4', and whether their arrows go one way."""
+    pattern = re.compile(
+        r"([^\t]+?)\s*(<->|--?>|=>|\u2192|--|(?<![\teE])-(?=[^\t]+\t[\d.]+$))\s*([^\t]+?):?(?:\t([^\t]+))?"
+    )
+    matches = list(itertools.takewhile(bool, (pattern.fullmatch("\t".join(map(str, row.cells))) for row in rows)))
+    arrows = {match[2] for match in matches if match}
+    if len(matches) < len(rows) or len(arrows) > 1 or not all(isinstance(cell, str) for cell in rows[0].cells):
+        return rows, None
+    cells = [list(filter(None, match.group(1, 3, 4))) for match in matches if match]
+    return [Row(row.line, own) for row, own in zip(rows, cells, strict=True)], not arrows & {"-", "--", "<->"}
 
 
 def _names_the_ends(rows: list[Row]) -> bool:
@@ -239,11 +256,13 @@ def _counted(table: Table, cost: str | None) -> Graph | None:
     """Edges under the number of vertices, of edges, or both. Each may have a line of its own."""
     for lines in 1, 2:
         cells, rows = [cell for row in table.rows[:lines] for cell in row.filled], table.rows[lines:]
-        if table.heading or not rows or len(cells) > 2 or not all(str(cell).isdecimal() for cell in cells):
+        if table.heading or not rows or not all(str(cell).isdecimal() for cell in cells):
             return None
+        if len(cells) > 2 and (len(cells) > 4 or int(cells[1]) != len(rows) or cells[0] == cells[1]):
+            return None  # After the two numbers, a contest's input may name the start and the goal.
         if rows[0].width > 1:
             break
-    sizes, graph = list(map(int, cells)), _edges(Table(rows, delimiter=table.delimiter), cost)
+    sizes, graph = list(map(int, cells[:2])), _edges(Table(rows, delimiter=table.delimiter), cost)
     assert graph
     names = {name_in_a_file(str(end)) for edge in graph.edges for end in edge[:2]}
     greatest = max((int(name) for name in names if name.isdecimal()), default=0)
@@ -253,7 +272,7 @@ def _counted(table: Table, cost: str | None) -> Graph | None:
     reason = (
         f"these could be the numbers of vertices and edges, but {len(names)} vertices and {len(rows)} edges follow."
     )
-    raise Misfit(table.rows[0].line, reason, rows[-1].line if len(sizes) != rows[0].width else 0)
+    raise Misfit(table.rows[0].line, reason, rows[-1].line if len(cells) != rows[0].width else 0)
 
 
 def _lists(table: Table, is_told: bool) -> Graph | None:
@@ -285,7 +304,7 @@ def _matrix(table: Table, layout: Callable[[Table, bool], squares.Square | None]
     try:
         square = layout(table, is_told)
     except Misfit as misfit:
-        if not is_told and max(row.width for row in table.rows) <= 3:  # It is more likely a list of edges.
+        if not is_told and not 3 < table.rows[-1].width <= len(table.rows) + 1:  # It is more likely a list of edges.
             misfit.reached = -1
         raise
     if not square or (len(square.entries) < 2 and not is_told):

@@ -209,7 +209,7 @@ def _terrain(costs: Array, diagonal: bool, water: Array | None, cuts_corners: bo
         cell = tuple(wrong[0].tolist())
         raise InputError(
             f"The cell {cell} costs {costs[cell]:g}. A cost is above 0 and at most 10^9: never negative, "
-            "and inf or '#' for a wall. If this number marks a wall, say so with --symbols."
+            "and inf or '#' for a wall."
         )
     water = np.zeros(costs.shape, bool) if water is None else water
     return Shores(costs, diagonal, water, cuts_corners) if cuts_corners or water.any() else Terrain(costs, diagonal)

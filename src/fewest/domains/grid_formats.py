@@ -73,9 +73,13 @@ def _table(text: str, own: Legend) -> Table | None:
     first, width = [table.number(cell, rows[0].line) for cell in rows[0].cells], rows[-1].width
     if len(rows) > 1 and first == list(range(width)) and width > 2 and not own:
         rows.pop(0)  # It numbers the columns: no cell costs 0, and a table of 0 and 1 has no 2.
-    elif len(rows) > 1 and first in ([len(rows) - 1, width], [width, len(rows) - 1], [len(rows) - 1]):
+    elif (
+        len(rows) > 2
+        and all(map(str.isdecimal, rows[0].cells))
+        and first in ([len(rows) - 1, width], [width, len(rows) - 1], [len(rows) - 1])
+    ):
         if len(first) == width:
-            raise Misfit(rows[0].line, "this could be the size or a row. Remove it, or put the true size above it.")
+            raise Misfit(rows[0].line, "this could be the size. If it is, remove it. If it is a row, write 2 as 2.0.")
         rows.pop(0)
     return table
 

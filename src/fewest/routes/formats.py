@@ -14,6 +14,7 @@ from fewest.text.squares import Square
 from fewest.text.tables import Misfit, Row, Table
 
 FORMATS = ("auto", "matrix", "labelled", "triangle", "pairs", "tsplib")
+_ENDS = (("from", "to"), ("source", "target"), ("origin", "destination"))
 _COORDINATES = "Put coordinates in a TSPLIB file, which says how to measure them."
 
 
@@ -75,7 +76,13 @@ def _triangle(table: Table) -> Square | None:
 def _pairs(table: Table, is_told: bool) -> Square | None:
     """Two points and their distance in each row. It holds both ways, unless the other way has a row of its own."""
     rows, names = table.rows, [str(name).lower() for name in table.heading.filled] if table.heading else []
-    is_named = names[:2] in (["from", "to"], ["source", "target"], ["origin", "destination"])
+    ends = next(([names.index(end) for end in pair] for pair in _ENDS if set(pair) <= set(names)), [])
+    if is_named := bool(ends):
+        order = [*ends, *(column for column in range(len(names)) if column not in ends)]
+        rows = [
+            Row(line, [cell for at in order for cell in cells[at : at + 1]] + cells[len(order) :])
+            for line, cells in rows
+        ]
     width = len(names) if is_named else 3
     if not rows or not (is_told or is_named or 2 * sum(row.width == 3 for row in rows) > len(rows) > 1):
         return None
@@ -110,8 +117,8 @@ def _reach(rows: list[Row]) -> float:
 def _check_no_coordinates(table: Table) -> None:
     names = {str(name).lower() for name in table.heading.filled} if table.heading else set()
     is_named = names >= {"x", "y"} or bool(names & {"lat", "latitude"})
-    is_narrow = len(table.rows) > 2 and all(
-        row.width == 2 and all(map(tables.is_numeric, row.cells)) for row in table.rows
-    )
+    kinds = {tuple(map(tables.is_numeric, row.filled)) for row in table.rows}
+    is_narrow = len(table.rows) > 2 and kinds in ({(True, True)}, {(False, True, True)})
+    is_narrow = is_narrow and not (len(table.rows) == 3 and any("" in row.cells[:4] for row in table.rows))
     if is_named or is_narrow:
         raise InputError(f"This is a list of places, not of distances. {_COORDINATES}")

@@ -260,13 +260,16 @@ def _leave_out_titles(table: Table, is_data: Callable[[Any], bool]) -> None:
     has_data = any(is_data(cell) for row in middle for cell in row.filled)
     has_words = all(not all(map(is_data, row.filled)) for row in middle[:-1] or middle)
 
+    is_even = len(rows) > 2 and all(len(row.filled) == width for row in rows[1:SAMPLE_LINES])
+
     def is_title(row: Row, others: list[Row], is_on_top: bool) -> bool:
         cells = row.filled
         data = sum(map(is_data, cells))
         if not others or is_data(cells[0]) or not any(_WORD.search(cell) and not is_data(cell) for cell in cells):
             return False
         if data:
-            is_apart = 2 * data <= len(cells) and len(cells) != width and (not has_words or len(cells) > width)
+            may_be_a_row = has_words and len(cells) < width and not is_even  # as at the tip of a triangle
+            is_apart = 2 * data <= len(cells) and len(cells) != width and not may_be_a_row
         elif not is_on_top or len(cells) == 1:
             is_apart = has_data or len(cells) != width
         else:  # It may be the heading.
@@ -298,8 +301,10 @@ def _take_heading(table: Table, is_data: Callable[[Any], bool], is_indented: boo
     has_numbers = any(is_numeric(name) and name.lower() != "x" for name in names)
     are_words = not has_numbers and 2 * sum(map(is_data, names)) <= len(names)
     has_data = any(is_data(cell) for row in rows[:SAMPLE_LINES] for cell in row.filled)
+    if len(names) > 2 and top.cells[0].lower().rstrip(".") in ("id", "index", "no", "number", "row"):
+        has_corner, names = True, names[1:]
     if has_corner and all(map(str.isdecimal, index)) and len(set(index)) == len(index):
-        if is_counting(names) and is_counting(index):
+        if is_counting(names) and is_counting(index) and (not top.cells[0] or is_indented):
             table.rows = [Row(line, cells[1:]) for line, cells in rows]
         elif are_words:
             table.heading, table.rows = Row(top.line, names), [Row(line, cells[1:]) for line, cells in rows]

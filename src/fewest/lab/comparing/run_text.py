@@ -83,9 +83,10 @@ def parse(data: bytes) -> Contents:
     first_line = re.match(r"\s*([^\r\n]*)(\r*\n|\r)?", text)
     assert first_line
     delimiter, line_end = max(",;\t", key=first_line[1].count), first_line[2] or "\n"
+    is_spaced = first_line[1].count(f"{delimiter} ") > 2
     try:
         # The mark shows where the text ends: in a row of its own, or in a cell that was left open.
-        reader = csv.reader(io.StringIO(text + TORN, newline=""), delimiter=delimiter)
+        reader = csv.reader(io.StringIO(text + TORN, newline=""), delimiter=delimiter, skipinitialspace=is_spaced)
         *lines, last = [(reader.line_num, cells) for cells in reader if "".join(cells).strip()]
     except csv.Error as error:
         raise InputError(f"It is not CSV: {error}.") from None
