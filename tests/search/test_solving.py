@@ -106,7 +106,7 @@ def test_bpmx_saves_nodes_under_an_inconsistent_heuristic(method):
         return gaps * ((stack[0] + stack[3]) % 2)
 
     stack, uneven = domains.pancake([5, 2, 7, 0, 3, 8, 6, 1, 4]), search.heuristic(flickering, admissible=True)
-    options = {"method": method, "heuristic": uneven, "compiled": False}
+    options = {"method": method, "heuristic": uneven}
     without, with_it = (search.solve(stack, bpmx=bpmx, **options) for bpmx in (False, True))
     assert with_it.length == without.length == search.solve(stack).length
     assert with_it.expanded < without.expanded / 2
