@@ -17,6 +17,7 @@ from scipy import sparse
 
 from fewest import InputError, domains, mazes, routes, search, tiles
 from fewest.domains.catalogue import READERS
+from fewest.search import probes
 
 SEEDS = range(12)
 TOWNS = ["Ash", "New York", "Zürich", "O'Hare", "#1", "Paris, Texas", "C#", "Two\nlines", "Shop #2"]
@@ -227,6 +228,10 @@ def test_water_and_cut_corners_against_networkx(seed):
     "text",
     [
         "A->B 4\nB->C 3",
+        "A - B: 4\nB - C: 3",
+        "A: B:4\nB: C:3",
+        "(A, B, 4)\n(B, C, 3)",
+        '{"from": {"0": "A", "1": "B"}, "to": {"0": "B", "1": "C"}, "km": {"0": 4, "1": 3}}',
         "A -> B: 4\nB -> C: 3",
         "A: B(4)\nB: C(3)\nC:",
         "('A', 'B', 4)\n('B', 'C', 3)",
@@ -245,9 +250,57 @@ def test_graphs_as_people_type_them(text, saved):
         ("4 3 1\n1 2 5\n2 3 5\n3 4 5", "--format counted"),
         ("from,to,km,minutes\n1,2,4,5\n2,3,3,9", "'km' or 'minutes'.*--cost"),
         ("0 1 0 0\n0 0 1 0\n0 0 0 1\n0 0 0 0", "--directed"),
+        ("1 -> 2, 3\n2 -> 3, 4", "--format lists"),
         ("1 2 4\n2 3", "line 2: expected two names and a cost"),
     ],
 )
 def test_a_graph_with_two_readings_is_refused(text, cause, saved):
     with pytest.raises(InputError, match=cause):
         READERS["graph"](saved(text), "1", "3")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "u,v,key,oneway,length\n1,2,0,True,1\n2,3,0,False,1",
+        "# Directed graph: roads\n1\t2\n2\t3\n3\t2",
+        "p sp 3 3\na 1 2 1\na 2 3 1\na 3 2 1",
+        "1 -> 2\n2 -> 3\n3 -> 2",
+    ],
+)
+def test_a_file_that_says_which_way_its_edges_go(text, saved):
+    assert set(arcs(READERS["graph"](saved(text), "1", "3")[0])) == {("1", "2"), ("2", "3"), ("3", "2")}
+
+
+def test_other_forms_in_python():
+    roads = nx.MultiDiGraph([(0, 1, {"length": 4}), (0, 1, {"length": 6}), (1, 2, {"length": 3})])
+    for given in roads.adj, nx.to_pandas_edgelist(roads).assign(oneway=True).set_index(["source", "target"]):
+        assert arcs(domains.graph(given, 0, 2)) == {("0", "1"): 4, ("1", "2"): 3}
+    square = [[1, 2], [0, 3], [0, 3], [1, 2]]
+    with pytest.raises(InputError, match="format='edges' or 'lists'"):
+        domains.graph(square, 0, 3)
+    assert arcs(domains.graph(square, 0, 3, format="lists")) == arcs(domains.graph(nx.cycle_graph([0, 1, 3, 2]), 0, 3))
+
+
+@pytest.mark.parametrize(
+    ("domain", "text", "clean"),
+    [
+        ("pancake", str(np.arange(40, 0, -1)), " ".join(map(str, range(40, 0, -1)))),
+        ("pancake", "[1] 3 1 4\n[4] 2", "3 1 4 2"),
+        ("pancake", "stack = [3, 1, 2]\n2. 2 3 1", "3 1 2\n2 3 1"),
+        ("pancake", "0,1,2\n3,1,2", "3 1 2"),
+        ("hanoi", "[2]\n[3]\n[1]", "2 0 1"),
+        ("cube", "UFUF\nRRRR\nFDFD\nDBDB\nLLLL\nUBUB", "R"),
+        ("cube", " ".join("UFUFRRRRFDFDDBDBLLLLUBUB"), "1. 4.52 R"),
+        ("grid", "     [,1] [,2]\n[1,]    4    2\n[2,]    1    9", "4 2\n1 9"),
+    ],
+)
+def test_as_programs_print_them(domain, text, clean, saved):
+    printed, typed = ([probes.puzzle_mark(one, None) for one in READERS[domain](saved(t))] for t in (text, clean))
+    assert printed == typed
+
+
+@pytest.mark.parametrize("text", ["  A B C\nB 4\nC 9 3\nD 5 6 7", "A,,,\nB,4,,\nC,9,3,\nD,5,6,7"])
+def test_a_labelled_triangle_without_its_diagonal(text):
+    matrix = routes.parse_matrix(text)
+    assert (matrix.labels, matrix.values[0].tolist()) == (tuple("ABCD"), [0, 4, 9, 5])

@@ -75,9 +75,7 @@ def tour(
     ] = "auto",
     threads: Threads = None,
     time_limit: TimeLimit = None,
-    format: Annotated[
-        str, typer.Option(metavar="NAME", help="auto, matrix, labelled, triangle, pairs or tsplib.")
-    ] = "auto",
+    format: Annotated[str, typer.Option(metavar="NAME", help="Such as matrix, labelled or pairs.")] = "auto",
     json: Json = False,
 ) -> None:
     """Find the shortest route through every point of a distance matrix."""

@@ -19,6 +19,7 @@ from fewest.core.picture import Box, Picture
 from fewest.core.words import quoted
 from fewest.domains import reading
 from fewest.domains.permutations import Arrangement, rearrangements
+from fewest.text import tables
 
 # For each face: where it looks, with x right, y up and z to the front; and its right and down in the unfolded net.
 FACES = {
@@ -92,8 +93,7 @@ def cube(scramble: str, metric: str = "half") -> Cube:
     if not isinstance(scramble, str):
         raise InputError(f'A scramble is text, such as "R U2 F\'", not {scramble!r}.')
     text = plain.tidy(scramble).replace("\u2032", "'").strip()
-    is_stickers = re.fullmatch(r"([A-Za-z]{4}[\s,;]*){6}", text)
-    return Cube(_from_stickers(text) if is_stickers else _after(text), one_of("metric", metric, METRICS))
+    return Cube(_from_stickers(text) if _are_stickers(text) else _after(text), one_of("metric", metric, METRICS))
 
 
 def read(source: str, metric: str = "half") -> list[Cube]:
@@ -102,7 +102,27 @@ def read(source: str, metric: str = "half") -> list[Cube]:
     def is_data(cell: str) -> bool:
         return bool(re.fullmatch(rf"({_TURN}|\s)*|\d+[.):]?|([URFDLBWGYO]{{4}})+", cell))
 
-    return reading.each_row(source, lambda cells: cube(re.sub(r"^\d+[.):]?\s", "", " ".join(cells)), metric), is_data)
+    def make(cells: list[str]) -> Cube:
+        return cube(re.sub(r"^(\d+[.):]?\s)?(\d+\.\d+\s)?(?i:scramble:\s)?", "", " ".join(cells)), metric)
+
+    def parse(text: str) -> list[Cube]:
+        return (
+            [cube(text, metric)]
+            if _are_stickers(text)
+            else reading.from_each(tables.table_in(text, is_data).rows, make)
+        )
+
+    return reading.parsed(source, parse)
+
+
+def _are_stickers(text: str) -> bool:
+    """24 letters with spaces between them all could be turns too. But those would hardly make a cube."""
+    if re.fullmatch(r"\s*([A-Za-z]{4}[\s,;]*){6}", text):
+        return True
+    try:
+        return bool(re.fullmatch(r"\s*([A-Za-z][\s,;]*){24}", text)) and _from_stickers(text).size > 0
+    except InputError:
+        return False
 
 
 def _after(turns: str) -> Array:
@@ -118,7 +138,7 @@ def _from_stickers(text: str) -> Array:
     """Each corner's three colours, read clockwise, tell which corner it is and how it is twisted."""
     letters = re.sub(r"[\s,;]", "", text).upper()
     names = COLOUR_LETTERS if set(letters) & set("WGYO") else "".join(FACES)
-    advice = "If these are turns, and not stickers, put spaces between them."
+    advice = "If these are turns, and not stickers, put a space after each."
     if sorted(letters) != sorted(4 * names):
         raise InputError(f"A cube has four stickers of each of {names}. {advice}")
     solved = {

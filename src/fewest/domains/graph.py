@@ -19,6 +19,7 @@ from fewest.core.picture import Box, Disc, Label, Line, Picture
 from fewest.core.words import located
 from fewest.domains import graph_formats as formats
 from fewest.domains import reading
+from fewest.domains.graph_tables import Edge, Graph, name_in_a_file
 from fewest.runtime.jobs import Job
 from fewest.search import sources
 from fewest.search.estimates import VERY_FAR, Zero
@@ -242,9 +243,9 @@ def graph(
     if isinstance(edges, os.PathLike):
         with located(edges):
             found = formats.from_text(plain.read(edges), weight, format)
-        start, goal = formats.name_in_a_file(str(start)), formats.name_in_a_file(str(goal))
+        start, goal = name_in_a_file(str(start)), name_in_a_file(str(goal))
     else:
-        found = edges if isinstance(edges, formats.Graph) else formats.from_python(edges, weight, format)
+        found = edges if isinstance(edges, Graph) else formats.from_python(edges, weight, format)
     directed = _is_directed(found) if directed is None else bool(directed)
     positions = found.positions if positions is None else positions
     numbers, cheapest = dict[Any, int](), dict[tuple[int, int], Any]()
@@ -309,7 +310,7 @@ def read(
         places = (
             reading.parsed(positions, lambda text: formats.values_in(text, 2, "its x and y")) if positions else None
         )
-        ends = formats.name_in_a_file(start), formats.name_in_a_file(goal)
+        ends = name_in_a_file(start), name_in_a_file(goal)
         roads = graph(found, *ends, directed=directed, positions=places)
     if estimates:
         table = reading.parsed(estimates, lambda text: formats.values_in(text, 1, "its estimate"))
@@ -319,7 +320,7 @@ def read(
     return [roads]
 
 
-def _is_directed(found: formats.Graph) -> bool:
+def _is_directed(found: Graph) -> bool:
     """A matrix that is not symmetric is directed. But a triangle could also stand for a symmetric one."""
     if not found.is_a_matrix:
         return bool(found.directed)
@@ -338,8 +339,10 @@ def _exactly(values: list[Cost]) -> Array:
     return np.array([as_number(as_fraction(value)) for value in values], object)
 
 
-def _checked(edge: formats.Edge) -> formats.Edge:
+def _checked(edge: Edge) -> Edge:
     here, there = (part.item() if isinstance(part, np.generic) else part for part in edge[:2])
+    if not isinstance(here, Hashable) or not isinstance(there, Hashable):
+        raise InputError(f"An edge is two vertices and perhaps a cost, not {edge!r:.80}.")
     if not is_cost(cost := as_number(edge[2])):
         raise InputError(
             f"The edge from {here!r} to {there!r} costs {cost!r:.80}. "

@@ -165,7 +165,9 @@ def read(source: str, pegs: int = 3, goal: str | None = None) -> list[Hanoi]:
     """On each line, the number of disks; or each disk's peg from 0, smallest disk first; or each peg's disks."""
 
     def make(cells: list[str]) -> Hanoi:
-        row = reading.whole_numbers(" ".join(cell or "_" for cell in cells))
+        if len(cells) == 1 and re.fullmatch(r"0\d+", cells[0]):
+            raise InputError(f"{cells[0]} could be a number of disks, or each disk's peg. Put spaces between pegs.")
+        row = reading.whole_numbers(",".join(cells))
         return hanoi(row[0] if len(row) == 1 else row, pegs, goal and (_from_towers(goal, pegs) or goal))
 
     def parse(text: str) -> list[Hanoi]:
@@ -178,13 +180,15 @@ def read(source: str, pegs: int = 3, goal: str | None = None) -> list[Hanoi]:
 
 def _from_towers(text: str, pegs: int) -> list[int] | None:
     """Each disk's peg, from a list of the disks on each peg, as in [[3, 2], [], [1]]."""
-    if not re.match(r"\s*\[\s*\[", text):
+    if len(re.findall(r"\[[\d\s,]*\]", text)) != pegs and not re.match(r"\s*\[\s*\[", text):
         return None
     towers = [list(map(int, re.findall(r"\d{1,9}", tower))) for tower in re.findall(r"\[([\d\s,]*)\]", text)]
     peg_of = {disk: peg for peg, tower in enumerate(towers) for disk in tower}
     is_in_order = all(tower in (sorted(tower), sorted(tower, reverse=True)) for tower in towers)
-    if len(towers) != pegs or len(peg_of) != sum(map(len, towers)) or not is_in_order or text.count("[") != pegs + 1:
-        raise InputError(f"Nested lists give the disks on each of the {pegs} pegs: each disk once, in order of size.")
+    if len(towers) != pegs or len(peg_of) != sum(map(len, towers)) or not is_in_order or text.count("[") > pegs + 1:
+        raise InputError(
+            f"Lists in brackets give the disks on each of the {pegs} pegs: each disk once, in order of size."
+        )
     return [peg_of[disk] for disk in sorted(peg_of)]
 
 

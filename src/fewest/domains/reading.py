@@ -27,14 +27,8 @@ def parsed(source: str, parse: Callable[[str], T]) -> T:
         return parse(plain.read(source) if is_file(source) else plain.tidy(source))
 
 
-def each_row(
-    source: str, make: Callable[[list[str]], T], is_data: Callable[[Any], bool] = tables.is_numeric
-) -> list[T]:
-    """An instance from each row of a table."""
-    return parsed(source, lambda text: from_each(tables.table_in(text, is_data).rows, make))
-
-
 def from_each(rows: list[Row], make: Callable[[list[str]], T]) -> list[T]:
+    """An instance from each row."""
     if not rows:
         raise InputError("There is no puzzle here.")
     made = []
@@ -48,17 +42,14 @@ def each_stack(source: str, make: Callable[[list[int]], T]) -> list[T]:
     """An instance from each row of whole numbers. A lone number counts the rows, or the numbers in the next one."""
 
     def from_row(cells: list[str]) -> T:
-        if len(row := whole_numbers(" ".join(cell or "_" for cell in cells))) == 1 and (
-            is_file(source) or abs(row[0]) > 9
-        ):
+        if len(row := whole_numbers(",".join(cells))) == 1 and (is_file(source) or abs(row[0]) > 9):
             raise InputError("This is a single number. Write each puzzle on one line, with spaces between its numbers.")
         return make(row)
 
     def parse(text: str) -> list[T]:
-        is_nested = re.search(r"[\[(]\s*[\[(]", text)
-        if not is_nested and re.search(r"\d[\])]", text):  # Lines with brackets and lines without may be mixed.
-            text = re.sub(r"[,;]|^ *[\[(]|[\])](?=[, ]*$)", " ", text, flags=re.M)
-        rows = tables.table_in(text).rows
+        rows = tables.table_in(_a_list_a_line(text)).rows
+        if len(rows) > 1 and tables.is_counting(rows[0].filled) and "0" not in rows[1].cells and rows[0].width > 1:
+            rows = rows[1:]  # It numbers the columns.
         kept = [row for row, below in itertools.pairwise(rows) if row.filled != [str(below.width)] or below.width == 1]
         kept += rows[-1:]
         if len(kept) > 1 and kept[0].filled == [str(len(kept) - 1)] and kept[1].width > 1:
@@ -66,6 +57,16 @@ def each_stack(source: str, make: Callable[[list[int]], T]) -> list[T]:
         return from_each(kept, from_row)
 
     return parsed(source, parse)
+
+
+def _a_list_a_line(text: str) -> str:
+    """NumPy and R wrap a long list. A list may also have a number or a name in front."""
+    text = re.sub(r"\n *\[(?!1\])\d+\](?= +-?\d)", " ", text)
+    text = re.sub(r"(?m)^ *(\[1\]|\d+[.)]|[a-zA-Z_][\w ]*[:=]) +(?=[\[(]?-?\d+[ ,]+-?\d+\b(?!\.))", "", text)
+    if re.search(r"[\[(]\s*[\[(]", text) or not re.search(r"\d\.?[\])]", text):
+        return text
+    unwrapped = re.sub(r"[\[(]([^\[\]()]*)[\])](?=[, ]*$)", lambda one: " ".join(one[1].split()), text, flags=re.M)
+    return re.sub("[,;]", " ", unwrapped)
 
 
 def whole_numbers(line: str) -> list[int]:

@@ -63,7 +63,11 @@ def labelled(table: Table, is_told: bool) -> Square | None:
 def _with_words(table: Table, rows: list[Row]) -> Square | None:
     """A label may be several cells: two columns, or two words between spaces."""
     top = table.heading
-    if not top and not any(is_numeric(cell) and str(cell).lower() != "x" for cell in rows[0].filled):
+    if (
+        not top
+        and len(rows[0].filled) > 1
+        and not any(is_numeric(cell) and str(cell).lower() != "x" for cell in rows[0].filled)
+    ):
         top, rows = rows[0], rows[1:]
     ends = [len(list(itertools.takewhile(lambda cell: not is_numeric(cell), row.cells))) for row in rows]
     if not (top and top.width >= len(rows) > 0) and max(row.width for row in rows) - min(ends) < len(rows) - 1:
@@ -74,7 +78,9 @@ def _with_words(table: Table, rows: list[Row]) -> Square | None:
     if top:
         _check_order(top, labels)
     rest = [Row(row.line, row.cells[end:]) for row, end in zip(rows, ends, strict=True)]
-    return Square(_entries(table, rest, is_told=bool(top and top.filled[-len(rows) :] == labels)), labels)
+    entries = _entries(table, rest, is_told=bool(top and top.filled[-len(rows) :] == labels))
+    is_short_of_one = top and len(entries) > len(labels)  # R prints a triangle without the first point's row.
+    return Square(entries, [top.filled[0], *labels] if top and is_short_of_one else labels)
 
 
 def _check_order(top: Row, labels: list[Any]) -> None:

@@ -151,6 +151,8 @@ def table_of(values: Any) -> Table:
     """From a DataFrame, an array or a list of rows. A DataFrame's index becomes a column only if it has labels."""
     heading = None
     if hasattr(values, "columns"):
+        if values.index.nlevels > 1:  # as in OSMnx's table of edges
+            values = values.reset_index()
         names, labels = list(values.columns), list(values.index)
         rows = values.astype(object).where(values.notna(), None).to_numpy().tolist()
         if labels != list(range(len(labels))) and sorted(map(str, labels)) == sorted(map(str, names)):
@@ -164,6 +166,10 @@ def table_of(values: Any) -> Table:
 
 def table_in(text: str, is_data: Callable[[Any], bool] = is_numeric, brackets: bool = True) -> Table:
     """`is_data` tells the cells that a title or a heading would not be made of."""
+    if re.search(r"(?m)^ *\[1,\]", text[:10_000]):  # R prints the numbers of a matrix's rows and columns.
+        if len(re.findall(r"(?m)^ *\[1,\]", text)) > 1:
+            raise InputError("R has printed this matrix in several parts. Save it with write.csv.")
+        text = re.sub(r"\[,\d+\]|\[\d+,\]", "", text)
     lines = (brackets and plain.bracketed_rows(text)) or _lines_in(text)
     filled = [(number, line) for number, line in itertools.islice(lines, SAMPLE_LINES) if line.strip()]
     if len(filled) == 1 and "/" in filled[0][1]:  # typed on a command line
