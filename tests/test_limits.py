@@ -74,7 +74,7 @@ def test_tables_past_the_limit_are_refused_before_they_are_built(puzzle, options
     assert not [table for table in tiles.tables.stored() if "pdb" in table.name]
 
 
-def test_auto_chooses_what_fits():
+def test_auto_chooses_what_fits(empty_cache):
     assert search.solve(BOARD, method="ida-star", memory_limit=MB, node_limit=1).heuristic == "linear-conflict"
     assert search.solve(domains.hanoi(14, pegs=4), memory_limit=MB, node_limit=1, compiled=False).heuristic == "none"
     assert mazes.solve(mazes.random_maze(15, 15, coins=19, seed=1), memory_limit=2 * MB).method == "integer-program"

@@ -151,3 +151,8 @@ def test_a_map_with_a_wall_in_its_corner_asks_for_the_end():
 )
 def test_a_row_of_nothing_but_floor(text, dotted):
     assert mazes.Maze.parse(text) == mazes.Maze.parse(dotted)
+
+
+@pytest.mark.parametrize(("text", "format"), [("%%%%\n%P %\n%%%%", "auto"), ("%%%%\n%PG%\n%%%%", "pacman")])
+def test_a_layout_without_food_takes_no_moves(text, format):
+    assert mazes.solve(mazes.Maze.parse(text, format=format)).length == 0

@@ -54,7 +54,7 @@ def test_a_beams_scores_are_the_guides_costs(shape, goal, has_table, job):
         here = tiles.Board(layer.tiles[count - 1, : len(board.tiles)], goal=goal, shape=shape)
         for move, score in zip(MOVES, layer.scores[count - 1], strict=True):
             if abs(score) < beam.NO_MOVE and len(checked) < 20:
-                checked.append((score >> beam.kernel.TIE_BITS, cost(here.after(move), model) - cost(board, model)))
+                checked.append((score >> beam.TIE_BITS, cost(here.after(move), model) - cost(board, model)))
 
     beam.search(beam.tables_for(board.puzzle, model, has_table), board.tiles, 20, 500, Budget.unlimited(job), observe)
     assert len(checked) > 10 and all(score == whole for score, whole in checked)

@@ -376,7 +376,8 @@ def test_each_built_partition_keeps_its_row(jupyter):
     expect(editor.locator("tr")).to_have_count(6)
     expect(editor.locator("tr").nth(1)).to_have_class("chosen")
     means = [float(row.locator("td").nth(1).inner_text()) for row in editor.locator("tr").all()[1:]]
-    assert means[1] < means[0] and kept(editor).name == first.name == jupyter.evaluate("w.heuristic.name")
+    assert means[1] < means[0] and kept(editor).name == first.name
+    assert tiles.heuristic(first).name == jupyter.evaluate("w.heuristic.name")
 
 
 # ---- All of them

@@ -57,6 +57,8 @@ def find_maze(text: str, format: str = "auto", symbols: legends.SymbolsLike = No
     grid[grid > COIN] = OPEN
     default = with_corners(grid) if format in ("digits", "movingai") else Found(grid, None, ANYWHERE)
     implied = frozenset(role for role, cell in marked.items() if cell is None)
+    if format == "pacman" and (is_told or not any("G" in line for _, line in rows)):
+        implied -= {"end"}  # A layout has no end. But in a drawing that only looks like one, G may mean a goal.
     return Found(grid, marked["start"] or default.start, marked["end"] or default.end, implied, format)
 
 

@@ -85,7 +85,7 @@ def solve_all(puzzles: Iterable[Any], *, progress: bool = True, **options: Any) 
 
     Examples:
         >>> [result.length for result in search.solve_all([domains.hanoi(3), domains.romania()], compiled=False)]
-        [5, 418]
+        [7, 418]
     """
     if isinstance(puzzles, str) or not isinstance(puzzles, Iterable):
         raise InputError("Expected a list of puzzles. For one, use search.solve.")
