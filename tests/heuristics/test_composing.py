@@ -102,7 +102,7 @@ def on_a_changed_board(cells, goal, width):
 def test_built_ins_are_called_compiled(function, caplog, monkeypatch):
     own = tiles.heuristic(function, consistent=True)
     monkeypatch.setattr("fewest.compiler.user_code.Bridge.value", counting := Counting())
-    monkeypatch.setattr("fewest.search.promises.refutation", lambda *_: "")  # It asks in Python, after the search.
+    monkeypatch.setattr("fewest.search.promises._Trial.add_moves_near", lambda *_: None)  # only the solution itself
     for method in ("depth-first", "ida-star"):
         built_in = tiles.solve(FIRST, heuristic=tiles.maximum(CONFLICT, TABLE), method=method)
         assert counts(tiles.solve(FIRST, heuristic=own, method=method)) == counts(built_in)
