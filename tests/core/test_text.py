@@ -1,6 +1,7 @@
 import pytest
 
 from fewest import InputError, text
+from fewest.text.lines import cells_in
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
@@ -24,7 +25,7 @@ def test_binary_files_are_named_as_such(data, cause):
     ],
 )
 def test_cells(line, cells):
-    assert text.cells(line) == cells
+    assert cells_in(line) == cells
 
 
 def test_whole_numbers():

@@ -28,6 +28,7 @@ from fewest.domains import reading
 from fewest.runtime.jobs import Job
 from fewest.search.instance import Instance
 from fewest.search.protocol import BuiltIn, Cost, Domain, Heuristic
+from fewest.text.lines import lines_in
 
 MOVES = ("R", "D", "L", "U", "DR", "DL", "UL", "UR")
 DOWN, RIGHT = frozen(np.array([0, 1, 0, -1, 1, 1, -1, -1])), frozen(np.array([1, 0, -1, 0, 1, -1, -1, 1]))
@@ -241,7 +242,7 @@ def scenarios(path: str | os.PathLike[str]) -> list[Ground]:
 
     found = []
     with located(plain.name_of(path)):
-        for number, line in plain.uncommented_lines(plain.read(path)):
+        for number, line in lines_in(plain.read(path)):
             if not line.strip() or re.fullmatch(r"\s*version\s+[\d.]+\s*", line, re.I):
                 continue
             with located(f"line {number}"):

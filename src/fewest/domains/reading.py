@@ -11,6 +11,7 @@ from fewest import text as plain
 from fewest.core.errors import InputError
 from fewest.core.words import located, quoted
 from fewest.text import tables
+from fewest.text.lines import cells_in
 from fewest.text.tables import Row
 
 T = TypeVar("T")
@@ -72,7 +73,7 @@ def _a_list_a_line(text: str) -> str:
 def whole_numbers(line: str) -> list[int]:
     if re.search(r"[\])][\s,]*[\[(]", line):
         raise InputError("This has several lists in brackets, where one list of numbers is wanted.")
-    cells = plain.cells(re.sub(r"[\[\]()]", " ", line).strip(" \t,;"))
+    cells = cells_in(re.sub(r"[\[\]()]", " ", line).strip(" \t,;"))
     if (stray := next((cell for cell in cells if plain.whole(cell) is None), None)) is not None:
         raise InputError(f"{quoted(stray) if stray else 'An empty cell'} is not a whole number.")
     return [plain.whole(cell) or 0 for cell in cells]

@@ -10,6 +10,7 @@ from fewest import text as plain
 from fewest.core.errors import InputError, check_format, one_of
 from fewest.core.words import counted, located
 from fewest.mario.level import EMPTY, FORMAT, SOLID, TILES, Game, Level, row_runs
+from fewest.text.lines import cells_in
 
 FORMATS = ("auto", "vglc", "fewest")
 LEVELS = ("meadow", "caverns", "castle")
@@ -215,7 +216,7 @@ def _rows(lines: list[Line]) -> list[str]:
     rows: list[str] = []
     for number, line in lines:
         if re.search(r"[\s,;\"]", line):  # a spreadsheet, with a cell for each tile
-            cells = plain.cells(line)
+            cells = cells_in(line)
             if any(len(cell) != 1 for cell in cells):
                 raise InputError(f"line {number}: a row has no gaps, or else one tile in each cell. Write - for air.")
             line = "".join(cells)

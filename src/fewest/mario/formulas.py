@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from fewest import text as plain
 from fewest.core.errors import InputError, TooLargeError, one_of, whole_number
 from fewest.core.words import counted, located, quoted
+from fewest.text.lines import lines_in
 
 EXISTS, FOR_ALL = "e", "a"
 FORMATS = ("auto", "qdimacs")
@@ -93,9 +94,7 @@ def parse_formula(text: str, *, format: str = "auto") -> Formula:
     one_of("formula format", format, FORMATS)
     if not isinstance(text, str):
         raise InputError(f"Expected text, not {type(text).__name__}. For lists, use mario.Formula(prefix, clauses).")
-    lines = [
-        (number, re.findall(r'[^\s,;"]+', line.lower())) for number, line in plain.uncommented_lines(plain.tidy(text))
-    ]
+    lines = [(number, re.findall(r'[^\s,;"]+', line.lower())) for number, line in lines_in(plain.tidy(text))]
     lines = [(number, words) for number, words in lines if words and not words[0].startswith("c")]
     start = next((place for place, (_, words) in enumerate(lines) if words[:2] == ["p", "cnf"]), None)
     if start is None or any(

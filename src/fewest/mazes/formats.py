@@ -21,6 +21,7 @@ from fewest.core.words import counted, quoted
 from fewest.mazes import symbols as legends
 from fewest.mazes.symbols import COIN, END, OPEN, START, UNKNOWN, Legend
 from fewest.text import tables
+from fewest.text.lines import Line, cells_in
 from fewest.text.tables import Row
 
 ANYWHERE = "any"
@@ -28,7 +29,6 @@ MAX_CELLS, LARGE_TEXT = 10**8, 10**6
 FORMATS = ("auto", *legends.DEFAULT)
 ENDINGS = {".lay": "pacman", ".map": "movingai"}
 PICTURES = (".png", ".gif", ".bmp", ".pbm")
-Line = tuple[int, str]
 _SEPARATORS = str.maketrans("", "", " \t,;")
 
 
@@ -228,7 +228,7 @@ def drawn_rows(text: str, format: str, own: Legend) -> list[Line]:
     plain.leave_out(above + below[::-1])
     rows = _without_size(rows, lambda line: len(line.strip()))
     if any(re.search(r"\S[,;\t]+\S", line) for _, line in rows[:3]):  # a spreadsheet, a cell for each symbol
-        rows = [(number, _joined(number, [cell or " " for cell in plain.fields(line)])) for number, line in rows]
+        rows = [(number, _joined(number, [cell or " " for cell in cells_in(line)])) for number, line in rows]
 
     # Spaces are margins where the floor is dots, or where walls close the sides.
     stripped = [(number, line.strip(' \t"')) for number, line in rows if line.strip()]
@@ -250,7 +250,7 @@ def _rows_of_floor(lines: list[Line]) -> set[int]:
     is_sheet = any(re.search(r"\S[,;\t]+\S", line) for _, line in marked[:3])
 
     def cells(line: str) -> list[str]:
-        return [cell or " " for cell in plain.fields(line)] if is_sheet else list(line)
+        return [cell or " " for cell in cells_in(line)] if is_sheet else list(line)
 
     width, sides = len(cells(marked[0][1])), {line.strip(" \t,;")[end] for _, line in marked for end in (0, -1)}
     blank = {number for number, line in lines if not line.strip(" \t,;") and cells(line) == [" "] * width}

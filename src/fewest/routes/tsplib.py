@@ -10,6 +10,7 @@ from fewest.compiler.jit import Array
 from fewest.core.errors import InputError, one_of
 from fewest.core.words import counted, quoted
 from fewest.routes.matrix import Matrix, check_size
+from fewest.text.lines import lines_in
 
 Section = list[tuple[int, list[float]]]  # each line's number, and its values
 
@@ -87,7 +88,7 @@ def _parts(text: str) -> tuple[dict[str, str], dict[str, Section]]:
         cells = line.partition("#")[0].replace(":", " ").replace(",", " ").split()
         keyword = cells[0].upper() if cells else ""
         if keyword == "EOF":
-            plain.leave_out([(n, rest) for n, rest in plain.uncommented_lines(text) if n > number], "after EOF")
+            plain.leave_out([(n, rest) for n, rest in lines_in(text) if n > number], "after EOF")
             break
         if current is None and plain.number(keyword) is not None:
             raise InputError(f"line {number}: these numbers come before any section, such as NODE_COORD_SECTION.")

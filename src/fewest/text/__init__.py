@@ -1,6 +1,5 @@
 """Text as people and their programs save it, made plain. Every reader starts here."""
 
-import csv
 import json
 import logging
 import math
@@ -8,7 +7,7 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +25,6 @@ _LOOK_ALIKES = str.maketrans(
     | {"\u2212": "-"}
     | {chr(0xFF00 + code - 0x20): chr(code) for code in range(0x21, 0x7F)}  # full-width forms
 )
-SPREADSHEET_ERROR = re.compile(r"#(N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 
 
@@ -69,16 +67,6 @@ def tidy(text: str) -> str:
     text = (re.sub(r"\r+\n", "\n", text) if "\r\n" in text else text).translate(_LOOK_ALIKES)
     text = unicodedata.normalize("NFC", text)
     return re.sub(r"(?m)^ *```\w* *$", "", text) if "```" in text else text
-
-
-def uncommented_lines(text: str) -> Iterator[tuple[int, str]]:
-    """Numbered lines, without their `#` comments. Lines that hold only a comment are left out."""
-    for place, line in enumerate(text.split("\n"), 1):
-        content, mark, _ = line.partition("#")
-        if mark and (error := SPREADSHEET_ERROR.match(line, len(content))):
-            raise InputError(f"line {place}: a cell holds the spreadsheet error {error[0]}")
-        if not content.startswith(("sep=", '"sep=')) and (not mark or content.strip(' \t"')):
-            yield place, content
 
 
 def notice(message: str) -> None:
@@ -137,33 +125,6 @@ def bracketed_rows(text: str) -> list[tuple[int, str]]:
     if rows and re.search(r"[\]})][^#\n]*\d|\n[^#\n]*\d", rest := re.sub(r"dtype=[\w.]+", "", text[seen - 1 :])):
         raise InputError(f"line {line}: {quoted(rest.strip(' ]}),;' + chr(10)))} stands outside the rows.")
     return rows
-
-
-def fields(line: str) -> list[str]:
-    """Split a line as a spreadsheet would; at spaces if nothing else parts it. Empty cells stay, as ''."""
-    unquoted = re.sub(r'"[^"]*"', "", line) if '"' in line else line
-    delimiter = next((mark for mark in "\t;,|" if mark in unquoted.strip(" ")), None)
-    if delimiter in ("\t", ";") and re.search(r",\s|,.*,", max(unquoted.split(delimiter), key=len) + " "):
-        delimiter = ","  # These commas part cells. Between tabs or semicolons, a lone one is a decimal point.
-    if delimiter is None and '"' not in line:
-        return line.split()
-    try:
-        found = next(csv.reader([line.strip(" ")], delimiter=delimiter or " ", skipinitialspace=True))
-    except csv.Error:
-        found = line.split(delimiter)
-    if delimiter in ("\t", ";"):
-        found = [re.sub(r"^(\s*-?\d+),(\d{1,2}|\d{4,})\s*$", r"\1.\2", field) for field in found]
-    numbers_with_spaces = re.compile(r"[\d.]+(\s+[\d.]+)+")
-    return [
-        cell
-        for field in map(str.strip, found)
-        for cell in (field.split() if numbers_with_spaces.fullmatch(field) else [field])
-    ]
-
-
-def cells(line: str) -> list[str]:
-    """As `fields`, but spaces and commas inside a field part it too."""
-    return [cell for field in fields(line) for cell in re.findall(r"[^\s,]+", field) or [""]]
 
 
 def number(cell: str) -> float | None:

@@ -5,7 +5,6 @@ function from a table to a puzzle. It accounts for every cell, or raises a Misfi
 apply. `agreed` tries all the layouts, and never prefers one.
 """
 
-import csv
 import functools
 import itertools
 import math
@@ -20,13 +19,12 @@ from fewest import text as plain
 from fewest.core.costs import as_number, is_number
 from fewest.core.errors import InputError, one_of
 from fewest.core.words import quoted
+from fewest.text.lines import delimiter_of, lines_in, split
 
 T = TypeVar("T")
 
 NOTHING = {"", "-", "--", "x", "na", "n/a", "nan", "none", "null"}
 INFINITY = {"inf", "+inf", "infinity", "\u221e", "math.inf", "np.inf"}
-_RULE = re.compile(r"[\s+|:=-]*[-=]{3}[\s+|:=-]*|\|[\s|:-]*-[\s|:-]*")
-_COMMENT = re.compile(r'"[^"]*"|(^ *(?:#|//)|(?<![^\W\d])#(?!\d))')  # not in "C#" or "Shop #2"
 _WORD = re.compile(r"[^\W\d_]{2}")
 _DECIMAL_COMMA = re.compile(r"[+-]?(\d+,(\d{1,2}|\d{4,})|0,\d+|\d{1,3}(\.\d{3})+,\d+)([eE][+-]?\d+)?")
 _ONE_MARK = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
@@ -170,13 +168,13 @@ def table_in(text: str, is_data: Callable[[Any], bool] = is_numeric, brackets: b
         if len(re.findall(r"(?m)^ *\[1,\]", text)) > 1:
             raise InputError("R has printed this matrix in several parts. Save it with write.csv.")
         text = re.sub(r"\[,\d+\]|\[\d+,\]", "", text)
-    lines = (brackets and plain.bracketed_rows(text)) or _lines_in(text)
+    lines = (brackets and plain.bracketed_rows(text)) or lines_in(text, has_names=True)
     filled = [(number, line) for number, line in itertools.islice(lines, SAMPLE_LINES) if line.strip()]
     if len(filled) == 1 and "/" in filled[0][1]:  # typed on a command line
         lines = filled = [(filled[0][0], part) for part in filled[0][1].split("/")]
-    table = Table([], delimiter=_delimiter([line for _, line in filled]))
+    table = Table([], delimiter=delimiter_of([line for _, line in filled]))
     is_after_a_gap = False
-    for row in _split(lines, table.delimiter):
+    for row in map(Row._make, split(lines, table.delimiter)):
         if not any(row.cells):
             is_after_a_gap = True
             continue
@@ -193,62 +191,12 @@ def table_in(text: str, is_data: Callable[[Any], bool] = is_numeric, brackets: b
     return table
 
 
-def _lines_in(text: str) -> list[tuple[int, str]]:
-    lines = []
-    for number, line in enumerate(text.split("\n"), 1):
-        if "#" in line or "//" in line:
-            mark = next((mark for mark in _COMMENT.finditer(line) if mark[1]), None)
-            if mark and (error := plain.SPREADSHEET_ERROR.match(line, mark.end() - 1)):
-                raise InputError(f"line {number}: a cell holds the spreadsheet error {error[0]}")
-            if mark and not (line := line[: mark.start()]).strip():
-                continue
-        if "|" in line:
-            line = line if _RULE.fullmatch(line) else re.sub(r"^\s*\|(.*)\|\s*$", r"\1", line)
-        if not (line.startswith(("sep=", '"sep=')) or (("-" in line or "=" in line) and _RULE.fullmatch(line))):
-            lines.append((number, line))
-    return lines
-
-
-def _delimiter(lines: list[str]) -> str:
-    """The first of these marks that stands inside half of the lines. Otherwise, spaces."""
-    bare = [re.sub(r'"[^"]*"', "q", line).strip(" ") for line in lines]
-    bare = [line for line in bare if line.strip("\t;,|")]
-
-    def is_common(pattern: str) -> bool:
-        return 2 * sum(bool(re.search(pattern, line)) for line in bare) >= max(len(bare), 1)
-
-    if is_common(r"\S *\t+ *\S") and not is_common(r",\t|\t,"):
-        return "\t"
-    for mark in ";|":
-        if is_common(rf"[{mark}].*[^\s;|]"):
-            return mark
-    are_decimal = not any(re.search(r"(?<!\d),|,(?!\d)|,\S*,", line) for line in bare) and is_common(r"\S +\S")
-    if is_common(",") and not are_decimal:
-        return ","
-    return next((mark for mark in ";\t" if is_common(mark) and not is_common(r"\S +\S")), " ")
-
-
-def _split(lines: list[tuple[int, str]], delimiter: str) -> Iterator[Row]:
-    """A quoted cell is data, whatever it holds."""
-    if delimiter == " ":
-        texts = (line.replace("\t", " ").strip(" ,;") + "\n" for _, line in lines)
-    else:
-        texts = (line.rstrip(" ;" if delimiter == "," else " ") + "\n" for _, line in lines)
-    reader, read = csv.reader(texts, delimiter=delimiter, skipinitialspace=True), 0
-    try:
-        for cells in reader:
-            yield Row(lines[read][0], [cell.strip() for cell in cells])
-            read = reader.line_num
-    except csv.Error as error:
-        raise InputError(f"line {lines[read][0]}: {error}. Is a quotation mark left open?") from None
-
-
 def _restore_rows(table: Table, text: str) -> None:
     """A line that begins with a name such as #1 is no comment, if that name stands in other rows too."""
     names = {cell for row in table.rows for cell in row.cells if cell.startswith("#")} if "#" in text else set()
     if names:
         lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.startswith("#")]
-        rows = (row for line in lines for row in _split([line], table.delimiter))
+        rows = (Row(*row) for line in lines for row in split([line], table.delimiter))
         table.rows = sorted([*table.rows, *(row for row in rows if row.cells[0] in names)], key=lambda row: row.line)
 
 

@@ -15,6 +15,7 @@ from fewest.core.result import Status
 from fewest.core.words import located, quoted
 from fewest.lab import output
 from fewest.lab.comparing import runs
+from fewest.text.lines import delimiter_of
 
 FORMAT = 2
 ONLY_IN_THE_FILE = ("threads", "format", "key")
@@ -82,7 +83,7 @@ def parse(data: bytes) -> Contents:
         text = "\n" * text.count("\n", 0, heading.start()) + text[heading.start() :]  # without a title above it
     first_line = re.match(r"\s*([^\r\n]*)(\r*\n|\r)?", text)
     assert first_line
-    delimiter, line_end = max(",;\t", key=first_line[1].count), first_line[2] or "\n"
+    delimiter, line_end = delimiter_of([first_line[1]]).strip(" ") or ",", first_line[2] or "\n"
     is_spaced = first_line[1].count(f"{delimiter} ") > 2
     try:
         # The mark shows where the text ends: in a row of its own, or in a cell that was left open.

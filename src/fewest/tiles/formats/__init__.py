@@ -10,6 +10,7 @@ from contextlib import suppress
 from fewest import text as plain
 from fewest.core.errors import InputError, one_of
 from fewest.core.words import located, quoted
+from fewest.text.lines import cells_in, lines_in
 from fewest.tiles.formats import grammar, rows
 from fewest.tiles.formats.rows import Found
 from fewest.tiles.puzzle import Shape, check_shape
@@ -93,9 +94,9 @@ def _lists_positions(text: str) -> bool:
 def _from_positions(text: str, shape: Shape | None) -> Found:
     """Burns and Ruml's format: width and height, then the position of each tile, then those of the goal."""
     values: list[tuple[int, int]] = []
-    for line, content in plain.uncommented_lines(text):
+    for line, content in lines_in(text):
         if not re.search(r"[^\W\d_]{2}", content):  # not a caption
-            for cell in filter(None, plain.cells(content)):
+            for cell in filter(None, cells_in(content)):
                 if (number := plain.whole(cell)) is None:
                     raise InputError(f"line {line}: {quoted(cell)} is not a position.")
                 values.append((line, number))

@@ -10,6 +10,7 @@ from fewest import text as plain
 from fewest.core.errors import InputError
 from fewest.core.words import quoted
 from fewest.text import tables
+from fewest.text.lines import cells_in, lines_in
 from fewest.tiles.formats import rows
 from fewest.tiles.puzzle import Shape
 
@@ -17,7 +18,6 @@ BLANKS = {"_", "__", "x", "X", "None", "null", "nan", "NaN", "*", ".", "-", "?",
 _NUMBERS = {str(number): number for number in range(100)} | dict.fromkeys(BLANKS, 0)
 _PACKED = re.compile(r"(0[xX])?[0-9a-fA-F_xX]{4,16}|[0-9a-zA-Z_]{17,36}")
 _WORD = re.compile(r"[^\W\d_]{2}")
-_RULE = re.compile(r"[\s+|:]*[-=]{2}[-=+|:\s]*|\s*```\w*\s*")
 BOARD_KEYS = ("board", "boards", "tiles", "puzzle", "puzzles", "start", "initial", "start_state", "initial_state")
 GOAL_KEYS = ("goal", "target", "final", "end", "solved", "goal_state", "target_state")
 _OPENING = re.compile(
@@ -52,16 +52,12 @@ class Found(NamedTuple):
 def blocks(text: str, packed: bool = False) -> list[Block]:
     found: list[Block] = [[]]
     titles, captions = set[str](), []
-    for number, typed in plain.uncommented_lines(text):
+    for number, typed in lines_in(text):
         line = typed.strip(" ")
-        if len(cells := line.split(" ")) > 8 and _NUMBERS.keys() >= set(cells):  # the usual long list
+        if len(cells := re.split("[ ,]", line)) > 8 and _NUMBERS.keys() >= set(cells):  # the usual long list
             found[-1].append(Row(number, cells))
             continue
-        if _RULE.fullmatch(line):
-            continue
-        if line.startswith("|") and line.endswith("|"):  # a drawn table
-            line = line[1:-1]
-        cells = plain.cells(line.replace("/", " "))
+        cells = cells_in(line.replace("/", " "))
         if not any(cells):
             found.append([])
         elif _is_caption(cells):
@@ -192,7 +188,7 @@ def _slashed(number: int, line: str) -> Block:
     if len(boards) == 1 and all(len(part.split()) > 1 or part.count(",") for part in boards[0].split("/")):
         line = boards[0]
     line = line.rpartition(":")[2].strip(" \"'")
-    rows = [Row(number, plain.cells(part), whole_board=True) for part in line.strip("/").split("/")]
+    rows = [Row(number, cells_in(part), whole_board=True) for part in line.strip("/").split("/")]
     return _unpacked_rows(rows, shortest=2)
 
 
