@@ -1,7 +1,7 @@
 """What a search returns."""
 
 import html
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from fewest.core.words import counted
@@ -63,6 +63,8 @@ class Result:
         reopened: States that were expanded, and then reached more cheaply and queued again.
         iterations: The counts under each bound.
         history: For an anytime search, each better solution or bound.
+        compiled: Whether the search ran as machine code, or as Python. Times from the two ways cannot be compared.
+        counters: What a search of your own has counted, by name.
         method: The method that was used, which tells what 'auto' chose.
         note: Why there is no optimal answer, in words.
         false_promise: What showed that the heuristic is not admissible or consistent as it was declared, if anything.
@@ -77,6 +79,8 @@ class Result:
     reopened: int = 0
     iterations: tuple[Iteration, ...] = ()
     history: tuple[Improvement, ...] = ()
+    compiled: bool = True
+    counters: dict[str, float] = field(default_factory=dict, hash=False)
     method: str = ""
     note: str = ""
     false_promise: str = ""

@@ -106,6 +106,7 @@ def solve(instance: Instance, function: Callable[..., Any], request: Request, jo
         heuristic=recipe.name,
         estimate=estimate,
         seconds=seconds,
+        compiled=False,
         expanded=budget.nodes,
         generated=generated,
     )
