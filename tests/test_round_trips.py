@@ -304,3 +304,89 @@ def test_as_programs_print_them(domain, text, clean, saved):
 def test_a_labelled_triangle_without_its_diagonal(text):
     matrix = routes.parse_matrix(text)
     assert (matrix.labels, matrix.values[0].tolist()) == (tuple("ABCD"), [0, 4, 9, 5])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        pd.DataFrame([[0, 4, 0], [4, 0, 3], [0, 3, 0]], list("ABC"), list("ABC")).to_json(),
+        "A: B=4\nB: C=3",
+        "A: (B,4)\nB: (A,4) (C,3)",
+        "A: B(4,0)\nB: C(3,0)",
+        "Roads of the coast:\nA B 4\nB C 3",
+        "A \u2192 B (4)\nB \u2192 C (3)",
+        "from,to,km,bidirectional\nB,A,4,yes\nB,C,3,no",
+    ],
+)
+def test_a_way_of_seven(text, saved):
+    assert search.solve(READERS["graph"](saved(text), "A", "C")[0], compiled=False).length == 7
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["A: [B, D]\nB: [A, C]\nC: [B]", 'node,neighbours\nA,"B,D"\nB,"A,C"\nC,B', "node;adjacent\nA;B D\nB;A C\nC;B"],
+)
+def test_lists_of_neighbours(text, saved):
+    assert search.solve(READERS["graph"](saved(text), "A", "C")[0], compiled=False).moves == ("B", "C")
+
+
+@pytest.mark.parametrize("text", ["from,to,is_directed\nA,B,True", "from,to,two_way\nA,B,no", "Directed graph:\nA B 1"])
+def test_one_way_streets(text, saved):
+    assert arcs(READERS["graph"](saved(text), "A", "B")[0]) == {("A", "B"): 1}
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "clean"),
+    [
+        (tiles.parse_boards, "**Goal:**\n0 1\n2 3\n\n**Start:**\n1 0\n2 3", "1 0/2 3\ngoal: 0 1/2 3"),
+        (tiles.parse_boards, "Start:\n1 0\n2 3\nThe goal state is:\n0 1\n2 3", "1 0/2 3\ngoal: 0 1/2 3"),
+        (tiles.parse_boards, "     [,1] [,2]\n[1,]    1    2\n[2,]    0    3\n", "1 2/0 3"),
+        (tiles.parse_boards, '"","V1","V2"\n"1",1,2\n"2",0,3\n', "1 2/0 3"),
+        (tiles.parse_boards, "1 2\n0 3\n(10 points)", "1 2/0 3"),
+        (tiles.parse_boards, "283\n164\n7 5\n", "283164705"),
+        (mazes.Maze, "# # # # #\n# S   E #\n# # # # #", "#####\n#S.E#\n#####"),
+        (routes.parse_matrix, "  1 2\n2 4  \n3 9 3\n", "0 4 9/4 0 3/9 3 0"),
+        (routes.parse_matrix, ";A;B\nA;0;1 250\nB;1'250;0", "0 1250/1250 0"),
+        (routes.parse_matrix, ",A,B\nA,\u2014,4\nB,4,\u2014", "0 4/4 0"),
+    ],
+)
+def test_as_handouts_have_them(read, text, clean):
+    same = (lambda matrix: np.array(matrix).tolist()) if read is routes.parse_matrix else (lambda puzzle: puzzle)
+    assert same(read(text)) == same(read(clean))
+
+
+@pytest.mark.parametrize(
+    ("domain", "text", "clean"),
+    [
+        ("grid", "| 1 | 4 |\n|---|---|\n| # | 1 |", "1 4\ninf 1"),
+        ("grid", "1 | 4 | 2\n3 | # | 1", "1 4 2\n3 inf 1"),
+        ("pancake", "id,stack\n7,3 1 2", "3 1 2"),
+        ("cube", "R U F // easy", "R U F"),
+    ],
+)
+def test_more_in_a_row_than_the_puzzle(domain, text, clean, saved):
+    test_as_programs_print_them(domain, text, clean, saved)
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "cause"),
+    [
+        (tiles.read_boards, "123456078 -> 012345678", "line 1: this has several boards"),
+        (tiles.read_boards, "start,goal\n123456078,012345678", "line 2: this has several boards"),
+        (tiles.read_boards, "1 2 3 4 5 6 0 7 8 (start)\n0 1 2 3 4 5 6 7 8 (goal)", "line 2: this speaks of a goal"),
+        (routes.read_matrix, ",A,B,C\nA,-,4,9\nB,-,-,3\nC,-,-,-", "--format triangle"),
+        (routes.read_matrix, ",A,B,Total\nA,0,4,4\nB,4,0,4\nTotal,4,4,8", "line 4: 'Total' looks like a sum"),
+        (READERS["pancake"], "Start: 3 1 2\nGoal: 3 2 1", "gives a goal"),
+        (READERS["pancake"], "pos,size\n1,3\n2,1\n3,2", "a row for each piece"),
+        (lambda path: READERS["graph"](path, "A", "C"), "A 1\nB {}\nB 1\nC {}\nC 0\n", "write_edgelist"),
+    ],
+)
+def test_what_would_be_another_puzzle_is_refused(read, text, cause, saved):
+    with pytest.raises(InputError, match=cause):
+        read(saved(text))
+
+
+@pytest.mark.parametrize("write", [pd.Series.to_csv, pd.Series.to_string, str, lambda h: h.to_frame("h").to_string()])
+def test_estimates_from_pandas(write, saved):
+    [roads] = READERS["graph"]("A B 4/B C 3", "A", "C", estimates=saved(write(pd.Series({"A": 6, "B": 3, "C": 0}))))
+    assert search.solve(roads, compiled=False).estimate == 6

@@ -31,14 +31,26 @@ def from_text(text: str, cost: str | None, format: str) -> Graph:
         text = re.sub(
             r"(?m)(?<=[\s,;])(\{(?:['\"].*)?\})$", lambda match: '"' + match[1].replace('"', '""') + '"', text
         )
-        text = re.sub(r"(?m)^\((.*)\),?$", r"\1", text)
-        graph = from_table(tables.table_in(text, brackets=text.lstrip().startswith(("[", "(", "array"))), cost, format)
-    if re.match(r"# Directed graph\b", text):  # as Stanford's collection says it
+        bare = _without_brackets(text) if re.search(r"[\[(:]", text) else text
+        graph = from_table(tables.table_in(bare, brackets=bare.lstrip().startswith(("[", "(", "array"))), cost, format)
+    if re.match(r"(?i)\W*directed graph\b", text):  # as Stanford's collection says it
         graph = graph._replace(directed=True)
     name = functools.cache(lambda vertex: name_in_a_file(str(vertex)))
     edges = [(name(here), name(there), price) for here, there, price in graph.edges]
     positions = graph.positions and {name(vertex): place for vertex, place in graph.positions.items()}
     return graph._replace(edges=edges, vertices=list(map(name, graph.vertices)), positions=positions)
+
+
+def _without_brackets(text: str) -> str:
+    """Those round an edge, round its cost, or round a vertex's neighbours."""
+    text = re.sub(r"\A\s*\w+ [\w ]+:[ \t]*(?=\n[^:]*\Z)", lambda title: "# " + title[0], text)
+    text = re.sub(r"(?m)^\((.*)\),?$", r"\1", text)
+    text = re.sub(r"(?m)^([^:\n]+: *)\[(.*)\],?$", r"\1\2", text)
+    text = re.sub(r"(?<=\w)\((\d+),(\d{1,2})\)", r"(\1.\2)", text)
+    text = re.sub(r"(?m)^(\w+ ?(?:->|\u2192|--?) ?\w+) ?\(([\d.]+)\)$", r"\1 \2", text)
+    if re.match(r"\s*\w+: *\(", text):
+        text = re.sub(r"\(([^(),]+), *([\d.]+)\),? *", r"\1(\2), ", text)
+    return text
 
 
 def values_in(text: str, count: int, what: str) -> dict[str, list[float]]:
@@ -47,7 +59,7 @@ def values_in(text: str, count: int, what: str) -> dict[str, list[float]]:
         table = Table([Row(0, [str(vertex), *np.ravel(value).tolist()]) for vertex, value in literal.items()])
     else:
         text = re.sub(r"(?m)^v +(?=\d)|^(c|p aux) .*\w.*[a-z]{2}.*$", "", text)  # as DIMACS has it
-        text = re.sub(r"(?m)^h\((.+)\)", r"\1", text)
+        text = re.sub(r"(?m)^h\((.+)\)|\A(?:,\w*| +[^\W\d]\w*)$|^.*dtype: \w+$", r"\1", text)  # or as pandas has it
         table = tables.table_in(re.sub(r"(?m)\(([^(),]+),([^(),]+)\)$", r"\1 \2", text), brackets=False)
     names = [name.lower() for name in table.heading.cells] if table.heading else []
     if count == 2 and {"x", "y"} < set(names):
@@ -167,6 +179,10 @@ def _from_mapping(graph: Mapping[Any, Any], cost: str | None, is_a_view: bool) -
         has_attributes = bool(keys) and all(isinstance(key, str) for key in keys)
         if is_a_view or has_attributes or not any(isinstance(value, Iterable) for value in values):
             return Graph(with_costs([_checked_edge((*ends[:2], value)) for ends, value in graph.items()], cost))
+    if _is_a_matrix(graph):
+        rows = [Row(0, [out[there] for there in graph]) for out in graph.values()]
+        names, matrix = list(graph), from_table(Table(rows), cost, "matrix")
+        return matrix._replace(edges=[(names[a], names[b], price) for a, b, price in matrix.edges], vertices=names)
     edges: list[Edge] = []
     for here, out in graph.items():
         if isinstance(out, str) and not all(letter in graph for letter in out):
@@ -181,6 +197,14 @@ def _from_mapping(graph: Mapping[Any, Any], cost: str | None, is_a_view: bool) -
             else:
                 edges.append(_checked_edge((here, there, *price)))
     return Graph(with_costs(edges, cost), list(graph))
+
+
+def _is_a_matrix(graph: Mapping[Any, Any]) -> bool:
+    """As pandas gives an adjacency matrix: each vertex lists all of them, and has no way to itself."""
+    return len(graph) > 1 and all(
+        isinstance(out, Mapping) and out.keys() == graph.keys() and out[here] in (0, None)
+        for here, out in graph.items()
+    )
 
 
 def _are_columns(values: list[Any]) -> bool:

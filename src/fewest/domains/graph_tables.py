@@ -23,7 +23,8 @@ TARGETS = re.compile(
 )
 COSTS = re.compile(r"(cost|weight|distance|dist|length)([ _(].*)?")
 # Columns that hold numbers, but no costs.
-IDS = re.compile(r"(.*[ _])?id|key|index|no\.?|#|unnamed: \d+|osmid|directed|one[-_ ]?way|")
+IDS = re.compile(r"(.*[ _])?id|key|index|no\.?|#|unnamed: \d+|osmid|.*direct(ed|ional)|.*(one|two)[-_ ]?way|")
+NEIGHBOURS = re.compile(r"neighbou?rs|adjacent.*|adjacency.*|successors|children|connections")
 ONE_WAY = {"directed", "true", "yes", "1", "one-way", "oneway"}
 BOTH_WAYS = {"undirected", "false", "no", "0", "two-way", "both", "mutual"}
 NO_COST = "none"
@@ -60,7 +61,7 @@ def from_table(table: Table, cost: str | None, format: str) -> Graph:
 def _edges(table: Table, cost: str | None, is_told: bool = True) -> Graph | None:
     """An edge in each row. A heading names the columns, and may have further ones."""
     rows, heading = table.rows, table.heading
-    if not rows:
+    if not rows or (_names_neighbours(table) and not is_told):
         return None
     if not heading and _names_the_ends(rows):
         heading, rows = rows[0], rows[1:]
@@ -83,6 +84,8 @@ def _edges(table: Table, cost: str | None, is_told: bool = True) -> Graph | None
             raise Misfit(row.line, f"expected {wanted}, not {row}.{advice}")
         if any(isinstance(name, str) and re.fullmatch(r"\d+,\d+|.*:", name) for name in (cells[here], cells[there])):
             raise Misfit(row.line, f"{row} could list a vertex's neighbours. If it does, give --format lists.")
+        if isinstance(cells[there], str) and cells[there].startswith("{"):
+            raise Misfit(row.line, "this is networkx's multiline list. Save the graph with write_edgelist.", math.inf)
         edges.append((cells[here], cells[there], 1 if price is None else _cost(table, cells[price], row.line)))
     if heading and (one_way := _one_way(heading, rows)):
         edges += [(b, a, price) for (a, b, price), is_one in zip(edges, one_way, strict=True) if not is_one]
@@ -108,6 +111,11 @@ def _names_the_ends(rows: list[Row]) -> bool:
     if len(rows) < 2 or not ends_in(top) or any(map(tables.is_numeric, top.filled)):
         return False
     return all(set(top.filled).isdisjoint(row.cells) for row in rows[1:])
+
+
+def _names_neighbours(table: Table) -> bool:
+    top = table.heading or table.rows[0]
+    return top.width == 2 and bool(NEIGHBOURS.fullmatch(str(top.cells[1]).lower()))
 
 
 def _check_first_row(table: Table, rows: list[Row], cost: str | None, is_told: bool) -> None:
@@ -151,10 +159,11 @@ def _columns(heading: Row, rows: list[Row], cost: str | None) -> tuple[int, int,
 def _one_way(heading: Row, rows: list[Row]) -> list[bool] | None:
     """For each edge, if a column says so, as Gephi's and OSMnx's do."""
     for place, name in enumerate(heading.cells):
-        if re.fullmatch(r"type|directed|direction|one[-_ ]?way", str(name).lower()):
+        says_both = bool(re.fullmatch(r"(is[-_ ]?)?(undirected|bidirectional|two[-_ ]?way)", str(name).lower()))
+        if says_both or re.fullmatch(r"type|direction|(is[-_ ]?)?(directed|one[-_ ]?way)", str(name).lower()):
             words = [str(row.cells[place]).lower() if place < len(row.cells) else "" for row in rows]
             if set(words) <= ONE_WAY | BOTH_WAYS:
-                return [word in ONE_WAY for word in words]
+                return [(word in ONE_WAY) != says_both for word in words]
             if str(name).lower() != "type" or set(words) & {"directed", "undirected"}:
                 raise Misfit(heading.line, f"the column {name!r} must say of each edge True or False.", 1e18)
     return None
@@ -198,6 +207,11 @@ def _lists(table: Table, is_told: bool) -> Graph | None:
     rows = [Row(row.line, row.filled) for row in table.rows]
     if not rows or not all(isinstance(cell, str) for cell in rows[0].cells):
         return None
+    if _names_neighbours(table):
+        listed = rows if table.heading else rows[1:]
+        rows = [
+            Row(line, [f"{first}:", *re.findall(r"[^\s,;'\[\]]+", " ".join(rest))]) for line, (first, *rest) in listed
+        ]
     has_arrows = table.delimiter == "," and any(row.width > 1 for row in rows) and all("->" in r.cells[0] for r in rows)
     if has_arrows:
         rows = [Row(line, [re.sub(r"\s*->\s*", ": ", first), *others]) for line, (first, *others) in rows]
@@ -211,7 +225,7 @@ def _lists(table: Table, is_told: bool) -> Graph | None:
         vertices.append(vertex)
         neighbours = [rest.strip(), *others] if rest.strip() else others
         for cell in neighbours:
-            match = re.fullmatch(r"(.+?)\s*[,:( ]\s*([\d.]+)\)?", cell)
+            match = re.fullmatch(r"(.+?)\s*[,:=( ]\s*([\d.]+)\)?", cell)
             edges.append((vertex, match[1], _cost(table, match[2], line)) if match else (vertex, cell, None))
     if any(price is None and tables.is_numeric(to) != tables.is_numeric(of) for of, to, price in edges):
         raise Misfit(rows[0].line, "write a neighbour with its cost as NAME:COST.", math.inf)

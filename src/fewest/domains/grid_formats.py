@@ -58,7 +58,9 @@ def _table(text: str, own: Legend) -> Table | None:
     """If its cells are numbers that stand apart. In a drawing, `#` begins no comment, and a space is floor."""
     if not re.search(r"\d", text):
         return None
-    walls_kept = re.sub(r"(?<![^\s,;\[|])#(?=\s*$|[,;\t\]|]| +[\d#.SGE](\W|$)| +[\d.]+(\s|$))", "inf", text, flags=re.M)
+    walls_kept = re.sub(
+        r"(?<![^\s,;\[|])#(?=\s*$| *[,;\t\]|]| +[\d#.SGE](\W|$)| +[\d.]+(\s|$))", "inf", text, flags=re.M
+    )
     table = tables.table_in(walls_kept, is_data=lambda cell: cell in {*"#.@SGE", *own} or tables.is_numeric(cell))
     rows = table.rows = [Row(row.line, [cell.strip("'") for cell in row.cells[: row.width]]) for row in table.rows]
     is_apart = len(rows) > 0 and 2 * sum(row.width > 1 for row in rows) > len(rows)

@@ -48,7 +48,9 @@ def each_stack(source: str, make: Callable[[list[int]], T]) -> list[T]:
         return make(row)
 
     def parse(text: str) -> list[T]:
-        rows = tables.table_in(_a_list_a_line(text)).rows
+        if goal := re.search(r"(?im)^\W*(goal|target)\b.*\d.*", text):
+            raise InputError(f"{quoted(goal[0])} gives a goal. The goal is always the sorted order, so leave it out.")
+        rows = _stacks_in(tables.table_in(_a_list_a_line(text)))
         if len(rows) > 1 and tables.is_counting(rows[0].filled) and "0" not in rows[1].cells and rows[0].width > 1:
             rows = rows[1:]  # It numbers the columns.
         kept = [row for row, below in itertools.pairwise(rows) if row.filled != [str(below.width)] or below.width == 1]
@@ -58,6 +60,18 @@ def each_stack(source: str, make: Callable[[list[int]], T]) -> list[T]:
         return from_each(kept, from_row)
 
     return parsed(source, parse)
+
+
+def _stacks_in(table: tables.Table) -> list[Row]:
+    """Under a heading, one cell may hold a row's whole stack."""
+    if not (heading := table.heading):
+        return table.rows
+    stacks = [[cell for cell in row.filled if re.search(r"\d[ ,]+-?\d", cell)] for row in table.rows]
+    if all(len(cells) == 1 for cells in stacks):
+        return [Row(row.line, cells) for row, cells in zip(table.rows, stacks, strict=True)]
+    if heading.width == 2 and len(table.rows) > 2 and table.rows[0].width == 2:
+        raise InputError(f"line {heading.line}: this table has a row for each piece. Write each puzzle on one line.")
+    return table.rows
 
 
 def _a_list_a_line(text: str) -> str:

@@ -236,7 +236,8 @@ def drawn_rows(text: str, format: str, own: Legend) -> list[Line]:
     walled = all(line[:1] == line[-1:] == stripped[0][1][:1] for _, line in stripped) and len(stripped) > 1
     if (dotted or (walled and not floor)) and len({len(line) for _, line in stripped}) == 1:
         rows = stripped
-        if dotted and all(not line[1::2].strip() and " " not in line[::2] for _, line in rows):
+        has_no_hole = all(" " not in line[::2] for _, line in (rows if dotted else (rows[0], rows[-1])))
+        if has_no_hole and (dotted or len(rows) > 2) and not any(line[1::2].strip() for _, line in rows):
             rows = [(number, line[::2]) for number, line in rows]  # a space between cells
     _check_one_maze(text, rows)
     return rows

@@ -59,18 +59,22 @@ def parse_matrix(text: str, *, format: str = "auto") -> Matrix:
     if not is_told:
         _check_no_coordinates(table)
     square = tables.agreed(layouts, format, "matrix")
-    if not is_told and len(square.entries) > 2 and square.is_triangle_of(0):
+    if not is_told and len(square.entries) > 2 and _is_half_filled(square):
         raise InputError(
-            "One half of this table is all 0. If it stands for a symmetric table, give --format triangle. "
-            f"If those are distances, give --format {'labelled' if square.labels else 'matrix'}."
+            "One half of this table is all 0, or all missing. If it stands for a symmetric table, give "
+            f"--format triangle. If it is meant as it is, give --format {'labelled' if square.labels else 'matrix'}."
         )
     return Matrix(square.entries, labels=square.labels, triangle=False)
 
 
 def _triangle(table: Table) -> Square | None:
-    """A table in which one half is all 0."""
+    """A table in which one half is all 0, or all missing."""
     square = squares.labelled(table, is_told=False) or squares.unlabelled(table, is_told=True)
-    return square.mirrored() if square and square.is_triangle_of(0) else square
+    return square.mirrored() if square and _is_half_filled(square) else square
+
+
+def _is_half_filled(square: Square) -> bool:
+    return square.is_triangle_of(0) or square.is_triangle_of(math.inf)
 
 
 def _pairs(table: Table, is_told: bool) -> Square | None:

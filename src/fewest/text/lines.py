@@ -9,8 +9,8 @@ from fewest.core.errors import InputError
 Line = tuple[int, str]  # with its number
 
 _RULE = re.compile(r"[\s+|:=-]*[-=]{3}[\s+|:=-]*|\|[\s|:-]*-[\s|:-]*|\s*\+[-+]+\s*")
-_COMMENT = re.compile(r"(^ *//|#)")
-_COMMENT_AMONG_NAMES = re.compile(r'"[^"]*"|(^ *(?:#|//)|(?<![^\W\d])#(?!\d))')  # not in "C#" or "Shop #2"
+_COMMENT = re.compile(r"(^ *//|(?<= )// (?=[^\W\d])|#)")
+_COMMENT_AMONG_NAMES = re.compile(r'"[^"]*"|(^ *(?:#|//)|(?<= )// |(?<![^\W\d])#(?!\d))')  # not in "C#" or "Shop #2"
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)")
 
 
@@ -28,6 +28,15 @@ def lines_in(text: str, has_names: bool = False) -> list[Line]:
             continue
         lines.append((number, re.sub(r"^\s*\|(.*)\|\s*$", r"\1", line) if "|" in line else line))
     return lines
+
+
+def without_rs_numbers(text: str) -> str:
+    """R prints the numbers of a matrix's rows and columns, as [1,] and [,1]."""
+    if not re.search(r"(?m)^ *\[1,\]", text[:10_000]):
+        return text
+    if len(re.findall(r"(?m)^ *\[1,\]", text)) > 1:
+        raise InputError("R has printed this matrix in several parts. Save it with write.csv.")
+    return re.sub(r"\[,\d+\]|\[\d+,\]", "", text)
 
 
 def delimiter_of(lines: list[str]) -> str:

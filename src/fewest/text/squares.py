@@ -24,8 +24,11 @@ class Square(NamedTuple):
         return any(set(one) == {filler} and filler not in other for one, other in (halves, halves[::-1]))
 
     def mirrored(self) -> "Square":
+        def either(i: int, j: int) -> float:
+            return min(filter(None, (self.entries[i][j], self.entries[j][i])), default=0)
+
         places = range(len(self.entries))
-        rows: list[list[Entry]] = [[self.entries[i][j] or self.entries[j][i] or 0 for j in places] for i in places]
+        rows: list[list[Entry]] = [[either(i, j) for j in places] for i in places]
         return Square(rows, self.labels)
 
 
@@ -53,6 +56,11 @@ def labelled(table: Table, is_told: bool) -> Square | None:
         labels = table.heading.filled[-len(rows) :] if table.heading.width > len(rows) else []
         if labels and [row.cells[0] for row in rows] in _countings(len(rows)):
             return Square(_entries(table, [Row(line, cells[1:]) for line, cells in rows], is_told), labels)
+    numbers = [str(number) for number in range(1, len(rows) + 1)]
+    if len(rows) > 2 and rows[0].filled == numbers[:-1] and _are_rs_distances(rows[1:]):
+        return Square(
+            _entries(table, [Row(rows[0].line, []), *(Row(at, row[1:]) for at, row in rows[1:])], True), numbers
+        )
     if len(rows) < 2 or not (is_told or _has_numbered_labels(rows)):
         return None
     labels = [row.cells[0] for row in rows[1:]]
@@ -75,12 +83,21 @@ def _with_words(table: Table, rows: list[Row]) -> Square | None:
     labels = [row.cells[0] if end == 1 else " ".join(row.cells[:end]) for row, end in zip(rows, ends, strict=True)]
     if len(set(labels)) < len(labels):
         return None
+    if str(labels[-1]).lower() in ("total", "totals", "sum", "grand total", "all"):
+        raise Misfit(
+            rows[-1].line, f"{labels[-1]!r} looks like a sum of the other rows. Remove it, or rename it.", 1e18
+        )
     if top:
         _check_order(top, labels)
     rest = [Row(row.line, row.cells[end:]) for row, end in zip(rows, ends, strict=True)]
     entries = _entries(table, rest, is_told=bool(top and top.filled[-len(rows) :] == labels))
     is_short_of_one = top and len(entries) > len(labels)  # R prints a triangle without the first point's row.
     return Square(entries, [top.filled[0], *labels] if top and is_short_of_one else labels)
+
+
+def _are_rs_distances(rows: list[Row]) -> bool:
+    """R prints a triangle whose rows are numbered from 2."""
+    return all(row.cells[0] == str(number) and row.width == number for number, row in enumerate(rows, 2))
 
 
 def _check_order(top: Row, labels: list[Any]) -> None:

@@ -19,15 +19,16 @@ from fewest import text as plain
 from fewest.core.costs import as_number, is_number
 from fewest.core.errors import InputError, one_of
 from fewest.core.words import quoted
-from fewest.text.lines import delimiter_of, lines_in, split
+from fewest.text.lines import delimiter_of, lines_in, split, without_rs_numbers
 
 T = TypeVar("T")
 
-NOTHING = {"", "-", "--", "x", "na", "n/a", "nan", "none", "null"}
+NOTHING = {"", "-", "--", "\u2013", "\u2014", "x", "na", "n/a", "nan", "none", "null"}
 INFINITY = {"inf", "+inf", "infinity", "\u221e", "math.inf", "np.inf"}
 _WORD = re.compile(r"[^\W\d_]{2}")
 _DECIMAL_COMMA = re.compile(r"[+-]?(\d+,(\d{1,2}|\d{4,})|0,\d+|\d{1,3}(\.\d{3})+,\d+)([eE][+-]?\d+)?")
 _ONE_MARK = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_SPACED = re.compile(r"\d{1,3}([ ']\d{3})+([.,]\d+)?")  # as in French and Swiss spreadsheets
 _GROUPED = re.compile(r"\d{1,3}(,\d{3})+(\.\d+)?")
 SAMPLE_LINES = 200
 
@@ -73,6 +74,8 @@ class Table:
             return value if is_number(value := as_number(cell)) else None
         if cell.isdecimal() and len(cell) < 19:
             return int(cell)
+        if _SPACED.fullmatch(cell):
+            return plain.number(re.sub("[ ']", "", cell).replace(",", "."))
         if _ONE_MARK.fullmatch(cell) and not self._is_decimal(cell):
             whole, decimal = re.sub(r"\D", "", cell), cell.replace(",", ".") + "0"
             raise Misfit(
@@ -137,7 +140,8 @@ def is_numeric(cell: Any) -> bool:
     """Whether it is a number, or stands in place of one."""
     if not isinstance(cell, str):
         return is_empty(cell) or is_number(as_number(cell))
-    return bool(re.fullmatch(r"[+-]?[\d.,]*\d[\d.,]*([eE][+-]?\d+)?", cell)) or cell.lower() in NOTHING | INFINITY
+    is_written = re.fullmatch(r"[+-]?[\d.,]*\d[\d.,]*([eE][+-]?\d+)?", cell) or _SPACED.fullmatch(cell)
+    return bool(is_written) or cell.lower() in NOTHING | INFINITY
 
 
 def is_counting(cells: list[str]) -> bool:
@@ -164,10 +168,7 @@ def table_of(values: Any) -> Table:
 
 def table_in(text: str, is_data: Callable[[Any], bool] = is_numeric, brackets: bool = True) -> Table:
     """`is_data` tells the cells that a title or a heading would not be made of."""
-    if re.search(r"(?m)^ *\[1,\]", text[:10_000]):  # R prints the numbers of a matrix's rows and columns.
-        if len(re.findall(r"(?m)^ *\[1,\]", text)) > 1:
-            raise InputError("R has printed this matrix in several parts. Save it with write.csv.")
-        text = re.sub(r"\[,\d+\]|\[\d+,\]", "", text)
+    text = without_rs_numbers(text)
     lines = (brackets and plain.bracketed_rows(text)) or lines_in(text, has_names=True)
     filled = [(number, line) for number, line in itertools.islice(lines, SAMPLE_LINES) if line.strip()]
     if len(filled) == 1 and "/" in filled[0][1]:  # typed on a command line

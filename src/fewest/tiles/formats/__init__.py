@@ -10,15 +10,15 @@ from contextlib import suppress
 from fewest import text as plain
 from fewest.core.errors import InputError, one_of
 from fewest.core.words import located, quoted
-from fewest.text.lines import cells_in, lines_in
+from fewest.text.lines import cells_in, lines_in, without_rs_numbers
 from fewest.tiles.formats import grammar, rows
 from fewest.tiles.formats.rows import Found
 from fewest.tiles.puzzle import Shape, check_shape
 
 FORMATS = ("auto", "typed", "princeton", "flat", "indexed", "packed", "ruml", "json")
 _LABEL = (  # such as 'Goal state:', or 'int[][] goal ='
-    r'^[ \t"]*(?:(?:int|var|let|const|final)\b[\[\] ]*)*(?:{})(?:[ _]?(?:state|board|puzzle|position|config\w*))?'
-    r'[ \t"]*(?:\[\w*\] *)*(?:[:=]|[,;\t ]*$)'
+    r'^[ \t"*_]*(?:(?:int|var|let|const|final|the)\b[\[\] ]*)*(?:{})(?:[ _]?(?:state|board|puzzle|position|config\w*))?'
+    r'(?: is)?[ \t"*_]*(?:\[\w*\] *)*(?:[:=](?:\*\*|__$)?|[,;\t ]*$)'
 )
 _GOAL = re.compile(_LABEL.format("|".join(rows.GOAL_KEYS)), re.I | re.M)
 _START = re.compile(_LABEL.format("|".join(rows.BOARD_KEYS)), re.I | re.M)
@@ -27,7 +27,8 @@ _START = re.compile(_LABEL.format("|".join(rows.BOARD_KEYS)), re.I | re.M)
 def find_boards(text: str, format: str = "auto", shape: Shape | None = None, blank: str | None = None) -> list[Found]:
     """Every board in the text: at least one, each with all its tiles."""
     one_of("board format", format, FORMATS)
-    text = plain.tidy(text) if blank is None else rows.with_blank_as_0(plain.tidy(text), blank)
+    text = without_rs_numbers(plain.tidy(text))
+    text = text if blank is None else rows.with_blank_as_0(text, blank)
     if format == "ruml" or (format == "auto" and _lists_positions(text)):
         return [_from_positions(text, shape)]
     if rows.is_json_object(text):
@@ -40,6 +41,8 @@ def find_boards(text: str, format: str = "auto", shape: Shape | None = None, bla
         found, goals = goals, []
     if not found:
         raise InputError("There is no board here. Type one as '8 2 0/4 6 1/3 7 5'.")
+    if len(found) == 2 and not goals:
+        _check_names_no_goal(text)
     if len(goals) > 1 or any(goal.shape != board.shape for goal in goals for board in found):
         raise InputError(f"line {goals[-1].line}: the goal must be one board, of the same shape as the start.")
     for board in found:
@@ -61,6 +64,13 @@ def _without_goal(text: str) -> tuple[str, str]:
     end = following.start() if following else len(text)
     rest = text[:begin] + "\n" * text.count("\n", begin, end) + text[end:]
     return _START.sub("", rest), "\n" * text.count("\n", 0, labels[0].end()) + text[labels[0].end() : end]
+
+
+def _check_names_no_goal(text: str) -> None:
+    """For two boards, of which one may be the other's goal."""
+    for number, line in lines_in(text):
+        if re.search(r"\b(goal|target)\b", line, re.I):
+            raise InputError(f"line {number}: this speaks of a goal. If one board is the goal, write 'goal:' above it.")
 
 
 def _blocks(text: str, format: str) -> list[rows.Block]:

@@ -21,7 +21,8 @@ _WORD = re.compile(r"[^\W\d_]{2}")
 BOARD_KEYS = ("board", "boards", "tiles", "puzzle", "puzzles", "start", "initial", "start_state", "initial_state")
 GOAL_KEYS = ("goal", "target", "final", "end", "solved", "goal_state", "target_state")
 _OPENING = re.compile(
-    r"""^[ \t]*([\w\[\] ]*=\s*)?([\w.]*array\(|tensor\()?[\[({]\s*([-\[({"'\d_\]]|np\.|None|null|$)""", re.M
+    r"""^[ \t]*([\w\[\] ]*=\s*)?([\w.]*array\(|tensor\()?[\[({]\s*(?!\d+ [a-z]{4})([-\[({"'\d_\]]|np\.|None|null|$)""",
+    re.M,
 )
 _NUMPY_NOISE = re.compile(
     r"(?:np|numpy)\.\w+\((-?[\d.]+)\)|,\s*(?:dtype=[\w.'\"<]+|shape=\([\d, ]*\))|[\w.]*(?:array|tensor)(?=\()"
@@ -51,29 +52,39 @@ class Found(NamedTuple):
 
 def blocks(text: str, packed: bool = False) -> list[Block]:
     found: list[Block] = [[]]
-    titles, captions = set[str](), []
-    for number, typed in lines_in(text):
+    titles, captions, indexed_width = set[str](), [], 0
+    lines = lines_in(re.sub(r"\A\s*(?:[1-8 ]{3}\n){2}[1-8 ]{3}\n*\Z", _with_space_as_0, text))
+    last = max((number for number, line in lines if line.strip()), default=0)
+    for number, typed in lines:
         line = typed.strip(" ")
         if len(cells := re.split("[ ,]", line)) > 8 and _NUMBERS.keys() >= set(cells):  # the usual long list
             found[-1].append(Row(number, cells))
             continue
         cells = cells_in(line.replace("/", " "))
+        cells = cells[1:] if len(cells) == indexed_width > 0 and cells[0].isdecimal() else cells
         if not any(cells):
             found.append([])
         elif _is_caption(cells):
             # A stray line among the boards may be a mistyped one. A caption repeats, or follows an empty line.
             pattern = re.sub(r"\d+", "", line).strip(" ,;\t")
-            if found[-1] and pattern not in titles:
+            is_closing = number == last and bool(re.search(r"[^\W\d_]{4}", line))
+            if found[-1] and pattern not in titles and not is_closing:
                 raise InputError(f"line {number}: {quoted(line)} is not a row of tiles. A comment starts with #.")
             titles.add(pattern)
+            indexed_width = len(cells) if not cells[0] and all(cells[1:]) and len(cells) > 2 else 0  # as R writes it
             captions.append((number, line))
             found.append([])
         elif "/" in line:
             found += [_slashed(number, line), []]
         else:
-            found[-1].append(Row(number, _unpacked(_unlabelled(cells), packed), typed=typed))
+            found[-1].append(Row(number, _unpacked(number, _unlabelled(cells), packed), typed=typed))
     plain.leave_out(captions)
     return [_unpacked_rows(_with_gap(_without_pandas_labels(block))) for block in found if block]
+
+
+def _with_space_as_0(rows: re.Match[str]) -> str:
+    """Rows such as 283, 164 and '7 5'."""
+    return rows[0].replace(" ", "0") if rows[0].count(" ") == 1 else rows[0]
 
 
 def with_blank_as_0(text: str, blank: str) -> str:
@@ -192,10 +203,12 @@ def _slashed(number: int, line: str) -> Block:
     return _unpacked_rows(rows, shortest=2)
 
 
-def _unpacked(cells: list[str], packed: bool) -> list[str]:
+def _unpacked(line: int, cells: list[str], packed: bool) -> list[str]:
     """Spell out a board that has a character a tile. It may stand between an index and a length."""
     filled = [cell for cell in cells if cell]
     longest = max(filled, key=len)
+    if sum(len(cell) >= 9 and _is_packed(cell) and not _fault_in_packed(cell) for cell in filled) > 1:
+        raise InputError(f"line {line}: this has several boards. Give each a line, and write 'goal:' before a goal.")
     alone = len(filled) == 1 and (packed or (len(longest) >= 4 and "." not in longest))
     if alone or (len(filled) <= 3 and len(longest) >= 9 and _is_packed(longest)):
         return (
