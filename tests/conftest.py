@@ -43,6 +43,12 @@ def _no_counterexamples():
     promises._witnesses.clear()
 
 
+@pytest.fixture(autouse=True)
+def _always_compiled(monkeypatch):
+    """Or else what a test runs would depend on the cache. tests/search/test_python_first.py undoes this."""
+    monkeypatch.setattr("fewest.compiler.patience.SECONDS", 0)
+
+
 @pytest.fixture
 def empty_cache(tmp_path, monkeypatch):
     """No tables yet. Kernels that are already compiled stay so, in child processes too."""

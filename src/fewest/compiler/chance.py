@@ -35,11 +35,11 @@ def draw_for_any(state: Array, seed: int) -> int:
 
 @contextmanager
 def generators_seeded(number: int) -> Iterator[None]:
-    """Seed `np.random` and `random`, and afterwards put them back as they were."""
+    """Seed `np.random` and `random`, both as Numba does, and afterwards put them back as they were."""
     with _generators_lock:
         numpys, pythons = np.random.get_state(), random.getstate()
         np.random.seed(number)
-        random.seed(number)
+        random.setstate((3, (*np.random.get_state()[1].tolist(), 624), None))  # type: ignore[index]
         try:
             yield
         finally:

@@ -9,6 +9,7 @@ import importlib
 import pickle
 import sys
 import types
+import uuid
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from typing import Any
@@ -25,9 +26,9 @@ StandIn = Callable[[object], Any]
 
 def is_users(thing: object, beside: object = None) -> bool:
     """Whether a function, class or module is the user's own: from no installed package, or from that of `beside`."""
-    package = _package_of(thing)
+    package = package_of(thing)
     is_installed = "-packages" in str(getattr(sys.modules.get(package), "__file__", ""))  # site- or dist-packages
-    return package not in LIBRARIES and (not is_installed or package == _package_of(beside))
+    return package not in LIBRARIES and (not is_installed or package == package_of(beside))
 
 
 def everything_read(function: object) -> Iterator[object]:
@@ -38,7 +39,7 @@ def everything_read(function: object) -> Iterator[object]:
         yield value
         if isinstance(value, types.FunctionType) and is_users(value, waiting[0]) and id(value) not in seen:
             seen.add(id(value))
-            names = _names_in(value.__code__)
+            names = names_in(value.__code__)
             own = [*_globals_read(value).values(), *(cell.cell_contents for cell in value.__closure__ or ())]
             own += [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
             own += [*_attributes(value), *_imported_by(value)]
@@ -53,7 +54,7 @@ def everything_read(function: object) -> Iterator[object]:
 def names_read(function: object) -> set[str]:
     """The names of the globals and attributes in its code, and in that of the functions that it reads."""
     functions = (value for value in everything_read(function) if isinstance(value, types.FunctionType))
-    return {name for each in functions for name in _names_in(each.__code__)}
+    return {name for each in functions for name in names_in(each.__code__)}
 
 
 def snapshot(function: object) -> Hashable:
@@ -75,7 +76,7 @@ def with_helpers_compiled(
     function: types.FunctionType, stand_in: StandIn | None = None, callers: tuple[object, ...] = ()
 ) -> types.FunctionType:
     """A copy of the function that calls compiled copies of the user's other functions, and of heuristics."""
-    names = _names_in(function.__code__)
+    names = names_in(function.__code__)
 
     def convert(value: Any, modules: tuple[object, ...] = ()) -> object:
         if stand_in and (other := stand_in(value)) is not None:
@@ -93,16 +94,18 @@ def with_helpers_compiled(
     read = function.__globals__ | {name: convert(value) for name, value in _globals_read(function).items()}
     cells = tuple(types.CellType(convert(cell.cell_contents)) for cell in function.__closure__ or ())
     defaults = tuple(map(convert, function.__defaults__ or ())) or None
-    return types.FunctionType(function.__code__, read, function.__name__, defaults, cells)
+    copy = types.FunctionType(function.__code__, read, function.__name__, defaults, cells)
+    copy.__qualname__ += f"_{uuid.uuid4().hex}"  # The linker would take code from the disk for that of the same name.
+    return copy
 
 
-def _package_of(thing: object) -> str:
+def package_of(thing: object) -> str:
     module = thing.__name__ if isinstance(thing, types.ModuleType) else getattr(thing, "__module__", None)
     return str(module).partition(".")[0]
 
 
 def _is_looked_into(module: types.ModuleType, reader: object) -> bool:
-    return is_users(module, reader) or _package_of(module) == "fewest"
+    return is_users(module, reader) or package_of(module) == "fewest"
 
 
 def _members(module: types.ModuleType, names: list[str]) -> dict[str, object]:
@@ -110,7 +113,7 @@ def _members(module: types.ModuleType, names: list[str]) -> dict[str, object]:
 
 
 def _globals_read(function: types.FunctionType) -> dict[str, object]:
-    return {name: function.__globals__[name] for name in _names_in(function.__code__) if name in function.__globals__}
+    return {name: function.__globals__[name] for name in names_in(function.__code__) if name in function.__globals__}
 
 
 def _attributes(function: types.FunctionType) -> list[object]:
@@ -135,9 +138,9 @@ def _imports_in(code: types.CodeType) -> list[tuple[str, int]]:
     return own + [found for part in inner for found in _imports_in(part)]
 
 
-def _names_in(code: types.CodeType) -> list[str]:
+def names_in(code: types.CodeType) -> list[str]:
     inner = (constant for constant in code.co_consts if isinstance(constant, types.CodeType))  # as comprehensions have
-    return [*code.co_names, *(name for part in inner for name in _names_in(part))]
+    return [*code.co_names, *(name for part in inner for name in names_in(part))]
 
 
 def _mark(value: object) -> Hashable:

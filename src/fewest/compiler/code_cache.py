@@ -12,11 +12,13 @@ import re
 import sys
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import numba
+import numpy as np
 import xxhash
 
 from fewest.runtime.files import remove_unfinished, replacing
@@ -27,8 +29,26 @@ NUMBA_IS_TESTED = tuple(numba.version_info.short) <= NEWEST_TESTED_NUMBA
 UNUSED_SECONDS = 30 * 86_400  # after which another installation's code is removed
 CHECKSUM_BYTES = 8
 _PACKAGE = Path(__file__).parent.parent
-_WITHOUT_KERNELS = {"cli", "course", "lab", "textbook"}
-_config_lock = threading.Lock()
+WITHOUT_KERNELS = {"cli", "course", "lab", "textbook"}
+MOST_USERS_FILES = 500  # Each edit of a user's code makes one.
+_config_lock, _here = threading.Lock(), threading.local()
+
+
+class NotCompiled(BaseException):
+    """A kernel has no machine code yet, and this thread will not wait for it."""
+
+    def __init__(self, kernel: str) -> None:
+        self.kernel = kernel
+
+
+@contextmanager
+def compiling(allowed: bool) -> Iterator[None]:
+    """If it is not allowed, a kernel on this thread is loaded from the disk, or raises NotCompiled."""
+    before, _here.may_compile = getattr(_here, "may_compile", True), allowed
+    try:
+        yield
+    finally:
+        _here.may_compile = before
 
 
 def compiled_code_dir() -> Path:
@@ -36,10 +56,15 @@ def compiled_code_dir() -> Path:
     return cache_dir() / "compiled"
 
 
-def keep_on_disk(dispatcher: Any) -> None:
-    """Where the cache cannot be written, the kernel is compiled in each process."""
+def keep_on_disk(dispatcher: Any, is_current: Callable[[], bool] | None = None) -> None:
+    """Where the cache cannot be written, the kernel is compiled in each process.
+
+    For a user's code, `is_current` tells whether the function's name still stands for all that it reads.
+    """
     if NUMBA_IS_TESTED:
-        dispatcher._cache = _Cache(dispatcher.py_func)
+        dispatcher._cache = _Cache(dispatcher.__wrapped__, is_current)
+        return
+    if is_current:
         return
     with _config_lock, suppress(OSError, RuntimeError):  # Borrow Numba's setting, so that users' functions keep theirs.
         previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_folder())
@@ -53,47 +78,73 @@ def keep_on_disk(dispatcher: Any) -> None:
 class _Cache:
     """What a Numba dispatcher asks of its cache."""
 
-    def __init__(self, function: Any) -> None:
-        self._name = f"{function.__module__}.{function.__qualname__}"
+    def __init__(self, function: Any, is_current: Callable[[], bool] | None) -> None:
+        self._name, self._is_current = f"{function.__module__}.{function.__qualname__}", is_current
         self.cache_path = str(_folder())
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        from numba.core.compiler import CompileResult
-
-        try:
-            data = self._path(signature, context.codegen()).read_bytes()
-        except OSError:
-            return None
-        if xxhash.xxh3_64_digest(data[CHECKSUM_BYTES:]) != data[:CHECKSUM_BYTES]:
-            return None  # Compiling again replaces it.
-        return CompileResult._rebuild(context, *pickle.loads(data[CHECKSUM_BYTES:]))
+        path = self._path(signature, context.codegen())
+        if (loaded := self._load(path, context)) is None and not getattr(_here, "may_compile", True):
+            raise NotCompiled(path.name)
+        return loaded
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         from numba.core.serialize import dumps
 
-        if not compiled.library.has_dynamic_globals:  # Their addresses are this process's.
-            data, path = dumps(compiled._reduce()), self._path(signature, compiled.codegen)
-            remove_unfinished(path.parent)
-            with suppress(OSError), replacing(path) as file:
+        if compiled.library.has_dynamic_globals:  # Their addresses are this process's.
+            return
+        if self._is_current and not self._is_current():  # A user may edit while the compiler works.
+            return
+        path = self._path(signature, compiled.codegen)
+        remove_unfinished(path.parent)
+        with suppress(OSError, pickle.PicklingError, TypeError):
+            data = dumps(compiled._reduce())
+            with replacing(path) as file:
                 file.write(xxhash.xxh3_64_digest(data) + data)
+            for old in sorted(path.parent.glob("users-*.nbc"), key=os.path.getmtime)[:-MOST_USERS_FILES]:
+                old.unlink()
 
     def flush(self) -> None:
         pass
 
+    def _load(self, path: Path, context: Any) -> Any:
+        from numba.core.compiler import CompileResult
+        from numba.core.runtime import rtsys
+
+        try:
+            data = path.read_bytes()
+        except OSError:
+            return None
+        if xxhash.xxh3_64_digest(data[CHECKSUM_BYTES:]) != data[:CHECKSUM_BYTES]:
+            return None  # Compiling again replaces it.
+        if self._is_current or b"NRT_" in data:  # It may allocate.
+            rtsys.initialize(context)
+        try:
+            return CompileResult._rebuild(context, *pickle.loads(data[CHECKSUM_BYTES:]))
+        except (ImportError, AttributeError, KeyError):  # It names a user's module or class that this process lacks.
+            return None
+
     def _path(self, signature: Any, codegen: Any) -> Path:
         # A closure's contents are no part of this. `variant` gives each a name instead.
-        key = self._name, tuple(signature), codegen.magic_tuple(), numba.config.BOUNDSCHECK
-        return Path(
-            self.cache_path, f"{self._name.rpartition('.')[2]}-{xxhash.xxh3_128_hexdigest(repr(key).encode())}.nbc"
-        )
+        arguments = list(map(in_full, getattr(signature, "args", signature)))
+        key = self._name, arguments, codegen.magic_tuple(), numba.config.BOUNDSCHECK
+        name = ("users-" if self._is_current else "") + self._name.rpartition(".")[2]
+        return Path(self.cache_path, f"{name}-{xxhash.xxh3_128_hexdigest(repr(key).encode())}.nbc")
+
+
+def in_full(kind: Any) -> object:
+    """A type's own name leaves out the fields of a named tuple, and the members of an enum."""
+    members = getattr(getattr(kind, "instance_class", None), "__members__", ())
+    parts = list(map(in_full, kind.types)) if isinstance(kind, numba.types.BaseTuple) else ()
+    return str(kind), getattr(kind, "fields", ()) if parts else (), repr(members), parts
 
 
 @functools.cache
 def _folder() -> Path:
     """It is named after all the source, and says which installation it belongs to."""
-    digest = xxhash.xxh3_64(f"{numba.__version__} {sys.implementation.cache_tag}".encode())
+    digest = xxhash.xxh3_64(f"{numba.__version__} {np.__version__} {sys.implementation.cache_tag}".encode())
     for path in sorted(_PACKAGE.glob("*/**/*.py")):
-        if path.relative_to(_PACKAGE).parts[0] not in _WITHOUT_KERNELS:
+        if path.relative_to(_PACKAGE).parts[0] not in WITHOUT_KERNELS:
             digest.update(path.read_bytes())
     folder, installation = (
         compiled_code_dir() / digest.hexdigest(),

@@ -6,7 +6,6 @@ written by hand for those classes.
 """
 
 import functools
-import itertools
 import threading
 import types
 from collections.abc import Callable, Collection
@@ -16,8 +15,8 @@ import numba
 import numpy as np
 from numba.extending import models, overload_method, register_model, typeof_impl
 
-from fewest.compiler import closures, inlining
-from fewest.compiler.jit import COMPILER_IS_OFF, OPTIONS, Array, kernel, variant
+from fewest.compiler import closures, inlining, marks
+from fewest.compiler.jit import COMPILER_IS_OFF, OPTIONS, USERS, Array, kernel, variant
 from fewest.runtime.machine import table_sizes
 
 # A user's method may allocate, and must not read past an array.
@@ -33,7 +32,7 @@ _NO_FIELD = object()
 
 _tuple_classes: dict[Any, Any] = {}
 _by_name: dict[str, Any] = {}
-_serial, _lock = itertools.count(), threading.Lock()
+_lock = threading.Lock()
 
 
 class Compilable:
@@ -93,9 +92,10 @@ def call_compiled(function: Callable[..., Any], *arguments: Any) -> tuple[Any, o
 @functools.cache
 def _kernel_for(function: Any, classes: tuple[Any, ...]) -> Any:
     copy = types.FunctionType(function.__code__, function.__globals__, function.__name__, None, function.__closure__)
-    if any(cls.is_users for cls in classes):  # The cache on disk would miss an edit to their code.
-        return numba.njit(nogil=True, **OPTIONS)(copy)
-    return kernel(variant(" ".join(cls.__name__ for cls in classes))(copy))
+    name = " ".join((USERS if cls.is_users else "") + cls.__name__ for cls in classes)
+    name += getattr(function, "users_mark", "")
+    marked = [*classes, function] if hasattr(function, "users_mark") else classes
+    return kernel(variant(name, lambda: all(part.is_current() for part in marked))(copy))
 
 
 def _packed(value: Any, classes: list[Any]) -> Any:
@@ -123,7 +123,7 @@ def _class_values(cls: type) -> list[str]:
     return [
         name
         for name in dir(cls)
-        if not name.startswith(("__", "_abc", "python_only")) and not callable(getattr(cls, name))
+        if not name.startswith(("__", "_abc", "python_only", "code_mark")) and not callable(getattr(cls, name))
     ]
 
 
@@ -139,14 +139,20 @@ def _tuple_class(thing: Compilable, fields: tuple[str, ...]) -> Any:
     cls: type = type(thing)
     users = has_users_class(thing)
     # Compiling freezes the globals that a method reads, so a change to one makes another type.
-    frozen_in = tuple(map(closures.snapshot, _methods(cls).values())) if users else ()
+    mark = _mark_of(cls) if users else cls.__module__
+    key = (cls.__name__, fields, mark) if mark else (cls, fields, tuple(map(closures.snapshot, _methods(cls).values())))
     with _lock:
-        if (key := (cls, fields, frozen_in)) not in _tuple_classes:
+        if key not in _tuple_classes:
             # Numba knows a tuple's class by its name, and a cell that is run again makes a class of the same name.
-            suffix = next(_serial) if users else cls.__module__
-            name = f"{cls.__name__}_{suffix}_{'_'.join(fields)}".replace(".", "_")
+            name = f"{cls.__name__}_{marks.name_for(mark)}_{'_'.join(fields)}".replace(".", "_")
             _tuple_classes[key] = _by_name[name] = _make_tuple_class(name, fields, _methods(cls), users)
-        return _tuple_classes[key]
+        made = _tuple_classes[key]
+        made.source, made.is_current = cls, lambda: not users or _mark_of(made.source) == mark
+        return made
+
+
+def _mark_of(cls: type) -> str | None:
+    return vars(cls).get("code_mark") or marks.mark_of(sorted(_methods(cls).items()))
 
 
 def _make_tuple_class(name: str, fields: tuple[str, ...], methods: dict[str, types.FunctionType], users: bool) -> Any:
@@ -167,14 +173,15 @@ def _make_tuple_class(name: str, fields: tuple[str, ...], methods: dict[str, typ
         options = dict(_USERS_OPTIONS) if own else OPTIONS | inlining.OPTIONS
         if method.__annotations__.get("return") is Array:  # Numba lets only code that counts references return a view.
             options |= {"_nrt": True}
-        overload_method(Type, method_name, strict=False, jit_options=options)(_chooser(method, own))
+        overload_method(Type, method_name, strict=False, jit_options=options)(_chooser(cls, method_name, method, own))
     return cls
 
 
-def _chooser(method: types.FunctionType, own: bool) -> Callable[..., Any]:
+def _chooser(cls: Any, name: str, method: types.FunctionType, own: bool) -> Callable[..., Any]:
     @functools.wraps(method)
     def choose(*argument_types: Any, **keywords: Any) -> Any:
-        return closures.with_helpers_compiled(method) if own else method
+        # Classes with one mark share this type. Only the latest is known to have that mark still.
+        return closures.with_helpers_compiled(_methods(cls.source)[name]) if own else method
 
     return choose
 

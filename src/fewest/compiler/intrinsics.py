@@ -231,6 +231,11 @@ def add_block(_: Any, source: Any, start: Any, target: Any, place: Any, count: A
     return types.void(source, start, target, place, count, value), emit
 
 
+def _copy_block(source: Any, start: int, target: Any, place: int, count: int) -> None:
+    target[place : place + count] = source[start : start + count]
+
+
+@_in_python(_copy_block)
 @_operation
 def copy_block(_: Any, source: Any, start: Any, target: Any, place: Any, count: Any) -> Any:
     """target[place:place + count] = source[start:start + count], in vector moves. The count is a constant."""
@@ -245,6 +250,13 @@ def copy_block(_: Any, source: Any, start: Any, target: Any, place: Any, count: 
     return types.void(source, start, target, place, count), emit
 
 
+def _min_plus(best: Any, costs: Any, start: int, value: Any, count: int) -> None:
+    added = costs[start : start + count]
+    room = np.inf if best.dtype.kind == "f" else ~value
+    np.minimum(best, value + np.minimum(added, room), out=best)
+
+
+@_in_python(_min_plus)
 @_operation
 def min_plus(_: Any, best: Any, costs: Any, start: Any, value: Any, count: Any) -> Any:
     """best[j] = min(best[j], value + costs[start + j]) for j below a constant count, on vectors.

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from fewest.compiler import inlining
 from fewest.compiler.code_cache import keep_on_disk
+from fewest.compiler.marks import UNMARKED
 from fewest.core.errors import FewestError
 
 Array = NDArray[Any]
@@ -22,7 +23,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # error_model spares a test for zero at every division.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-USERS = "user's "  # in the name of a variant that holds a user's code, which is not kept on disk
+USERS = "user's "  # in the name of a variant that holds a user's code. Its mark follows: see marks.py.
 _HUGE_PAGE = 2 << 20
 COMPILER_IS_OFF = bool(numba.config.DISABLE_JIT)  # NUMBA_DISABLE_JIT=1, for debugging
 
@@ -49,8 +50,7 @@ def kernel(function: F) -> F:
 
         return cast(F, refuse)
     compiled = numba.njit(nogil=True, **OPTIONS)(function)
-    if not getattr(function, "is_users", False):
-        keep_on_disk(compiled)
+    keep_on_disk(compiled, getattr(function, "is_current", None))
     return cast(F, compiled)
 
 
@@ -59,12 +59,16 @@ def simple_kernel(function: F) -> F:
     return function if COMPILER_IS_OFF else kernel(function)
 
 
-def variant(name: str) -> Callable[[F], F]:
-    """Give a closure a name of its own. Cached closures that share a name get each other's code."""
+def variant(name: str, is_current: Callable[[], bool] = lambda: True) -> Callable[[F], F]:
+    """Give a closure a name of its own. Cached closures that share a name get each other's code.
+
+    If the name has a user's mark in it, `is_current` tells whether that still holds.
+    """
 
     def rename(function: F) -> F:
-        function.__qualname__ = f"{function.__name__}_{xxhash.xxh3_64_hexdigest(name.encode())}"
-        function.is_users = USERS in name  # type: ignore[attr-defined]
+        function.__qualname__ = f"{function.__name__}_{xxhash.xxh3_128_hexdigest(name.encode())}"
+        if USERS in name:
+            vars(function)["is_current"] = lambda: UNMARKED not in name and is_current()
         return function
 
     return rename

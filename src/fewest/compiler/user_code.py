@@ -12,7 +12,6 @@ import itertools
 import logging
 import math
 import random
-import re
 import threading
 from collections.abc import Callable, Hashable
 from contextlib import nullcontext
@@ -21,9 +20,11 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
-from fewest.compiler import chance, closures
+from fewest.compiler import chance, closures, marks
+from fewest.compiler.code_cache import in_full, keep_on_disk
 from fewest.compiler.intrinsics import as_float, call_address, context_reader
-from fewest.compiler.jit import COMPILER_IS_OFF, Array, helper
+from fewest.compiler.jit import COMPILER_IS_OFF, USERS, Array, helper, variant
+from fewest.compiler.refusals import reason_in
 from fewest.core.costs import as_number, is_number
 from fewest.core.errors import InputError
 from fewest.runtime import machine
@@ -182,15 +183,7 @@ def check_arguments(function: Callable[..., Any], label: str, *names: str) -> No
 
 
 def warn_of_plain_python(label: str, error: Exception) -> None:
-    log.warning("%s runs as plain Python, which is far slower. Numba cannot compile it: %s", label, reason_in(error))
-
-
-def reason_in(error: Exception) -> str:
-    """The telling line of one of Numba's long messages."""
-    lines = [line.strip() for line in re.sub(r"\x1b\[\d+m", "", str(error)).splitlines()]
-    telling = (line for line in reversed(lines) if re.match(r"Untyped|Unknown|Unsupported|The use of|Cannot", line))
-    first = (line for line in lines if line and not line.startswith("Failed in"))
-    return (next(telling, None) or next(first, type(error).__name__))[:200]
+    log.warning("%s runs as plain Python, which is far slower. Numba cannot compile it. %s", label, reason_in(error))
 
 
 @functools.lru_cache(maxsize=64)
@@ -205,6 +198,8 @@ def _c_function(
     _: Hashable,
 ) -> Any:
     """None if Numba cannot compile it. The last argument is all that it reads, so a change compiles it anew."""
+    from numba.core.ccallback import CFunc
+
     try:
         compiled, make_arguments = closures.compiled(function, stand_in), closures.compiled(arguments)
         read_context, draw, seed_or_less = context_reader(context_type), chance.draw, -1 if seed is None else seed
@@ -223,7 +218,16 @@ def _c_function(
             except Exception:
                 return math.nan
 
-        return numba.cfunc(numba.float64(numba.types.voidptr, numba.types.CPointer(entry_type), numba.int64))(guarded)
+        def mark() -> str | None:
+            return marks.mark_of((function, arguments, seed, in_full(context_type)), getattr(stand_in, "explain", None))
+
+        first = mark()
+        variant(USERS + marks.name_for(first), lambda: mark() == first)(guarded)
+        signature = (numba.types.voidptr, numba.types.CPointer(entry_type), numba.int64), numba.float64
+        pointer = CFunc(guarded, signature, locals={}, options={})
+        keep_on_disk(pointer, vars(guarded)["is_current"])
+        pointer.compile()
+        return pointer
     except Exception as error:  # Numba's front end raises many kinds.
         warn_of_plain_python(label, error)
         return None

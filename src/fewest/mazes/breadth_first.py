@@ -11,6 +11,7 @@ import numpy as np
 
 from fewest.compiler.intrinsics import i64, u64
 from fewest.compiler.jit import Array, frozen, simple_kernel
+from fewest.compiler.patience import call_soonest
 from fewest.core.cells import Cell
 from fewest.mazes.maze import CellLike, Maze, MazeLike
 from fewest.mazes.symbols import WALL
@@ -23,7 +24,8 @@ from fewest.runtime.machine import thread_count
 FREE, WANTED, BLOCKED, REACHED = 0, 1, 2, 4
 UNREACHABLE = -1
 SLICE = 1 << 20
-SPREAD = np.dtype([(name, np.int64) for name in ("depth", "count", "found")])
+FEW_CELLS = 2500  # Python searches so many in a few hundredths of a second.
+SPREAD = np.dtype((np.record, [(name, np.int64) for name in ("depth", "count", "found")]))
 
 
 @simple_kernel
@@ -81,6 +83,12 @@ class Grid:
         rows, columns = np.divmod(indices, self.width)
         return list(zip((rows - 1).tolist(), (columns - 1).tolist(), strict=True))
 
+    def unlimited(self, job: Job) -> Budget:
+        """For searches that are not timed."""
+        budget = Budget.unlimited(job)
+        budget.is_small = self.marks.size <= FEW_CELLS
+        return budget
+
     def useful_threads(self, budget: Budget) -> int:
         return budget.threads if self.marks.size > 20_000 else 1  # A smaller search is over before a thread wakes.
 
@@ -98,7 +106,7 @@ class Grid:
     def path(self, source: int, target: int, budget: Budget) -> Array:
         marks, found = self._search(source, [target], np.zeros(0, np.int32), budget)
         path = np.full(found[target] + 1, target, np.int64)
-        _trace_back(marks, self.width, path)
+        call_soonest(_trace_back, budget, marks, self.width, path)
         return path
 
     def matrix(self, points: list[int], budget: Budget, first_row: list[int] | None = None) -> Array:
@@ -120,7 +128,7 @@ class Grid:
         layers = np.empty((2, marks.size), np.uint32)  # Only the little that is written takes memory.
         layers[0, 0] = source
         found, states = np.zeros((len(wanted), 2), np.int64), np.array([(0, 1, 0)], SPREAD)
-        while done := _spread(marks, self.width, layers, found, depths, states, SLICE):
+        while done := call_soonest(_spread, budget, marks, self.width, layers, found, depths, states, SLICE):
             budget.nodes += done
             if budget.expired():
                 raise OutOfTime
@@ -147,7 +155,7 @@ def distances_from(maze: MazeLike, cell: "CellLike | None" = None) -> Array:
 
     def work(job: Job) -> Any:
         grid = Grid(checked)
-        return grid.field(grid.index(checked.start), Budget.unlimited(job)).reshape(-1, grid.width)[1:-1, 1:-1]
+        return grid.field(grid.index(checked.start), grid.unlimited(job)).reshape(-1, grid.width)[1:-1, 1:-1]
 
     return np.asarray(jobs.run(work, threads=1, progress=False))
 

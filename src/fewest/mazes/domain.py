@@ -24,7 +24,7 @@ from fewest.mazes.breadth_first import UNREACHABLE, Grid
 from fewest.mazes.maze import Maze, MazeLike, centre
 from fewest.mazes.result import MazeResult, coins_along, why_unreachable
 from fewest.mazes.symbols import COIN
-from fewest.runtime.jobs import Budget, Job
+from fewest.runtime.jobs import Job
 from fewest.runtime.machine import require_memory
 from fewest.search.estimates import Function
 from fewest.search.instance import Instance, instance_of
@@ -125,7 +125,7 @@ class MazeInstance(Instance):
         """From the start to each other stop: the coins, and the end."""
         maze, grid = self.maze, self.grid
         stops = [cell for cell in dict.fromkeys([*self.coins, maze.last_cell]) if cell and cell != maze.start]
-        steps = grid.distances(grid.index(maze.start), list(map(grid.index, stops)), Budget.unlimited(Job(1)))
+        steps = grid.distances(grid.index(maze.start), list(map(grid.index, stops)), grid.unlimited(Job(1)))
         return dict(zip(stops, steps, strict=True))
 
     def out_of_reach(self) -> list[Cell]:
@@ -166,7 +166,7 @@ class MazeInstance(Instance):
 
     def _distances(self, job: Job, through_walls: bool) -> tuple[Array, Array]:
         """Each cell's row, coins first; and each row's steps to each coin, and last to the end."""
-        grid, budget, coins = self.grid, Budget.unlimited(job), list(map(self.grid.index, self.coins))
+        grid, budget, coins = self.grid, self.grid.unlimited(job), list(map(self.grid.index, self.coins))
         is_other = grid.field(int(self.start[0]), budget) >= 0
         is_other[coins] = False
         cells = np.concatenate([np.array(coins, np.int64), np.flatnonzero(is_other)])

@@ -4,6 +4,7 @@ Between two coins, a best route takes a shortest path. So breadth-first search r
 distances, and `routes` finds the order.
 """
 
+import copy
 import dataclasses
 import itertools
 import math
@@ -14,10 +15,11 @@ from typing import Any
 import numpy as np
 
 from fewest.compiler.jit import COMPILER_IS_OFF
+from fewest.compiler.patience import if_ready
 from fewest.core.errors import InputError, TooLargeError
 from fewest.core.result import status_of
 from fewest.core.words import counted
-from fewest.mazes.breadth_first import UNREACHABLE, Grid, OutOfTime, compile_searches
+from fewest.mazes.breadth_first import FEW_CELLS, UNREACHABLE, Grid, OutOfTime, compile_searches
 from fewest.mazes.maze import Maze
 from fewest.mazes.result import MazeResult, coins_along, why_unreachable
 from fewest.mazes.symbols import COIN
@@ -48,7 +50,6 @@ def _check(instance: Any, request: Request) -> None:
 
 @contextmanager
 def _solver(request: Request, count: int, job: Job) -> Iterator[Callable[[Any], MazeResult]]:
-    compile_searches(job)
     yield lambda plan: _solve(plan.instance.maze, plan.method.name, request, job)
 
 
@@ -62,17 +63,24 @@ _FASTEST = TunedMethod("auto", "Which is fastest depends on the distances, so `r
 
 
 def default_for(request: Request) -> TunedMethod | None:
-    return None if _asks_for_more(request) or not request.compiled or COMPILER_IS_OFF else _FASTEST
+    return None if _asks_for_more(request) or request.compiled is False or COMPILER_IS_OFF else _FASTEST
 
 
 def _solve(maze: Maze, method: str, request: Request, job: Job) -> MazeResult:
+    is_small = maze.grid.size <= FEW_CELLS and len(maze.coins) <= routes.FEW_STOPS
+    is_small = is_small and request.compiled is None and routes.may_try_python(method, request.time_limit)
+    if is_small:
+        if_ready(lambda: compile_searches(job))
+    else:
+        compile_searches(job)
     solver = _Solver(maze, Budget(job.within(request.memory_limit), request.time_limit, request.threads_each))
+    solver.budget.is_small = is_small
     try:
         result = solver.unreachable() or solver.by_route(method)
     except OutOfTime:
         bound = solver.lower_bound
         result = MazeResult(maze=maze, status="timeout", lower_bound=bound, method=method, note=_proved(bound))
-    return dataclasses.replace(result, seconds=solver.budget.seconds())
+    return dataclasses.replace(result, seconds=solver.budget.seconds(), compiled=not solver.budget.ran_python)
 
 
 class _Solver:
@@ -105,7 +113,8 @@ class _Solver:
         if route.order is None:
             raise OutOfTime
         stops = [self.points[point] for point in route.order + ([0] if route.round_trip else [])]
-        unhurried = Budget.unlimited(self.budget.job)
+        unhurried = copy.copy(self.budget)
+        unhurried.limit = math.inf
         threads = self.grid.useful_threads(self.budget)
         legs = self.budget.job.map(lambda leg: self.grid.path(*leg, unhurried)[1:], itertools.pairwise(stops), threads)
         path = self.grid.cells(np.concatenate([stops[:1], *legs]))

@@ -17,7 +17,8 @@ from typing import Any
 import numpy as np
 
 from fewest.compiler.intrinsics import copy_block, lowest_bit, min_plus, scratch, u64
-from fewest.compiler.jit import Array, frozen, kernel, variant
+from fewest.compiler.jit import Array, frozen, simple_kernel, variant
+from fewest.compiler.patience import call_soonest
 from fewest.routes.trip import Best, Trip
 from fewest.runtime.jobs import Budget
 from fewest.runtime.machine import require_memory
@@ -27,7 +28,7 @@ BLOCK_BITS = 14
 
 @functools.cache
 def _kernel(lanes: int, dtype: Any) -> Callable[..., None]:
-    @kernel
+    @simple_kernel
     @variant(f"{lanes} {dtype}")
     def fill_block(table: Array, rows: Array, first: int, end: int) -> None:
         """`rows` holds the costs from each stop, and last a row of infinities."""
@@ -72,7 +73,7 @@ def solve(trip: Trip, best: Best, budget: Budget, noun: str) -> None:
 
     table = np.empty((1 << stops, lanes), dtype)
     table[0, :stops] = costs[0, 1:]
-    fill_block = functools.partial(_kernel(lanes, dtype), table.ravel(), frozen(rows.ravel()))
+    fill_block = functools.partial(call_soonest, _kernel(lanes, dtype), budget, table.ravel(), frozen(rows.ravel()))
     with budget.paused():
         fill_block(0, 0)
     bits = min(BLOCK_BITS, stops)

@@ -18,6 +18,7 @@ from fewest.runtime.machine import thread_count
 METHODS = ("auto", "permutations", "held-karp", "integer-program")
 AUTO_TABLE_BYTES = 110 * 10**6  # Held-Karp fills this in about the time that the integer program takes to start.
 ROUNDING = 1e-8  # more than any method's relative error
+AMPLE_SECONDS = 5
 FEW_STOPS = 12  # Up to here, Held-Karp is over before a local search could help it.
 
 
@@ -83,9 +84,16 @@ def solve(
     check_method(one_of("method", method, METHODS), len(checked) - len({first, last} - {None}), limit, "stops")
 
     def work(job: Job) -> RouteResult:
-        return shortest_route(checked, first, last, method, Budget(job, limit, job.threads), "stops")
+        budget = Budget(job, limit, job.threads)
+        budget.is_small = len(checked) <= FEW_STOPS and may_try_python(method, limit)
+        return shortest_route(checked, first, last, method, budget, "stops")
 
     return jobs.run(work, threads=thread_count(threads), progress=progress)
+
+
+def may_try_python(method: str, time_limit: float) -> bool:
+    """Whoever names a method is timing it. And Python must not be what reaches the limit."""
+    return method == "auto" and time_limit >= AMPLE_SECONDS
 
 
 def check_method(method: str, stops: int, time_limit: float, noun: str) -> None:
@@ -141,6 +149,7 @@ def shortest_route(
         round_trip=round_trip,
         labels=labels,
         seconds=budget.seconds(),
+        compiled=not budget.ran_python,
         expanded=best.expanded,
         generated=best.generated,
         method=method,

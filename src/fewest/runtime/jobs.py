@@ -159,6 +159,9 @@ class Pace:
 class Budget:
     """One search's clock and count of nodes, against their limits, and the threads that it may use."""
 
+    is_small = False  # Python would end this work in a moment: see compiler/patience.py.
+    ran_python = False
+
     def __init__(self, job: Job, limit: float, threads: int, node_limit: float = math.inf) -> None:
         self.job, self.limit, self.node_limit = job, limit, node_limit
         self.threads = threads if node_limit == math.inf else 1  # so that it stops at the same node every time

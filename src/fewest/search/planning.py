@@ -31,7 +31,7 @@ class Request:
     threads: int
     threads_each: int  # for one puzzle
     client: Client | None
-    compiled: bool
+    compiled: bool | None  # None: as Python first, if that spares compiling
     anytime: bool
     # For a search that is made again:
     is_exact: bool = False  # It runs as Python, in fractions.
@@ -49,7 +49,7 @@ class Request:
         threads: int | None = None,
         threads_per_board: int | None = None,
         client: Client | None = None,
-        compiled: bool = True,
+        compiled: bool | None = None,
         anytime: bool = False,
         **others: Any,
     ) -> "Request":
@@ -68,7 +68,7 @@ class Request:
             threads=thread_count(threads),
             threads_each=thread_count(threads if threads_per_board is None else threads_per_board),
             client=check_client(client),
-            compiled=bool(compiled),
+            compiled=None if compiled is None else bool(compiled),
             anytime=bool(anytime),
         )
 

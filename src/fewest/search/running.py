@@ -10,6 +10,7 @@ from typing import Any
 from fewest.compiler import user_code
 from fewest.compiler.compilable import call_compiled, has_users_code
 from fewest.compiler.jit import COMPILER_IS_OFF
+from fewest.compiler.patience import Patience, if_ready
 from fewest.core.costs import in_words
 from fewest.core.errors import FewestError, InputError, TooLargeError
 from fewest.core.result import Status
@@ -42,12 +43,15 @@ class Run:
         limit = request.memory_limit
         self.memory = limit - table_bytes if limit else min(instance.default_memory, memory_share(at_once))  # for nodes
         require_memory(self.memory * at_once, "A search at this memory limit", "Lower the limit.")
-        compiled = request.compiled and instance.compiles and not (request.is_exact or COMPILER_IS_OFF)
+        self._patience: Patience | None = None  # while Python is having a try
         with job.stage("Compiling the search"):
-            self._steps = self._begin(compiled, log)
-        self.budget = Budget(job, request.time_limit, 1, request.node_limit)
-        self.seconds = 0.0
-        self.improvements: list[tuple[float, float, float]] = []  # the seconds, the best cost and the bound
+            if request.compiled is False or not instance.compiles or request.is_exact or COMPILER_IS_OFF:
+                self._begin(False, log)
+            elif request.compiled:
+                self._begin(True, log)
+            elif patience := if_ready(lambda: self._begin(True, log)):
+                self._begin(False, log)
+                self._patience = patience
 
     def again(self, **changes: Any) -> "Run":
         """The same search with another request, in the time that is left."""
@@ -81,11 +85,24 @@ class Run:
         return self.work.consistent if self.method.needs_consistency else self.work.admissible
 
     def finish(self) -> "Run":
+        if self._patience and self._ends_in_time(self._patience):
+            return self
+        if self._patience:
+            with self.job.stage("Compiling the search"):
+                self._begin(True, None)
         with self.job.stage("Searching") as stage:
             stage.detail = self._describe
             for _ in self.slices():
                 pass
         return self
+
+    def _ends_in_time(self, patience: Patience) -> bool:
+        """Python needs more time and memory, so to reach one of those limits is no answer."""
+        self.budget.limit = min(self.budget.limit, patience.left())
+        with patience.spending():
+            for _ in self.slices():
+                pass
+        return self.stopped_by in (None, "node-limit") or self.job.hurried.is_set()
 
     def slices(self) -> Iterator[None]:
         """Yields whenever the algorithm pauses."""
@@ -118,7 +135,13 @@ class Run:
         finally:
             self.seconds = budget.seconds()
 
-    def _begin(self, compiled: bool, log: Log | None) -> Iterator[int]:
+    def _begin(self, compiled: bool, log: Log | None) -> None:
+        self._steps = self._algorithm(compiled, log)
+        self.budget = Budget(self.job, self.request.time_limit, 1, self.request.node_limit)
+        self.stopped_by, self.seconds = None, 0.0
+        self.improvements: list[tuple[float, float, float]] = []  # the seconds, the best cost and the bound
+
+    def _algorithm(self, compiled: bool, log: Log | None) -> Iterator[int]:
         instance, method, memory = self.instance, self.method, self.memory
         mode: Mode = "compiled" if compiled else "exact" if self.request.is_exact else "plain"
         while True:
@@ -140,7 +163,7 @@ class Run:
             if not (name := has_users_code(arguments)):
                 raise
             user_code.warn_of_plain_python(name, error)
-            return self._begin(False, log)
+            return self._algorithm(False, log)
 
     def _explain(self, error: Exception) -> Exception:
         """Compiled code cannot say where it failed. The same search in Python fails at the same place, and can."""

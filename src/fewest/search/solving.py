@@ -43,7 +43,8 @@ def solve(
     - `width`, for beam: the nodes kept in each layer.
     - `guide`, for focal: a second heuristic, which picks among the focal nodes.
     - `anytime`: find a solution early and better ones later. A limit or Ctrl-C returns the best, with its `history`.
-    - `compiled`: False runs the same search as plain Python, with the same counts.
+    - `compiled`: by default, a search that has no machine code yet runs as Python for a second before it is compiled.
+      True always compiles it, and False never. The moves and the counts are the same.
 
     Args:
         puzzle: An instance from `fewest.domains` or of your own, a Board, a Maze, a Level or a textbook.Problem.

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from fewest.compiler.code_cache import compiling
 from fewest.core.costs import as_fraction, as_number
 from fewest.runtime.jobs import Job
 from fewest.search.estimates import FromScratch, Zero, ready, with_steps
@@ -78,7 +79,8 @@ class Workspace:
     def guide(self, source: Any) -> Heuristic:
         """A second heuristic, which orders nodes and proves nothing."""
         job = self._job.within(self.memory)
-        guide = Zero() if source is None else self._instance.recipe(source).make(job, False)
+        with compiling(allowed=True):  # Its tables are needed either way.
+            guide = Zero() if source is None else self._instance.recipe(source).make(job, False)
         self.memory -= sum(job.tables.values())
         return self._ready(guide, 1)
 

@@ -35,7 +35,7 @@ from fewest.tiles import methods
 from fewest.tiles.board import Board, BoardLike, as_board, goal_name, trusted_board, why_unsolvable
 from fewest.tiles.heuristics import auto, catalogue, tile_costs
 from fewest.tiles.heuristics.adapter import adapted, shares_of
-from fewest.tiles.heuristics.base import Heuristic, evaluator_for
+from fewest.tiles.heuristics.base import Heuristic
 from fewest.tiles.heuristics.groupings import TileGroupings
 from fewest.tiles.patterns.opened import FORGOTTEN
 from fewest.tiles.puzzle import MAX_SIDE, MOVES, OFF_BOARD, Puzzle, Shape, find_blank, is_a_board, neighbour_table
@@ -245,12 +245,11 @@ class BoardInstance(SlidingPuzzle):
         chosen.claim_memory(puzzle, job)
         if backward and not chosen.follows_the_goal(puzzle, self.board.puzzle.goal):
             return Zero()
-        evaluator = evaluator_for(chosen, puzzle, job)
         if isinstance(chosen, tile_costs.TileCosts):
-            made = TileCosts(evaluator.tables, self.domain)
+            made = TileCosts(chosen.table(puzzle), self.domain)
             made.shares = shares_of(chosen, puzzle)
             return made
-        return adapted(chosen, evaluator, puzzle)
+        return adapted(chosen, puzzle, job)
 
     def duality(self, backward: bool) -> "BlankHomeInverse":
         return BlankHomeInverse(self.puzzle_towards(backward))

@@ -72,7 +72,7 @@ def _check(instance: Any, request: Request) -> None:
 def _beyond_the_kernels(request: Request) -> str:
     """What in the request only a general method can do."""
     options = [name for name in request.options if name != "weight"]
-    if options or not request.compiled:
+    if options or request.compiled is False:
         return f"option {options[0] if options else 'compiled'}"
     if not (is_auto(request.heuristic) or named_heuristic(request)):
         return f"such heuristic as {name_of(request.heuristic)}"

@@ -226,7 +226,7 @@ class _FromItself(_Trainer):
         """The states of its solution, if any, with the costs that are left; and groups of states from its layers."""
         own = instance_of(self.instance.starting_at(start))
         heuristic = Learned("learned", self.model, puzzle_served(own), [])
-        limits: dict[str, Any] = {"node_limit": BEAM_WIDTH * MOST_LAYERS, "memory_limit": 1 << 25}
+        limits: dict[str, Any] = {"node_limit": BEAM_WIDTH * MOST_LAYERS, "memory_limit": 1 << 25, "compiled": True}
         run = Run(own, Request.checked(method="beam", width=BEAM_WIDTH, heuristic=heuristic, **limits), self.job)
         for _ in run.slices():
             pass

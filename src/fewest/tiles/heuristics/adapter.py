@@ -3,11 +3,12 @@
 import copy
 import functools
 from collections.abc import Hashable, Mapping
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import xxhash
 
+from fewest.compiler import marks
 from fewest.compiler.compilable import switch
 from fewest.compiler.intrinsics import at, i64, scratch, seldom, u64
 from fewest.compiler.jit import USERS, Array
@@ -15,7 +16,7 @@ from fewest.heuristics.abstraction import PatternDatabase
 from fewest.runtime.jobs import Job
 from fewest.search import protocol
 from fewest.search.protocol import Cost, NoEstimate
-from fewest.tiles.heuristics.base import FAILED, Code, Evaluator, Heuristic, first_estimate
+from fewest.tiles.heuristics.base import FAILED, Code, Evaluator, Heuristic, evaluator_for, first_estimate, python_form
 from fewest.tiles.heuristics.custom import Custom
 from fewest.tiles.heuristics.patterns import Patterns
 from fewest.tiles.heuristics.stepping import Stepping
@@ -23,8 +24,10 @@ from fewest.tiles.patterns.opened import opened
 from fewest.tiles.puzzle import Puzzle
 
 
-def adapted(heuristic: Heuristic, evaluator: Evaluator, puzzle: Puzzle) -> protocol.Heuristic:
-    return _class_for(evaluator.code)(heuristic, evaluator, puzzle)
+def adapted(heuristic: Heuristic, puzzle: Puzzle, job: Job) -> protocol.Heuristic:
+    """If it has a form in Python, it is prepared only for a compiled search."""
+    waiting = _Waiting(heuristic, puzzle, job)
+    return waiting if python_form(heuristic, puzzle) else waiting.prepared()
 
 
 def shares_of(heuristic: Heuristic, puzzle: Puzzle) -> Mapping[Hashable, float]:
@@ -32,26 +35,23 @@ def shares_of(heuristic: Heuristic, puzzle: Puzzle) -> Mapping[Hashable, float]:
     return protocol.Heuristic.shares if tiles is None else dict.fromkeys(tiles, 1)
 
 
-class _Tuned(protocol.Heuristic):
-    """It keeps the kernels' memos. `_class_for` adds the methods that call its code."""
-
+class _Waiting(protocol.Heuristic):
     whole = True
-    keeps_memos = switch(True)
-    python_only = (*protocol.Heuristic.python_only, "evaluator")
 
-    def __init__(self, heuristic: Heuristic, evaluator: Evaluator, puzzle: Puzzle) -> None:
-        self.heuristic, self.evaluator, self.puzzle = heuristic, evaluator, puzzle
+    def __init__(self, heuristic: Heuristic, puzzle: Puzzle, job: Job) -> None:
+        self.heuristic, self.puzzle, self.job = heuristic, puzzle, job
         self.admissible, self.consistent = heuristic.admissible, heuristic.consistent
-        self.tables, self.shares = evaluator.tables, shares_of(heuristic, puzzle)
-        self.needs_tiles = switch(not (heuristic.steps_without_tiles(puzzle) or isinstance(heuristic, Custom)))
+        self.shares = shares_of(heuristic, puzzle)
+
+    def prepared(self) -> "_Tuned":
+        evaluator = evaluator_for(self.heuristic, self.puzzle, self.job)
+        return _class_for(evaluator.code)(self, evaluator)
 
     def allows_goal(self, h: Cost) -> bool:
         return bool(h == 0)
 
-    def with_room(self, state: Array, slots: int) -> Self:
-        own = copy.copy(self)
-        vars(own).update(memos=np.empty(slots * self.evaluator.code.memo_size, np.int64), spare=state.copy())
-        return own
+    def with_room(self, state: Array, slots: int) -> Any:
+        return self.prepared().with_room(state, slots)
 
     def plain(self) -> Any:
         return (_SteppingInPython if isinstance(self.heuristic, Stepping) else _InPython)(self)
@@ -60,7 +60,7 @@ class _Tuned(protocol.Heuristic):
         return [self] if isinstance(self.heuristic, Stepping) else []
 
     def table_sizes(self) -> dict[int, int]:
-        return {id(self.evaluator): self.heuristic.table_bytes(self.puzzle)}
+        return {hash((self.heuristic, self.puzzle)): self.heuristic.table_bytes(self.puzzle)}
 
     def opened(self, job: Job) -> PatternDatabase | None:
         """With its entries open, if it is a pattern database."""
@@ -71,17 +71,38 @@ class _Tuned(protocol.Heuristic):
         return database
 
 
-class _InPython(protocol.Heuristic):
-    """Most read their tables with machine operations, so a search in Python asks a kernel."""
+class _Tuned(_Waiting):
+    """It keeps the kernels' memos. `_class_for` adds the methods that call its code."""
 
-    def __init__(self, tuned: _Tuned) -> None:
-        self._heuristic, self._evaluator, self._puzzle = tuned.heuristic, tuned.evaluator, tuned.puzzle
+    keeps_memos = switch(True)
+    python_only = (*protocol.Heuristic.python_only, "evaluator")
+
+    def __init__(self, waiting: _Waiting, evaluator: Evaluator) -> None:
+        vars(self).update(vars(waiting))
+        self.evaluator, self.tables = evaluator, evaluator.tables
+        has_no_use = self.heuristic.steps_without_tiles(self.puzzle) or isinstance(self.heuristic, Custom)
+        self.needs_tiles = switch(not has_no_use)
+
+    def with_room(self, state: Array, slots: int) -> Self:
+        own = copy.copy(self)
+        vars(own).update(memos=np.empty(slots * self.evaluator.code.memo_size, np.int64), spare=state.copy())
+        return own
+
+
+class _InPython(protocol.Heuristic):
+    """One that reads its tables with machine operations has no form in Python, and is asked through a kernel."""
+
+    def __init__(self, waiting: _Waiting) -> None:
+        self._heuristic, self._puzzle, self._waiting = waiting.heuristic, waiting.puzzle, waiting
+        self._plain = python_form(self._heuristic, self._puzzle)
 
     def estimate(self, domain: Any, state: Array) -> int:
-        # A breakpoint in a user's function should be hit. But Numba's `random` draws other numbers than Python's.
-        if isinstance(self._heuristic, Custom) and self._heuristic.seed is None:
+        if self._plain:
+            return self._plain(state)
+        if isinstance(self._heuristic, Custom):  # A breakpoint in a user's function should be hit.
             return 0 if tuple(state) == self._puzzle.goal else self._heuristic.value(self._puzzle, state)
-        return first_estimate(self._heuristic, self._evaluator, self._puzzle, state.astype(np.uint8))[0]
+        evaluator = cast(_Tuned, self._waiting).evaluator
+        return first_estimate(self._heuristic, evaluator, self._puzzle, state.astype(np.uint8))[0]
 
     def own_value(self, domain: Any, state: Array) -> int:
         return max(self.estimate(domain, state), self._heuristic.value_at_goal(self._puzzle))
@@ -123,7 +144,8 @@ def _class_for(code: Code) -> type[_Tuned]:
             raise NoEstimate
         return h
 
-    # A class with a user's code in it is theirs: it is not kept on disk, and Python explains its errors.
+    # A class with a user's code in it is theirs, so that Python explains its errors.
     members: dict[str, Any] = {method.__name__: method for method in (estimate, recall, step, checked)}
     members["__module__"] = "users_code" if USERS in code.name else __name__
+    members["code_mark"] = marks.name_for(None if marks.UNMARKED in code.name else "as_named")
     return type(f"Tuned{xxhash.xxh3_64_hexdigest(code.name.encode())}", (_Tuned,), members)

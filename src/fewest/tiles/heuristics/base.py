@@ -30,6 +30,7 @@ from fewest.tiles.puzzle import Puzzle
 CHUNK = 2048
 MAX_ESTIMATE = 10_000  # far more than any board needs
 FAILED = 1 << 40  # in place of an estimate, when a user's function fails
+InPython = Callable[[Array], int]  # from the tiles
 
 
 class SplitStep(NamedTuple):
@@ -146,6 +147,10 @@ class Heuristic(Composable, ABC):
     def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
         """Build or load the tables."""
 
+    def in_python(self, puzzle: Puzzle) -> InPython | None:
+        """The same values from plain Python, if that needs nothing compiled."""
+        return None
+
     def raise_failure(self, puzzle: Puzzle, tiles: Array) -> None:
         """Raise the error that made the estimate of this board FAILED."""
 
@@ -178,6 +183,11 @@ def evaluator_for(heuristic: Heuristic, puzzle: Puzzle, job: Job) -> Evaluator:
     return _evaluators.get(key, lambda: heuristic.prepare(puzzle, job), lambda ready: ready.tables, job)
 
 
+@functools.lru_cache(maxsize=64)
+def python_form(heuristic: Heuristic, puzzle: Puzzle) -> InPython | None:
+    return heuristic.in_python(puzzle)
+
+
 def forget_evaluators() -> None:
     """Let go of the tables in memory."""
     _evaluators.clear()
@@ -198,6 +208,8 @@ def values_of(tiles: Array, puzzle: Puzzle, heuristic: Heuristic, job: Job) -> A
 def value_of(tiles: tuple[int, ...], puzzle: Puzzle, heuristic: Heuristic) -> int:
     """For one board. Only the first call starts a job, which takes far longer than the estimate."""
     if not (evaluator := _evaluators.peek((heuristic, puzzle, cache_dir()))):
+        if plain := python_form(heuristic, puzzle):
+            return plain(np.array(tiles))
         evaluator = jobs.run(functools.partial(evaluator_for, heuristic, puzzle), threads=1, progress=True)
     return first_estimate(heuristic, evaluator, puzzle, np.array(tiles, np.uint8))[0]
 

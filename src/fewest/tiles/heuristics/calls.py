@@ -12,6 +12,7 @@ of 16 bytes can be read safely, since memory is handed out in larger units.
 """
 
 import types
+import uuid
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
@@ -20,6 +21,7 @@ import numba
 import numpy as np
 
 from fewest.compiler import closures
+from fewest.compiler.fingerprints import fingerprint
 from fewest.compiler.intrinsics import as_array, at, i64, scratch
 from fewest.compiler.jit import Array, helper
 from fewest.core.errors import InputError
@@ -75,6 +77,15 @@ class Calls:
             return None
         own = getattr(value, "function", None)
         return closures.compiled(own, self) if own else self._as_function(value)
+
+    def explain(self, value: object) -> object:
+        """For marks.py. A built-in heuristic's tables follow from its description and the puzzle."""
+        value = self._tuned(value) if isinstance(value, AlsoForBoards) else value
+        if not isinstance(value, Heuristic):
+            return None
+        if own := getattr(value, "function", None):
+            return own
+        return (fingerprint(value), self._puzzle.shape, self._puzzle.goal) if value.trusted else uuid.uuid4().hex
 
     def _as_function(self, heuristic: Heuristic) -> Any:
         goal_tiles, columns = self._puzzle.goal_array, self._puzzle.columns

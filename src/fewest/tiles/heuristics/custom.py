@@ -16,7 +16,16 @@ from fewest.core.errors import InputError
 from fewest.runtime import jobs
 from fewest.runtime.jobs import Job
 from fewest.tiles.heuristics import calls
-from fewest.tiles.heuristics.base import FAILED, MAX_ESTIMATE, Code, Evaluator, Heuristic, evaluator_for, memory_of
+from fewest.tiles.heuristics.base import (
+    FAILED,
+    MAX_ESTIMATE,
+    Code,
+    Evaluator,
+    Heuristic,
+    InPython,
+    evaluator_for,
+    memory_of,
+)
 from fewest.tiles.heuristics.calls import RECORD_SIZE, sign
 from fewest.tiles.puzzle import Puzzle
 
@@ -176,6 +185,11 @@ class Custom(Heuristic):
         called = stand_ins.called if stand_ins and pointers.compiled != pointers.interpreted else {}
         tables = functools.reduce(lambda rest, part: (part.tables, rest), reversed(called.values()), tuple[Any, ...]())
         return Evaluator(code(tuple(part.code for part in called.values())), (pointers, tables), (bridge, called))
+
+    def in_python(self, puzzle: Puzzle) -> InPython | None:
+        if not all(part.in_python(puzzle) for part in calls.built_ins_in(self.functions, self.tuned)):
+            return None
+        return lambda tiles: 0 if tuple(tiles) == puzzle.goal else self.value(puzzle, tiles)
 
     def raise_failure(self, puzzle: Puzzle, tiles: Array) -> None:
         self.value(puzzle, tiles)

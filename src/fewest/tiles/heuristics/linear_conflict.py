@@ -15,7 +15,7 @@ import numpy as np
 from fewest.compiler.jit import Array, frozen, helper
 from fewest.runtime.jobs import Job
 from fewest.tiles.heuristics import short_lines, tile_costs
-from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic, measured_bytes
+from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic, InPython, measured_bytes
 from fewest.tiles.puzzle import Puzzle
 
 
@@ -81,17 +81,25 @@ class LinearConflict(Heuristic):
         return measured_bytes(self, puzzle)
 
     def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
-        distance = tile_costs.Manhattan().prepare(puzzle, job).tables
         if self.steps_without_tiles(puzzle):
-            return short_lines.prepare(puzzle, distance)
-        grid = np.arange(puzzle.size, dtype=np.uint8).reshape(puzzle.shape)
-        lines = [*grid, *grid.T]
-        cells = np.zeros((len(lines), max(puzzle.shape)), np.uint8)
-        home_bit = np.zeros((len(lines), puzzle.size), np.int16)
-        for number, line in enumerate(lines):
-            cells[number, : line.size] = line
-            home_bit[number, np.take(puzzle.goal, line)] = 1 << np.arange(line.size)
-        home_bit[:, 0] = 0
-        row, column = np.divmod(grid.ravel(), puzzle.columns)
-        length = np.array([line.size for line in lines], np.uint8)
-        return Evaluator(CODE, Lines(distance, *map(frozen, (row, column + puzzle.rows, cells, length, home_bit))))
+            return short_lines.prepare(puzzle, tile_costs.Manhattan().table(puzzle))
+        return Evaluator(CODE, _lines_of(puzzle))
+
+    def in_python(self, puzzle: Puzzle) -> InPython:
+        lines, memo = Lines(*(table.astype(np.int64) for table in _lines_of(puzzle))), np.zeros(1, np.int64)
+        return lambda tiles: int(start(lines, tiles, memo))
+
+
+def _lines_of(puzzle: Puzzle) -> Lines:
+    grid = np.arange(puzzle.size, dtype=np.uint8).reshape(puzzle.shape)
+    lines = [*grid, *grid.T]
+    cells = np.zeros((len(lines), max(puzzle.shape)), np.uint8)
+    home_bit = np.zeros((len(lines), puzzle.size), np.int16)
+    for number, line in enumerate(lines):
+        cells[number, : line.size] = line
+        home_bit[number, np.take(puzzle.goal, line)] = 1 << np.arange(line.size)
+    home_bit[:, 0] = 0
+    row, column = np.divmod(grid.ravel(), puzzle.columns)
+    length = np.array([line.size for line in lines], np.uint8)
+    distance = tile_costs.Manhattan().table(puzzle)
+    return Lines(distance, *map(frozen, (row, column + puzzle.rows, cells, length, home_bit)))

@@ -7,7 +7,7 @@ from typing import Any
 from fewest.compiler.intrinsics import at
 from fewest.compiler.jit import Array, helper
 from fewest.runtime.jobs import Job
-from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic, SplitStep, memory_of, split_step_of
+from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic, InPython, SplitStep, memory_of, split_step_of
 from fewest.tiles.puzzle import Puzzle
 
 
@@ -106,6 +106,10 @@ class Maximum(Heuristic):
             return Evaluator(code(a.code, b.code), (a.tables, b.tables), (a.keep_alive, b.keep_alive))
 
         return functools.reduce(pair, [part.prepare(puzzle, job) for part in self.parts])
+
+    def in_python(self, puzzle: Puzzle) -> InPython | None:
+        forms = [form for part in self.parts if (form := part.in_python(puzzle))]
+        return (lambda tiles: max(form(tiles) for form in forms)) if len(forms) == len(self.parts) else None
 
     def raise_failure(self, puzzle: Puzzle, tiles: Array) -> None:
         for part in self.parts:

@@ -1,10 +1,9 @@
 """A user's function with a move-by-move form.
 
 A step takes a few nanoseconds, less than a call through a pointer. So it is compiled into the search, with the goal and
-the width as constants, and that search is not kept on disk.
+the width as constants.
 """
 
-import itertools
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -13,9 +12,10 @@ from typing import Any
 import numba
 import numpy as np
 
-from fewest.compiler import closures, user_code
+from fewest.compiler import closures, marks, user_code
 from fewest.compiler.intrinsics import as_array, assume, at, i64, scratch, seldom, u64
 from fewest.compiler.jit import COMPILER_IS_OFF, USERS, Array, frozen, helper
+from fewest.compiler.refusals import reason_in
 from fewest.core.errors import InputError
 from fewest.runtime.jobs import Job
 from fewest.tiles.heuristics import calls
@@ -26,10 +26,9 @@ from fewest.tiles.puzzle import OFF_BOARD, Puzzle
 After = Callable[[int, int, int, int, Array, Array, int], float]  # (h, tile, source, target, tiles, home, width)
 
 VETTED_MOVES = 60
-_serial = itertools.count()
 
 
-def code(full: Code, after: Any, puzzle: Puzzle) -> Code:
+def code(full: Code, after: Any, mark: str | None, puzzle: Puzzle) -> Code:
     """The memo is the value."""
     full_start, full_memo, size, width = full.start, max(full.memo_size, 1), puzzle.size, puzzle.columns
     goal, home, blank_home = puzzle.goal_array, frozen(np.array(puzzle.home)), puzzle.home[0]
@@ -77,7 +76,7 @@ def code(full: Code, after: Any, puzzle: Puzzle) -> Code:
         new[0] = h
         return h  # type: ignore[no-any-return]
 
-    return Code(f"{USERS}step {next(_serial)}", 1, start, step)
+    return Code(f"{USERS}step {marks.name_for(mark)} {full.name} {puzzle.shape} {puzzle.goal}", 1, start, step)
 
 
 @dataclass(frozen=True, repr=False)
@@ -109,11 +108,12 @@ class Stepping(Custom):
             return full
         try:
             with job.stage(f"Compiling {self.label}"):
-                after = closures.compiled(self.after, calls.Calls(puzzle, self.tuned, job))
-                return full._replace(code=code(full.code, after, puzzle))
+                stand_ins = calls.Calls(puzzle, self.tuned, job)
+                after, mark = closures.compiled(self.after, stand_ins), marks.mark_of(self.after, stand_ins.explain)
+                return full._replace(code=code(full.code, after, mark, puzzle))
         except Exception as error:  # Numba's front end raises many kinds.
-            reason = user_code.reason_in(error)
-            user_code.log.warning("%s is not used move by move. Numba cannot compile `after`: %s", self.label, reason)
+            reason = reason_in(error)
+            user_code.log.warning("%s is not used move by move. Numba cannot compile `after`. %s", self.label, reason)
             return full
 
     def raise_failure(self, puzzle: Puzzle, tiles: Array) -> None:

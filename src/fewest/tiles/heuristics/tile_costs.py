@@ -7,7 +7,7 @@ import numpy as np
 
 from fewest.compiler.jit import Array, frozen, helper
 from fewest.runtime.jobs import Job
-from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic
+from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic, InPython
 from fewest.tiles.puzzle import Puzzle
 
 
@@ -38,11 +38,18 @@ class TileCosts(Heuristic):
     def steps_without_tiles(self, puzzle: Puzzle) -> bool:
         return True
 
-    def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
+    def table(self, puzzle: Puzzle) -> Array:
         cells = range(puzzle.size)
         cost = np.array([[self.cost(puzzle.distance(cell, home)) for cell in cells] for home in puzzle.home], np.int8)
         cost[0] = 0  # The blank is no tile: charging it would count a move twice.
-        return Evaluator(CODE, frozen(cost))
+        return frozen(cost)
+
+    def prepare(self, puzzle: Puzzle, job: Job) -> Evaluator:
+        return Evaluator(CODE, self.table(puzzle))
+
+    def in_python(self, puzzle: Puzzle) -> InPython:
+        cost, memo = self.table(puzzle).astype(np.int64), np.zeros(1, np.int64)
+        return lambda tiles: int(start(cost, tiles, memo))
 
 
 @dataclass(frozen=True, repr=False)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
+from fewest.compiler.patience import Patience, if_ready
 from fewest.core.errors import TooLargeError
 from fewest.runtime.jobs import Job
 from fewest.runtime.machine import memory_share, require_within
@@ -14,13 +15,13 @@ from fewest.search.planning import Request
 from fewest.search.sources import is_auto
 from fewest.tiles.board import Board
 from fewest.tiles.heuristics import auto, catalogue
-from fewest.tiles.heuristics.base import Heuristic
+from fewest.tiles.heuristics.base import Heuristic, python_form
 from fewest.tiles.heuristics.patterns import Patterns
 from fewest.tiles.ida.base import Searcher
 from fewest.tiles.ida.batched import searcher as batched
 from fewest.tiles.ida.batched.both_ends import BothEnds
 from fewest.tiles.ida.batched.searcher import Batched
-from fewest.tiles.ida.depth_first import DepthFirst
+from fewest.tiles.ida.depth_first import DepthFirst, InPython
 from fewest.tiles.ida.pruning import REDUCTIONS, check_reductions
 from fewest.tiles.ida.remote import Recipe
 from fewest.tiles.puzzle import Puzzle
@@ -68,11 +69,35 @@ class Chooser:
         self._request, self._job = request, job
         self.named = named_heuristic(request)
         self._choices: dict[tuple[Puzzle, bool], Choice] = {}
+        self._tries: dict[Puzzle, tuple[Choice, Patience] | None] = {}
         self._locks = {False: threading.Lock(), True: threading.Lock()}
 
     def first(self, puzzle: Puzzle) -> Choice:
         """What to try first."""
         return self._choices.get((puzzle, True)) or self._choice(puzzle, with_tables=False)
+
+    def in_python(self, puzzle: Puzzle) -> tuple[Choice, Patience] | None:
+        """What `first` would choose, as Python; if it has no machine code yet, and Python may still have a try."""
+        with self._job.holding(self._locks[False]):
+            if puzzle not in self._tries:
+                self._tries[puzzle] = self._python_try(puzzle)
+        found = self._tries[puzzle]
+        return found if found and found[1].left() > 0 else None
+
+    def _python_try(self, puzzle: Puzzle) -> tuple[Choice, Patience] | None:
+        request, heuristic = self._request, self.named or auto.TABLE_FREE
+        is_plain = request.weight == 1 and not (request.client or request.anytime or request.more.get("checkpoint"))
+        if request.compiled or not is_plain or not python_form(heuristic, puzzle):
+            return None
+        databases = [] if self.named else self._databases(puzzle)
+        if databases and not self._may_try_without(databases[0], puzzle):
+            return None
+        if request.method == "both-ends" or not (databases or method_for(request, heuristic, puzzle) == "depth-first"):
+            return None
+        recipe = Recipe(DepthFirst, puzzle, heuristic, reductions_in(request))
+        if not isinstance(patience := if_ready(lambda: DepthFirst(*recipe[1:], self._job)), Patience):
+            return None
+        return Choice(InPython(*recipe[1:], self._job), heuristic, "depth-first", recipe), patience
 
     def with_tables(self, puzzle: Puzzle) -> Choice:
         return self._choice(puzzle, with_tables=True)
@@ -95,12 +120,8 @@ class Chooser:
         request = self._request
         if self.named or request.method == "both-ends":
             return self._prepare(puzzle, self.named or auto.for_both_ends(puzzle))
-        databases = [db for db in auto.databases_for(puzzle) if self._is_worth_it(db, puzzle)]
-        # A trial is cut off by the clock, and under a node limit counts must repeat.
-        may_try = (
-            not with_tables and request.method != "batched" and not request.anytime and request.node_limit == math.inf
-        )
-        if may_try and databases and not auto.is_built(databases[0], puzzle):
+        databases = self._databases(puzzle)
+        if not with_tables and databases and self._may_try_without(databases[0], puzzle):
             # The depth-first kernel compiles in a fraction of the time.
             choice = self._prepare(puzzle, auto.TABLE_FREE, "depth-first")
             return choice._replace(trial_seconds=auto.build_seconds(databases[0], puzzle))
@@ -109,6 +130,15 @@ class Chooser:
                 return self._prepare(puzzle, database)
         needs_tables = request.method == "batched" and not batched.applies(auto.TABLE_FREE, puzzle)
         return self._prepare(puzzle, auto.databases_for(puzzle)[-1] if needs_tables else auto.TABLE_FREE)
+
+    def _databases(self, puzzle: Puzzle) -> list[Patterns]:
+        return [database for database in auto.databases_for(puzzle) if self._is_worth_it(database, puzzle)]
+
+    def _may_try_without(self, database: Patterns, puzzle: Puzzle) -> bool:
+        """A trial is cut off by the clock, and under a node limit counts must repeat."""
+        request = self._request
+        is_free = request.method != "batched" and not request.anytime and request.node_limit == math.inf
+        return is_free and not auto.is_built(database, puzzle)
 
     def _is_worth_it(self, database: Patterns, puzzle: Puzzle) -> bool:
         """For an anytime search, large tables only raise the bound. A short one does not wait for them."""

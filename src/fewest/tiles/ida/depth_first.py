@@ -21,31 +21,46 @@ from fewest.compiler.intrinsics import i64, lowest_bit, u64
 from fewest.compiler.jit import Array, kernel, same_entries, variant
 from fewest.core.result import Iteration
 from fewest.runtime.jobs import Budget, Job, Pace
-from fewest.tiles.heuristics.base import FAILED, Code, Heuristic, evaluator_for, fail, first_estimate
+from fewest.tiles.heuristics.base import (
+    FAILED,
+    Code,
+    Evaluator,
+    Heuristic,
+    evaluator_for,
+    fail,
+    first_estimate,
+    python_form,
+)
 from fewest.tiles.ida.automaton import START
 from fewest.tiles.ida.base import THRESHOLDS, Deepening, Searcher
 from fewest.tiles.ida.pruning import MoveRules, move_rules, moves_to_try
 from fewest.tiles.puzzle import MOVES, Puzzle
 
 FRAME = np.dtype(
-    [
-        ("blank", np.uint8),
-        ("untried", np.uint8),  # a mask of moves
-        ("state", np.uint16),  # of the pruning automaton
-        ("move", np.uint32),  # the one that led here
-    ]
+    (
+        np.record,
+        [
+            ("blank", np.uint8),
+            ("untried", np.uint8),  # a mask of moves
+            ("state", np.uint16),  # of the pruning automaton
+            ("move", np.uint32),  # the one that led here
+        ],
+    )
 )
 WALK = np.dtype(
-    [
-        ("bound", np.int64),
-        ("depth", np.int64),
-        ("floor", np.int64),  # The walk ends when it has tried every move at this depth.
-        ("split_depth", np.int64),  # Return at each node of this depth, to have its subtree handed out.
-        ("next_bound", np.int64),  # the least f that passed the bound
-        ("closest", np.int64),  # the least h of a node that was expanded
-        ("expanded", np.int64),
-        ("generated", np.int64),
-    ]
+    (
+        np.record,
+        [
+            ("bound", np.int64),
+            ("depth", np.int64),
+            ("floor", np.int64),  # The walk ends when it has tried every move at this depth.
+            ("split_depth", np.int64),  # Return at each node of this depth, to have its subtree handed out.
+            ("next_bound", np.int64),  # the least f that passed the bound
+            ("closest", np.int64),  # the least h of a node that was expanded
+            ("expanded", np.int64),
+            ("generated", np.int64),
+        ],
+    )
 )
 EXHAUSTED, PAUSED, SOLVED, AT_SUBTREE, HEURISTIC_FAILED = range(5)
 NO_SPLIT = -1
@@ -163,6 +178,9 @@ class DepthFirst(Searcher):
     ) -> "DepthFirstSearch":
         return DepthFirstSearch(self, tiles)
 
+    def first_estimate(self, tiles: Array) -> tuple[int, Array]:
+        return first_estimate(self.heuristic, self.evaluator, self.puzzle, tiles)
+
     def explore(self, walk: Walk, budget: Budget, wanted: Callable[[], bool]) -> Walk:
         """Go on until the kernel has something to report, time runs out, or the walk is no longer wanted."""
         walk.outcome = PAUSED
@@ -181,13 +199,34 @@ class DepthFirst(Searcher):
         return self._kernel(self.evaluator.tables, self.rules, self.puzzle.goal_array, *arrays, most_nodes)
 
 
+class InPython(DepthFirst):
+    """The same kernel's source, for a board that is solved sooner than that is compiled."""
+
+    def __init__(self, puzzle: Puzzle, heuristic: Heuristic, reductions: frozenset[str], job: Job) -> None:
+        self.puzzle, self.heuristic = puzzle, heuristic
+        self.evaluator = Evaluator(_FROM_THE_TILES, python_form(heuristic, puzzle))
+        self.rules = move_rules(puzzle, reductions, job)
+        self.orders_first_moves = "starting-order" in reductions
+        self._kernel, self._pace = depth_first_kernel(_FROM_THE_TILES).py_func, Pace(1)  # type: ignore[attr-defined]
+
+    def first_estimate(self, tiles: Array) -> tuple[int, Array]:
+        return self.evaluator.tables(tiles), np.zeros(0, np.int64)
+
+
+def _from_the_tiles(plain: Any, tiles: Array, *_: Any) -> Any:
+    return plain(tiles)
+
+
+_FROM_THE_TILES = Code("python", 0, _from_the_tiles, _from_the_tiles)
+
+
 class DepthFirstSearch(Deepening):
     method = "depth-first"
 
     def __init__(self, searcher: DepthFirst, tiles: tuple[int, ...]) -> None:
         self._searcher, self._tiles, self._blank = searcher, np.array(tiles, np.uint8), tiles.index(0)
         self._parity = searcher.puzzle.parity(tiles)
-        self.estimate, self._memo = first_estimate(searcher.heuristic, searcher.evaluator, searcher.puzzle, self._tiles)
+        self.estimate, self._memo = searcher.first_estimate(self._tiles)
         self.bound, self.iterations = self._rounded(self.estimate), []
         self.moves = "" if tiles == searcher.puzzle.goal else None
         moves = moves_to_try(searcher.rules, self._tiles, self._blank, START)

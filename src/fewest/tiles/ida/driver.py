@@ -76,14 +76,20 @@ class Driver:
 
     def _by_tuned_kernel(self, board: Board, spent: float) -> TileResult:
         puzzle, limit = board.puzzle, self._request.time_limit
+        if not self._adviser and (python_try := self._chooser.in_python(puzzle)):
+            choice, patience = python_try
+            with patience.spending():
+                result = self._search(board, choice, min(limit, patience.left()), 0)
+            if result.status != "timeout":
+                return dataclasses.replace(result, compiled=False)
         choice = self._chooser.first(puzzle)
         if not choice.trial_seconds:
             return self._search(board, self._chooser.suited_to(board, choice), limit - spent, spent)
         # The boards still to come are taken to be like those so far. Tables pay if all of them would take longer.
         tried, seconds = self._trials.get(puzzle, (0, 0.0))
         foreseen = seconds * max(self._boards / tried, 1) if tried else 0
-        patience = max(choice.trial_seconds - foreseen, MOMENT_SECONDS)
-        trial = self._search(board, choice, min(patience, limit / 2), spent)
+        allowed = max(choice.trial_seconds - foreseen, MOMENT_SECONDS)
+        trial = self._search(board, choice, min(allowed, limit / 2), spent)
         self._trials[puzzle] = tried + 1, seconds + trial.seconds
         if trial.length is not None and trial.length <= self._request.weight * (trial.lower_bound or 0):
             return trial
