@@ -144,12 +144,10 @@ def _is_numba_extended() -> bool:
 def _has_foreign_part(*sizes: int) -> bool:
     from numba.core.typing.templates import builtin_registry as registry
 
-    makers = [
-        getattr(template, "_overload_func", template.generic)
-        for template in registry.functions
-        if hasattr(template, "generic")
+    templates = [*registry.functions, *registry.attributes]
+    makers: list[Any] = [
+        getattr(template, name, None) for template in templates for name in ("_overload_func", "generic")
     ]
-    makers += [getattr(template, "_overload_func", None) for template in registry.attributes]
     homes = {maker.__globals__.get("__name__", "") for maker in makers if hasattr(maker, "__globals__")}
     is_foreign = any(home.partition(".")[0] not in ("numba", "fewest") for home in homes)
     return is_foreign or any(isinstance(key, type) and is_users(key) for key, _ in registry.globals)

@@ -28,7 +28,7 @@ ADVICE = {
     r"type of <class 'type'>": "In place of objects of a class, use tuples.",
     r"undefined|imprecise": "Give an empty list or dict its first item where it is made.",
     r"\bnone\b|\bNone\b": "A variable or a container holds one type, so use a value of that type in place of None.",
-    r"would cut|Cannot unify": "A variable or a container holds one type. If it will hold decimals, begin it with 0.0.",
+    r"would cut|unify|setitem.*int64.*float64": "A container holds one type. If it will hold decimals, begin with 0.0.",
     r"\b(state|action)#": "A compiled search can keep and compare states and actions, but not look into them.",
     r"readonly|read-only": "Compiled code cannot change an array from outside. Make the array inside the function.",
     r"STORE_GLOBAL": "Compiled code cannot change a global variable.",

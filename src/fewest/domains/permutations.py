@@ -170,6 +170,10 @@ class Arrangement(Instance):
     def partition_candidates(self) -> Candidates:
         return Groupings(self)
 
+    def sorts_as_stored(self) -> bool:
+        are_numbers = all(isinstance(label, int) for label in self.labels)
+        return type(self).decode is Arrangement.decode and are_numbers and list(self.labels) == sorted(self.labels)
+
     def decode(self, state: Array) -> Hashable:
         return tuple(self._shown[number] for number in state.tolist())
 

@@ -3,9 +3,10 @@
 import copy
 import functools
 import html
+import itertools
 import math
 import numbers
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -27,7 +28,7 @@ from fewest.search.guards import in_python, misfit
 from fewest.search.method import Solver, TunedMethod
 from fewest.search.protocol import Cost, Domain, Heuristic
 from fewest.search.sources import Recipe
-from fewest.search.storage.plain import widened
+from fewest.search.storage.plain import key_of, widened
 from fewest.textbook import Problem
 
 
@@ -282,16 +283,39 @@ class Instance:
             path.append(child)
         return moves, path
 
+    def moves_along(self, states: list[Array]) -> list[int]:
+        """The cheapest moves that lead through these states, of which the first is the start."""
+        domain, moves, path = in_python(self.domain), [], list(map(widened, states))
+        if not path or key_of(path[0]) != key_of(widened(self.start)):
+            raise InputError("A list of states must begin with the start.")
+        for state, after in itertools.pairwise(path):
+            edges = [(cost, move) for move, child, cost in edges_from(domain, state) if key_of(child) == key_of(after)]
+            if not edges:
+                raise InputError(f"No move leads from {self.decode(state)!r} to {self.decode(after)!r}.")
+            moves.append(min(edges)[1])
+        return moves
+
+    def sorts_as_stored(self) -> bool:
+        """Whether states, as results show them, sort as their entries do."""
+        return type(self).decode is Instance.decode
+
     def problem(self) -> Problem[Any]:
         """The same puzzle for the searches in `fewest.textbook`, or for one of your own."""
         domain = in_python(self.domain)
+        goal = None if self.goal is None else self.decode(self.goal)
+        back = self.turned_round().successors if self.reversed_domain() else None
 
-        def successors(state: Any) -> Iterator[tuple[Any, Any, float]]:
-            parent = widened(self.encode(state))
-            for move, child, cost in edges_from(domain, parent):
-                yield self.move_name(parent, move), self.decode(child), cost
+        def is_goal(state: Any) -> bool:
+            return bool(domain.is_goal(widened(self.encode(state))))
 
-        return Problem(self.decode(self.start), lambda state: domain.is_goal(widened(self.encode(state))), successors)
+        return Problem(self.decode(self.start), is_goal, self.successors, goal, back)
+
+    def successors(self, state: Any, parent: Any = None) -> list[tuple[Any, Any, Cost]]:
+        """For `problem`."""
+        own = widened(self.encode(state))
+        edges = edges_from(in_python(self.domain), own)
+        listed = [(self.move_name(own, move), self.decode(child), cost) for move, child, cost in edges]
+        return listed if parent is None else [edge for edge in listed if edge[1] != parent]
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {str(self.decode(self.start))[:200]}>"

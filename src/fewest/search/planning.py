@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from fewest.core.errors import InputError, bytes_allowed, nodes_allowed, one_of, seconds_allowed, whole_number
 from fewest.runtime.cluster import Client, check_client
 from fewest.runtime.machine import thread_count
+from fewest.search import signatures
 from fewest.search.algorithms.batched_a_star import BATCHED_A_STAR
 from fewest.search.instance import Instance, instance_of
 from fewest.search.method import Method, Solver, TunedMethod
@@ -16,6 +17,9 @@ from fewest.search.sources import NO_HEURISTIC, Recipe, is_auto
 
 OPTIONS = tuple(dict.fromkeys(option for method in METHODS.values() for option in method.options))
 _IDLE = {"weight": 1, "bpmx": False}  # These ask a method for nothing.
+_NEEDS_REVERSAL = (
+    "needs a reversible domain: one goal state, and moves that can be followed backwards. This puzzle is not one."
+)
 _OF_EVERY_METHOD = ("method", "heuristic", "time_limit", "node_limit", "memory_limit", "threads", "compiled", "anytime")
 
 
@@ -23,7 +27,7 @@ _OF_EVERY_METHOD = ("method", "heuristic", "time_limit", "node_limit", "memory_l
 class Request:
     method: str | Callable[..., Any]  # a name, or a user's own search
     heuristic: Any
-    options: dict[str, Any]  # those of OPTIONS that were given
+    options: dict[str, Any]  # those of OPTIONS that were given, or those of a user's own search
     more: dict[str, Any]  # any others, which only some kinds of puzzle take: see `Instance.more_options`
     time_limit: float
     node_limit: float
@@ -54,9 +58,11 @@ class Request:
         **others: Any,
     ) -> "Request":
         given = {name: value for name, value in others.items() if value is not None}
-        options = {name: _checked_option(name, value) for name, value in given.items() if name in OPTIONS}
-        if options and callable(method):
-            raise InputError(f"A search of your own takes no option {next(iter(options))}.")
+        own = signatures.own_options(method, given) if callable(method) else {}
+        given = {name: value for name, value in given.items() if name not in own}
+        if callable(method):
+            signatures.check(method, own, [name for name in given if name in OPTIONS])
+        options = own | {name: _checked_option(name, value) for name, value in given.items() if name in OPTIONS}
         return cls(
             method=full_name(method),
             heuristic="auto" if heuristic is None else heuristic,
@@ -150,8 +156,9 @@ def _plan(instance: Instance, request: Request) -> Plan:
 
 def check_names(request: Request, more_options: Iterable[str] = (), tuned: Iterable[str] = ()) -> None:
     """Raise InputError for a method or an option that does not exist."""
+    own = [one.name for one in signatures.options_of(request.method)] if callable(request.method) else OPTIONS
     for option in request.more:
-        one_of("option", option, [*OPTIONS, *_OF_EVERY_METHOD, *more_options])
+        one_of("option", option, [*own, *_OF_EVERY_METHOD, *more_options])
     if not callable(request.method):
         one_of("method", request.method, ["auto", *tuned, *METHODS])
 
@@ -161,6 +168,8 @@ def general_method(instance: Instance, request: Request) -> Method | Callable[..
     if not callable(request.method):
         return choose(instance, request)[0]
     _check_anytime(request)
+    if signatures.heuristics_taken(request.method) == 2 and instance.reversed_domain() is None:
+        raise InputError(f"A search that takes h_back {_NEEDS_REVERSAL}")
     instance.recipe(request.heuristic)
     return request.method
 
@@ -179,10 +188,7 @@ def choose(instance: Instance, request: Request) -> tuple[Method, Recipe]:
             others = [other.name for other in METHODS.values() if option in other.options]
             raise InputError(f"{method.name} takes no option {option}. These do: {', '.join(others)}.")
     if method.both_ends and instance.reversed_domain() is None:
-        raise InputError(
-            f"{method.name} searches from both ends, so it needs a reversible domain: one goal state, and moves "
-            "that can be followed backwards. This puzzle is not one. Use a-star."
-        )
+        raise InputError(f"{method.name} searches from both ends, so it {_NEEDS_REVERSAL} Use a-star.")
     if request.options.get("bpmx") and not instance.domain.undirected:
         raise InputError("bpmx needs an undirected domain, in which every move can be undone at the same cost.")
     if method.informed:

@@ -31,6 +31,7 @@ class Successors(Domain):
     """A state is an array that holds one value, and a move is a place in that value's list of successors."""
 
     move_count, least_cost, whole_costs, cost_type = sys.maxsize, 0, False, object
+    called = "The problem"  # in an error
 
     def __init__(self, problem: Problem[Any]) -> None:
         self._problem, self._recent, self._listings = problem, OrderedDict[Hashable, list[Edge]](), 0
@@ -39,6 +40,9 @@ class Successors(Domain):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Successors, (self._problem,)
+
+    def reversed(self) -> "Successors | None":
+        return None if self._problem.predecessors is None else Successors(self._problem.reversed())
 
     def edges(self, value: Hashable) -> list[Edge]:
         edges = self._recent.pop(value, None)
@@ -58,9 +62,12 @@ class Successors(Domain):
 
     def is_goal(self, state: Array) -> bool:
         try:
-            return bool(self._problem.is_goal(state[0]))
+            answer, goal = bool(self._problem.is_goal(state[0])), self._problem.goal
         except Exception as error:
             raise InputError(f"The problem's is_goal raised {error!r} on {state[0]!r}.") from error
+        if goal is not None and answer != (state[0] == goal):
+            raise InputError(f"The problem's one goal is {goal!r}, but its is_goal gives {answer} for {state[0]!r}.")
+        return answer
 
     def _listed(self, value: Hashable) -> list[Edge]:
         try:
@@ -115,7 +122,11 @@ class ProblemInstance(Instance):
 
     def __init__(self, problem: Problem[Any]) -> None:
         _check_hashable(problem.start)
-        super().__init__(Successors(problem), self.encode(problem.start))
+        _check_hashable(problem.goal)
+        if problem.predecessors is not None and problem.goal is None:
+            raise InputError("A problem that gives its predecessors must give its `goal` too.")
+        goal = None if problem.goal is None else self.encode(problem.goal)
+        super().__init__(Successors(problem), self.encode(problem.start), goal)
 
     def decode(self, state: Array) -> Any:
         return state[0]

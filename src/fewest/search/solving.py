@@ -151,7 +151,7 @@ def solve_instance(instance: Instance, request: Request, job: Job, at_once: int 
     if reason := instance.why_unsolvable():
         return verdict.conclude(instance, None, [], None, 0, "unsolvable", note=reason)
     if callable(request.method):
-        return own_search.solve(instance, request.method, request, job, at_once)
+        return own_search.solve(instance, request, job, at_once)
     return verdict.result_of(Run(instance, request, job, at_once).finish())
 
 

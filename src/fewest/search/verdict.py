@@ -19,7 +19,7 @@ from fewest.search.promises import Known, along, refutation, retracted
 from fewest.search.protocol import NONE, Cost
 from fewest.search.running import Run
 from fewest.search.storage.graph import BACKWARD, FORWARD, Graph
-from fewest.search.storage.log import ALMOST_ONE
+from fewest.search.storage.log import ALMOST_ONE, Log
 from fewest.search.storage.path import Path
 from fewest.search.storage.plain import widened
 from fewest.search.vetting import check_reversal
@@ -96,7 +96,7 @@ def _result(run: Run, moves: list[int] | None, path: list[Array], length: Cost, 
         estimate=_first_estimate(run),
         seconds=run.seconds,
         compiled=run.work.compiled,
-        iterations=_iterations(run),
+        iterations=iterations_in(run.work.log, run.stopped_by is not None),
         history=_history(run, length, bound),
         **counts,
     )
@@ -250,14 +250,15 @@ def _first_estimate(run: Run) -> Cost:
     return as_number(store.frames[0].h)
 
 
-def _iterations(run: Run) -> tuple[Iteration, ...]:
+def iterations_in(log: Log, is_cut_short: bool) -> tuple[Iteration, ...]:
     """The work under each bound. A bound without work is left out, unless a limit came there."""
-    marks = [*(run.work.log.marks[index] for index in range(run.tally.bounds)), run.tally]
+    tally = log.tally[0]
+    marks = [*(log.marks[index] for index in range(tally.bounds)), tally]
     steps = [
         Iteration(_for_json(mark.bound), int(after.expanded - mark.expanded), int(after.generated - mark.generated))
         for mark, after in itertools.pairwise(marks)
     ]
-    return tuple(step for step in steps if step.expanded or (step is steps[-1] and run.stopped_by))
+    return tuple(step for step in steps if step.expanded or (step is steps[-1] and is_cut_short))
 
 
 def _for_json(bound: Cost) -> Cost:

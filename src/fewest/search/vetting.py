@@ -49,18 +49,23 @@ def check_reversal(domain: Domain, backward: Domain | None, states: list[Array],
         is_its_own = type(domain).reversed is Domain.reversed
         pairs = [(domain, domain)] if is_its_own else [(domain, domain), *pairs]
     for there, back in pairs:
-        _check_ways_back(type(domain).__name__, in_python(there), in_python(back), states, most_moves)
+        _check_ways_back(
+            getattr(domain, "called", type(domain).__name__), in_python(there), in_python(back), states, most_moves
+        )
 
 
 def _check_ways_back(name: str, there: Any, back: Any, states: list[Array], most_moves: int) -> None:
-    prices: dict[int, dict[int, Cost]] = {}  # of the moves back, by the digests of where they begin and end
-    digest = xxhash.xxh3_128_intdigest
+    prices: dict[Any, dict[Any, Cost]] = {}  # of the moves back, by the digests of where they begin and end
     for state, _, child, cost in edges_near(there, states, most_moves):
-        if (key := digest(child.tobytes())) not in prices:
-            ways = [(price, digest(again.tobytes())) for _, again, price in edges_from(back, child)]
-            prices[key] = {end: price for price, end in sorted(ways, reverse=True)}
-        if exceeds(prices[key].get(digest(state.tobytes()), math.inf), cost):
+        if (key := _digest(child)) not in prices:
+            ways = [(price, _digest(again)) for _, again, price in edges_from(back, child)]
+            prices[key] = {end: price for price, end in sorted(ways, key=lambda way: way[0], reverse=True)}
+        if exceeds(prices[key].get(_digest(state), math.inf), cost):
             raise InputError(
                 f"{name} is not reversible as it says: a move from {state.tolist()} to {child.tolist()} costs {cost}, "
                 "and no move leads back at that cost."
             )
+
+
+def _digest(state: Array) -> Any:
+    return state[0] if state.dtype.hasobject else xxhash.xxh3_128_intdigest(state.tobytes())

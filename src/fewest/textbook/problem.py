@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeVar
 
 from fewest.core.costs import as_number, is_cost
@@ -40,26 +40,55 @@ class Problem(Generic[State]):
         start: The first state.
         is_goal: A function that tells whether a state is a goal.
         successors: A function that gives a state's successors, each as (action, next state, cost).
+        goal: Optional: the goal state, if there is only one.
+        predecessors: Optional: as `successors`, for the states from which a step leads here. With a `goal`, it lets
+            searches work from both ends.
     """
 
     start: State
     is_goal: Callable[[State], bool]
     successors: Callable[[State], Iterable[tuple[Any, State, float]]]
+    goal: State | None = field(default=None, metadata={"is_stored": False})
+    predecessors: Callable[[State], Iterable[tuple[Any, State, float]]] | None = field(
+        default=None, metadata={"is_stored": False}
+    )
+
+    def reversed(self) -> "Problem[State]":
+        """The way back, from the goal to the start."""
+        if self.goal is None or self.predecessors is None:
+            raise InputError("Only a problem with one goal state, and steps that lead back from it, can be reversed.")
+        return Problem(self.goal, lambda state: state == self.start, self.predecessors, self.start, self.successors)
+
+    def actions(self, state: State, parent: State | None = None) -> list[Any]:
+        """Those of the state's successors, but for any that leads to the parent."""
+        return [action for action, child, _ in self.successors(state) if parent is None or child != parent]
+
+    def child(self, state: State, action: Any) -> tuple[State, float]:
+        """The state after this action, and its cost."""
+        if not (edges := [(child, cost) for own, child, cost in self.successors(state) if own == action]):
+            raise InputError(f"The action {action!r} cannot be made in {state!r}.")
+        return min(edges, key=lambda edge: edge[1])
+
+    def prove(self, bound: float) -> None:
+        """A search tells `search.solve` that no solution costs less than this, if the heuristic is admissible."""
+
+    def count(self, name: str, amount: float = 1) -> None:
+        """A search adds to a counter of its own, which `search.solve` reports."""
 
     @classmethod
     def from_edges(
         cls, edges: Iterable[tuple[Any, ...]], *, start: State, goal: State, directed: bool = False
     ) -> "Problem[State]":
         """A graph from (state, state) or (state, state, cost). An action is the state that it leads to."""
-        successors = defaultdict[Any, list[Any]](list)
+        successors, predecessors = defaultdict[Any, list[Any]](list), defaultdict[Any, list[Any]](list)
         for edge in edges:
             if len(edge) not in (2, 3):
                 raise InputError(f"An edge is two states and perhaps a cost, not {edge!r}.")
             here, there, cost = (*edge, 1)[:3]
             successors[here].append((there, there, cost))
-            if not directed:
-                successors[there].append((here, here, cost))
-        return cls(start, lambda state: state == goal, lambda state: successors[state])
+            (predecessors if directed else successors)[there].append((here, here, cost))
+        back = predecessors if directed else successors
+        return cls(start, lambda state: state == goal, lambda state: successors[state], goal, lambda state: back[state])
 
 
 @dataclass(frozen=True, eq=False, repr=False)

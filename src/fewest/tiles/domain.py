@@ -281,8 +281,10 @@ class BoardInstance(SlidingPuzzle):
     def at_least(self, lower_bound: Cost) -> str:
         return f"The board needs at least {counted(lower_bound, 'move')}."
 
-    def problem(self) -> Problem[Board]:
-        return problem(self.board)
+    def successors(self, state: Board, parent: Any = None) -> list[tuple[Any, Any, Cost]]:
+        """The same, but quicker."""
+        after = state.neighbours()
+        return [(move, after[move], 1) for move in DIRECTIONS if move in after and after[move] != parent]
 
     def result(self, moves: list[int] | None, path: list[Array], **fields: Any) -> Result:
         letters = None if moves is None else "".join(DIRECTIONS[move & 7] for move in moves)

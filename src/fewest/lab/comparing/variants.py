@@ -10,7 +10,7 @@ from typing import Any
 from fewest import search
 from fewest.compiler.fingerprints import fingerprint
 from fewest.core.errors import InputError
-from fewest.search import own_search, registry
+from fewest.search import registry, signatures
 from fewest.search.planning import Request, full_name, plan
 from fewest.search.sources import Described, name_of
 
@@ -59,7 +59,7 @@ def labelled(choices: Any, puzzle: Any, instance: search.Instance | None = None)
 
     def options(choice: Any) -> Options:
         is_named = isinstance(choice, str) and full_name(choice) in search.methods(puzzle)
-        return {"method" if is_named or own_search.is_search(choice) else "heuristic": choice}
+        return {"method" if is_named or signatures.is_search(choice) else "heuristic": choice}
 
     if isinstance(choices, Mapping):
         found = {str(label): dict(own) if isinstance(own, Mapping) else options(own) for label, own in choices.items()}

@@ -1,5 +1,7 @@
 """Recording a search that a student wrote. One that yields textbook steps says what it does; any other is observed."""
 
+import copy
+import dataclasses
 import functools
 import inspect
 import textwrap
@@ -32,13 +34,13 @@ def record(instance: Instance, request: Request, job: Job, recording: Recording)
         spy.listing.place_of(code, code.co_firstlineno)
 
     @functools.wraps(function)
-    def watched(problem: Problem[Any], *heuristic: Any) -> Any:
-        answer = function(spy.on(problem, *heuristic), *heuristic)
+    def watched(problem: Problem[Any], *heuristics: Any, **options: Any) -> Any:
+        answer = function(spy.on(problem, *heuristics[:1]), *heuristics, **options)
         return spy.listen_to(answer) if isinstance(answer, Iterator) else answer
 
     watched.__name__ = user_code.name_of(function)
     try:
-        result: Any = own_search.solve(instance, watched, request, job)
+        result: Any = own_search.solve(instance, dataclasses.replace(request, method=watched, compiled=False), job)
         recording.result, cost = result, result.length
         solution = None if cost is None else list(map(instance.decode, instance.follow(result.moves)[1]))
     except InputError as error:
@@ -64,23 +66,35 @@ class _Spy:
         self._nodes: dict[Any, int] = {}  # by textbook node
         self._newest: dict[int, int] = {}  # by state
 
-    def on(self, problem: Problem[Any], h: Callable[[Any], Any] | None = None) -> Problem[Any]:
+    def on(self, problem: Problem[Any], h: Callable[[Any], Any] | None = None) -> Any:
         self.observed, self._recording.informed = Observed(problem.start, h or (lambda state: 0)), h is not None
+        return self._wrapped(problem, is_forward=True)
 
+    def _wrapped(self, problem: Any, is_forward: bool) -> Any:
         def calling_line() -> int:
             frame: Any = inspect.currentframe()
             return self.listing.running(frame.f_back.f_back)
 
-        def successors(state: Any) -> Any:
-            edges = problem.successors(state)
+        def successors(state: Any, parent: Any = None) -> Any:
+            edges = problem.successors(state, parent)
             return self.observed.expand(state, edges, calling_line()) if self.observed else edges
 
-        def is_goal(state: Any) -> bool:
-            if (answer := problem.is_goal(state)) and self.observed:
-                self.observed.reach_goal(state, calling_line())
-            return answer
+        def actions(state: Any, parent: Any = None) -> Any:
+            """It is drawn with all its children, whichever of them it goes on to make."""
+            found = problem.actions(state, parent)
+            if self.observed:
+                self.observed.expand(state, [edge for edge in problem.edges(state) if edge[0] in found], calling_line())
+            return found
 
-        return Problem(problem.start, is_goal, successors)
+        def is_goal(state: Any) -> bool:
+            if (answer := problem.is_goal(state)) and self.observed and is_forward:
+                self.observed.reach_goal(state, calling_line())
+            return bool(answer)
+
+        twin = copy.copy(problem)
+        vars(twin).update(successors=successors, actions=actions, is_goal=is_goal)
+        vars(twin)["reversed"] = lambda: self._wrapped(problem.reversed(), not is_forward)
+        return twin
 
     def listen_to(self, answer: Iterator[Any]) -> Iterator[Any]:
         for item in answer:
