@@ -41,7 +41,8 @@ nav:
       - Reuse solved boards: references.md
       - Search on a cluster: clusters.md
   - Do research:
-      - Bring your own puzzle or search: your-own.md
+      - Bring your own puzzle: your-own.md
+      - Write your own search: own-search.md
       - Build a heuristic: heuristics.md
       - Learn a heuristic: learning.md
       - Run an experiment: experiments.md

@@ -346,6 +346,8 @@ def test_one_way_streets(text, saved):
         (tiles.parse_boards, "283\n164\n7 5\n", "283164705"),
         (mazes.Maze, "# # # # #\n# S   E #\n# # # # #", "#####\n#S.E#\n#####"),
         (routes.parse_matrix, "  1 2\n2 4  \n3 9 3\n", "0 4 9/4 0 3/9 3 0"),
+        (routes.parse_matrix, "B,A,\n4,0,A\n0,5,B", "0 4/5 0"),
+        (routes.parse_matrix, ",A,B,Remarks\nA,0,4,checked\nB,5,0,", "0 4/5 0"),
         (routes.parse_matrix, ";A;B\nA;0;1 250\nB;1'250;0", "0 1250/1250 0"),
         (routes.parse_matrix, ",A,B\nA,\u2014,4\nB,4,\u2014", "0 4/4 0"),
     ],

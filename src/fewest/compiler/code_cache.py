@@ -98,7 +98,8 @@ class _Cache:
         path = self._path(signature, compiled.codegen)
         remove_unfinished(path.parent)
         with suppress(OSError, pickle.PicklingError, TypeError):
-            data = dumps(compiled._reduce())
+            if b"numba.unresolved" in (data := dumps(compiled._reduce())):  # recursion, which is linked by hand
+                return
             with replacing(path) as file:
                 file.write(xxhash.xxh3_64_digest(data) + data)
             for old in sorted(path.parent.glob("users-*.nbc"), key=os.path.getmtime)[:-MOST_USERS_FILES]:

@@ -90,7 +90,8 @@ class _Account:
             return [value.__name__, getattr(value, "_fields", ()), self.of(defaults, [])]
         if hasattr(type(value), "for_compiled_code"):
             return self.of(value.function if hasattr(value, "function") else _unknown(), names)
-        return _unknown() if _has_a_numba_type(value) else "not for Numba"
+        is_a_function = callable(value) and not isinstance(value, type)  # such as one under @vectorize
+        return _unknown() if is_a_function or _has_a_numba_type(value) else "not for Numba"
 
     def _function(self, function: types.FunctionType) -> object:
         names = names_in(function.__code__)

@@ -3,18 +3,20 @@
 import linecache
 import os
 import re
+import sys
 from pathlib import Path
 
 import numba
 import numpy as np
 
-_LIBRARIES = tuple(f"{Path(file).parent}{os.sep}" for file in (numba.__file__, np.__file__, Path(__file__).parent))
+_LIBRARIES = tuple(f"{Path(str(package.__file__)).parent}{os.sep}" for package in (numba, np, sys.modules["fewest"]))
 _PLACE = re.compile(r'File "(.+)", line (\d+)|(?: at|Raised from) (\S.*?) \((\d+)(?::\d+)?\)')
-_TELLING = re.compile(r"Untyped|Unknown|Unsupported|Use of|The use of|Cannot|No implementation|Invalid use|It ")
+_TELLING = re.compile(r"Untyped|Unknown|Unsupported|Use of|The use of|Cannot|No implementation|Invalid use|Type of|It ")
 
 # Each pattern is looked for in Numba's reason and in the line. The first that is found gives the advice.
 ADVICE = {
     r"generator expression|`?yield`? in a closure": "Write a loop, or a list in square brackets.",
+    r"(>>> \w+\(|type )(state|action)#": "A compiled search can keep and compare states, but not look into them.",
     r"\bdeque\b": "In place of a deque, use a list, and the index of its next item.",
     r"\b(defaultdict|Counter|OrderedDict)\b": "Use a plain dict, and `.get(key, default)`.",
     r"\b(PriorityQueue|Queue)\b": "Use a list, with heapq.heappush and heapq.heappop.",
@@ -26,10 +28,10 @@ ADVICE = {
     r"reflected list|type of <class '(list|set)'>": "Give it a NumPy array or a tuple in place of a list or a set.",
     r"Unknown attribute '\w+' of type \w+_\w{8}": "Of `self`, it reads numbers, tuples, arrays and lists of numbers.",
     r"type of <class 'type'>": "In place of objects of a class, use tuples.",
-    r"undefined|imprecise": "Give an empty list or dict its first item where it is made.",
+    r"undefined|imprecise": "Make an empty list or dict on a line of its own, or with its first item.",
     r"\bnone\b|\bNone\b": "A variable or a container holds one type, so use a value of that type in place of None.",
     r"would cut|unify|setitem.*int64.*float64": "A container holds one type. If it will hold decimals, begin with 0.0.",
-    r"\b(state|action)#": "A compiled search can keep and compare states and actions, but not look into them.",
+    r"cannot be determined": "If it has a `:=`, make that a statement of its own.",
     r"readonly|read-only": "Compiled code cannot change an array from outside. Make the array inside the function.",
     r"STORE_GLOBAL": "Compiled code cannot change a global variable.",
     r"IMPORT_NAME": "Move the import out of the function.",

@@ -5,6 +5,7 @@ Numba's code cannot be interrupted, and leaks its lists and dicts when it raises
 """
 
 import ctypes
+import dis
 import functools
 import heapq
 import re
@@ -189,7 +190,6 @@ def _compiler_class() -> Any:
             for block in state.func_ir.blocks.values():
                 assigned = {step.target.name: step for step in block.find_insts(steps.Assign)}
                 for display in block.find_exprs("build_map"):
-                    display.literal_value = None
                     for step in filter(None, (assigned.get(value.name) for _, value in display.items)):
                         if isinstance(step.value, steps.Const) and type(step.value.value) is int:
                             step.value = steps.Const(float(step.value.value), step.loc)
@@ -217,13 +217,11 @@ def _compiler_class() -> Any:
             try:
                 return super().compile_extra(function)
             except errors.TypingError as error:
-                if self.has_decimals or not re.search("It would cut|cannot safely cast float", str(error)):
+                has_dicts = any(step.opname == "BUILD_MAP" for step in dis.get_instructions(function))
+                if self.has_decimals or not has_dicts or not re.search("would cut|safely cast float", str(error)):
                     raise
-                again = Compiler(*self._arguments)
-                again.has_decimals = True
-                try:
-                    return again.compile_extra(function)
-                except errors.NumbaError:
-                    raise error from None
+            again = Compiler(*self._arguments)
+            again.has_decimals = True
+            return again.compile_extra(function)
 
     return Compiler

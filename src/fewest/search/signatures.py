@@ -37,6 +37,9 @@ def options_of(function: Callable[..., Any]) -> list[inspect.Parameter]:
 def own_options(function: Callable[..., Any], given: Mapping[str, Any]) -> dict[str, Any]:
     """Those of the given options that it has a parameter for."""
     options = options_of(function)
+    for name in list(inspect.signature(function).parameters)[1 : 1 + heuristics_taken(function)]:
+        if name in given:
+            raise InputError(f"A search's second parameter is its heuristic. For an option, put `*, {name}`.")
     if any(one.kind == one.VAR_KEYWORD for one in options):
         return dict(given)
     return {one.name: given[one.name] for one in options if one.name in given}

@@ -146,6 +146,8 @@ def _check_rules(run: Run, moves: list[int], path: list[Array], length: Cost) ->
     if run.method.both_ends or run.request.options.get("bpmx"):
         states = [*path, *_spread_over(run.work.store)]
         check_reversal(instance.domain, instance.reversed_domain(), states, MOVES_REVERSED)
+        for state in states:  # A problem raises here if it has more goals than the one that it names.
+            domain.is_goal(widened(state))
     if run.work.compiled:
         for state, move, child in zip(path, moves, path[1:], strict=False):
             domain.apply(replayed := state.copy(), move)

@@ -50,6 +50,8 @@ def unlabelled(table: Table, is_told: bool) -> Square | None:
 def labelled(table: Table, is_told: bool) -> Square | None:
     """With labels down the side, and perhaps the same across the top."""
     rows = _without_size(table.rows)
+    if square := _by_names(table):
+        return square
     if len(rows) > 1 and all(not is_numeric(row.cells[0]) for row in rows[1:]):
         return _with_words(table, rows)
     if table.heading and len(rows) > 1 and rows[0].width == len(rows) + 1:  # The numbers at the side are an index.
@@ -66,6 +68,26 @@ def labelled(table: Table, is_told: bool) -> Square | None:
     labels = [row.cells[0] for row in rows[1:]]
     _check_order(rows[0], labels)
     return Square(_entries(table, [Row(line, cells[1:]) for line, cells in rows[1:]], is_told=True), labels)
+
+
+def _by_names(table: Table) -> Square | None:
+    """Under a heading that has every row's label, columns may stand in any order, and others may hold remarks."""
+    top, *rows = [table.heading, *table.rows] if table.heading else table.rows or [Row(0, [])]
+    width = max((len(row.cells) for row in rows), default=0)
+    if len(rows) < 2 or len(top.cells) != width or any(len(row.cells) < width for row in rows):
+        return None
+    for side in 0, width - 1:
+        labels = [row.cells[side] for row in rows]
+        if any(map(is_numeric, labels)) or any(top.cells.count(label) != 1 for label in labels):
+            continue
+        places = list(map(top.cells.index, labels))
+        if len(set(places)) < len(places) or places == list(range(1, top.width)):
+            return None
+        others = [row.cells[place] for place in set(range(width)) - {side, *places} for row in rows]
+        diagonal = {table.number(row.cells[at], row.line) for row, at in zip(rows, places, strict=True)}
+        if diagonal <= {0, None, float("inf")} and all(is_empty(cell) or not is_numeric(cell) for cell in others):
+            return Square(_entries(table, [Row(line, [row[at] for at in places]) for line, row in rows], True), labels)
+    return None
 
 
 def _with_words(table: Table, rows: list[Row]) -> Square | None:

@@ -121,10 +121,10 @@ class ProblemType(types.Type):  # type: ignore[misc]
 @register_model(ProblemType)
 class _Pointer(models.StructModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: ProblemType) -> None:
-        super().__init__(manager, kind, [("_searched", types.voidptr), ("_is_back", types.boolean)])
+        super().__init__(manager, kind, [("_searched", types.voidptr), ("is_back", types.boolean)])
 
 
-make_attribute_wrapper(ProblemType, "_is_back", "_is_back")
+make_attribute_wrapper(ProblemType, "is_back", "is_back")
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -178,7 +178,7 @@ def _on_its_side(problem: Any, step: Any, argument: Any) -> Any:
     """The two sides may have different types, so each gets its own call."""
 
     def of_two(problem: Any, step: Any, argument: Any) -> Any:
-        if problem._is_back:
+        if problem.is_back:
             return step(_inside(problem).backward, argument)
         return step(_inside(problem).forward, argument)
 
@@ -329,10 +329,12 @@ def _actions(problem: Any, state: Any, parent: Any = None) -> Any:
 @_method("child")  # type: ignore[untyped-decorator]
 def _child(problem: Any, state: Any, action: Any) -> Any:
     def child(problem: Any, state: Any, action: Any) -> tuple[Any, Any]:
-        put_token(action, move := scratch(1, np.int64))
+        move = scratch(1, np.int64)
+        put_token(action, move)
         problem._ask(state, _make_one, move[0])
         _inside(problem).log.tally[0].generated += 1
-        return problem._edge(i64(0))[1:]  # type: ignore[no-any-return]
+        _, after, cost = problem._edge(i64(0))
+        return after, cost
 
     return child if types.unliteral(bare(action)) == problem.action else None
 

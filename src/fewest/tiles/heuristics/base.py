@@ -156,9 +156,17 @@ class Heuristic(Composable, ABC):
 
     def __call__(self, tiles: Any, goal: Any, width: int) -> float:
         """Its value, in the form of a user's function. In one of those, this call is compiled too."""
-        board = Board(tiles, goal=goal, shape=(len(tiles) // width, width))
-        self.check_fit(board.puzzle)
-        return value_of(board.tiles, board.puzzle, self)
+        puzzle, listed = _fitted(self, tuple(np.asarray(goal).tolist()), width), tuple(np.asarray(tiles).tolist())
+        if sorted(listed) != list(range(puzzle.size)):
+            listed = Board(tiles, goal=goal, shape=puzzle.shape).tiles
+        return value_of(listed, puzzle, self)
+
+
+@functools.lru_cache(maxsize=64)
+def _fitted(heuristic: Heuristic, goal: tuple[int, ...], width: int) -> Puzzle:
+    puzzle = Board(goal, goal=goal, shape=(len(goal) // width, width)).puzzle
+    heuristic.check_fit(puzzle)
+    return puzzle
 
 
 def memory_of(parts: Iterable[Heuristic], puzzle: Puzzle) -> tuple[int, int]:
