@@ -16,7 +16,7 @@ from fewest.core import picture
 from fewest.core.errors import InputError, TooLargeError, whole_number
 from fewest.core.picture import Box, Label, Picture
 from fewest.domains import reading
-from fewest.heuristics.abstraction import Abstraction, built
+from fewest.heuristics.databases import Abstraction, built
 from fewest.runtime.jobs import Job
 from fewest.search.estimates import Zero
 from fewest.search.instance import Instance

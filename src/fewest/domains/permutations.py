@@ -24,7 +24,7 @@ from fewest.domains import move_pruning, reading
 from fewest.domains.move_pruning import CUT, Permutation, inverse
 from fewest.domains.piece_places import MOST_KINDS, MOST_PLACES, PiecePlaces, entries_for
 from fewest.heuristics import opened
-from fewest.heuristics.abstraction import PatternDatabase, built
+from fewest.heuristics.databases import PatternDatabase, built
 from fewest.heuristics.duality import Inverse
 from fewest.heuristics.partitions import Candidates
 from fewest.runtime.jobs import Job

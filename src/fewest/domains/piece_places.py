@@ -15,7 +15,7 @@ import numpy as np
 from fewest.compiler.intrinsics import i64, lowest_bit, popcount, scratch, u64
 from fewest.compiler.jit import Array, frozen
 from fewest.core.errors import InputError, TooLargeError
-from fewest.heuristics.abstraction import Abstraction
+from fewest.heuristics.databases import Abstraction
 
 MOST_PLACES, MOST_KINDS = 62, 15
 ALL_KINDS = MOST_KINDS + 1  # The last is every piece that is forgotten.

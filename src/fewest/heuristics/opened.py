@@ -14,7 +14,7 @@ from fewest.compiler.intrinsics import as_array, scratch
 from fewest.compiler.jit import Array
 from fewest.core.costs import as_number
 from fewest.core.errors import InputError, whole_number
-from fewest.heuristics.abstraction import PatternDatabase, recent_tables
+from fewest.heuristics.databases import PatternDatabase, recent_tables
 from fewest.heuristics.duality import MOST_PLACES, Inverse
 from fewest.heuristics.states import checked_state
 from fewest.runtime import jobs

@@ -18,7 +18,7 @@ import numpy as np
 from fewest.compiler.compilable import call_compiled
 from fewest.compiler.jit import Array
 from fewest.core.errors import InputError, seconds_allowed, whole_number
-from fewest.heuristics.abstraction import PatternDatabase
+from fewest.heuristics.databases import PatternDatabase
 from fewest.heuristics.measuring import far_states
 from fewest.runtime import jobs
 from fewest.runtime.jobs import Budget, Job

@@ -11,7 +11,7 @@ import xxhash
 from fewest.compiler.compilable import switch
 from fewest.compiler.intrinsics import at, i64, scratch, seldom, u64
 from fewest.compiler.jit import USERS, Array
-from fewest.heuristics.abstraction import PatternDatabase
+from fewest.heuristics.databases import PatternDatabase
 from fewest.runtime.jobs import Job
 from fewest.search import protocol
 from fewest.search.protocol import Cost, NoEstimate

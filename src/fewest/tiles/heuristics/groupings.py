@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from fewest.core.errors import InputError
-from fewest.heuristics.abstraction import PatternDatabase
+from fewest.heuristics.databases import PatternDatabase
 from fewest.heuristics.partitions import Candidates
 from fewest.runtime.jobs import Job
 from fewest.tiles.heuristics.patterns import Patterns

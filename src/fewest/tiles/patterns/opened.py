@@ -10,7 +10,7 @@ import numpy as np
 
 from fewest.compiler.intrinsics import i64
 from fewest.compiler.jit import Array, frozen
-from fewest.heuristics.abstraction import Abstraction, PatternDatabase, recent_tables
+from fewest.heuristics.databases import Abstraction, PatternDatabase, recent_tables
 from fewest.runtime.jobs import Job
 from fewest.runtime.machine import require_memory
 from fewest.tiles.patterns import builder
