@@ -1,4 +1,4 @@
-"""Puzzles for `search.solve`, a file each. Every function here gives an instance: a domain, a start and a goal."""
+"""Puzzles for `search.solve`, a file each. The functions here give instances: a domain, a start and a goal."""
 
 from typing import TYPE_CHECKING
 
@@ -8,6 +8,7 @@ from fewest.domains.grid import grid, scenarios
 from fewest.domains.hanoi import hanoi
 from fewest.domains.pancake import burnt_pancake, pancake
 from fewest.domains.permutations import permutations
+from fewest.domains.random_starts import random_instances
 from fewest.domains.topspin import topspin
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ __all__ = [
     "heavy_tiles",
     "pancake",
     "permutations",
+    "random_instances",
     "romania",
     "scenarios",
     "topspin",

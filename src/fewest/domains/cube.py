@@ -5,6 +5,7 @@ its corner's position and the direction in which it faces, so that a turn is jus
 """
 
 import functools
+import random
 import re
 from collections.abc import Hashable
 from typing import Any
@@ -68,6 +69,14 @@ class Cube(Arrangement):
             place: "DU"[y > 0] + "BF"[z > 0] + "LR"[x > 0] for place, ((x, y, z), to) in enumerate(STICKERS) if to[1]
         }
         return {name: place for place, name in names.items() if place not in HELD}
+
+    def random_state(self, rng: random.Random) -> Array:
+        """The seven free corners may stand in any order. Six have any twist, and the last makes the twists add up."""
+        corners, state = [corner for corner in _corners() if corner[0] not in HELD], np.arange(24)
+        twists = [rng.randrange(3) for _ in corners[1:]]
+        for place, corner, twist in zip(corners, rng.sample(corners, 7), [*twists, -sum(twists) % 3], strict=True):
+            state[place] = corner[twist:] + corner[:twist]
+        return state
 
     def picture(self, path: list[Array]) -> Picture:
         shapes: list[picture.Shape] = [Box(1.5 * x, 1.5 * y, 1.46, 1.46, picture.INK) for x, y in NET.values()]

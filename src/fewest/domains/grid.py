@@ -17,7 +17,7 @@ import numpy as np
 
 from fewest import text as plain
 from fewest.compiler.intrinsics import u64
-from fewest.compiler.jit import Array, frozen
+from fewest.compiler.jit import Array, allocating, frozen
 from fewest.core import picture
 from fewest.core.cells import checked_cell
 from fewest.core.errors import InputError
@@ -132,6 +132,14 @@ class Ground(Instance):
         super().__init__(terrain, *(np.array(cell, np.int32) for cell in ends))
         self.default_heuristic, self.state_count = "octile" if terrain.move_count == 8 else "manhattan", costs.size
 
+    def unview_simpler(self) -> tuple[Callable[[Any, Array], Array], Any]:
+        return _if_inside, self.domain.costs[1:-1, 1:-1].shape
+
+    def starting_at(self, state: Array) -> Any:
+        other = super().starting_at(state)
+        other.published = None
+        return other
+
     def heuristics_to_compare(self) -> list[str]:
         return ["none", "euclidean", self.default_heuristic]
 
@@ -155,6 +163,13 @@ class Ground(Instance):
         colours = np.where(is_open[..., None], 247 - share[..., None] * [27, 77, 167], 77).astype(np.uint8)
         way = picture.route(list(map(self.spot, path)), self.spot(self.goal), max(0.8, max(costs.shape) / 32))
         return Picture(costs.shape[1], costs.shape[0], [Raster(colours), *way])
+
+
+@allocating
+def _if_inside(shape: tuple[int, int], cell: Array) -> Array:
+    if cell.size != 2 or not (0 <= cell[0] < shape[0] and 0 <= cell[1] < shape[1]):
+        raise ValueError("that is a row and a column of the grid")
+    return cell
 
 
 def grid(

@@ -4,6 +4,7 @@ A state has a number for each peg, with bit d set if disk d is there. Disk 0 is 
 its lowest bit.
 """
 
+import random
 import re
 from collections.abc import Callable, Hashable
 from typing import Any, ClassVar
@@ -105,7 +106,11 @@ class Hanoi(Instance):
         return range(self._pegs)
 
     def unview(self) -> tuple[Callable[[Any, Array], Array], Any]:
-        return _disks_on_each, (self.disks, self._pegs)
+        return _disks_on_each, (self.disks, self._pegs, 0)
+
+    def unview_simpler(self) -> tuple[Callable[[Any, Array], Array], Any]:
+        """A disk on peg -1 has been taken away."""
+        return _disks_on_each, (self.disks, self._pegs, -1)
 
     def decode(self, state: Array) -> Hashable:
         """A disk that a pattern has forgotten is on no peg."""
@@ -114,6 +119,9 @@ class Hanoi(Instance):
 
     def encode(self, state: Any) -> Array:
         return np.array([sum(1 << d for d, on in enumerate(state) if on == peg) for peg in range(self._pegs)], np.int32)
+
+    def random_state(self, rng: random.Random) -> Array:
+        return self.encode([rng.randrange(self._pegs) for _ in range(self.disks)])
 
     def move_name(self, state: Array, move: int) -> str:
         return PEGS[move >> 2] + PEGS[move & 3]
@@ -209,10 +217,12 @@ def _peg_of_each(disks: int, state: Array) -> Array:
 
 
 @allocating
-def _disks_on_each(counts: tuple[int, int], pegs: Array) -> Array:
-    if pegs.size != counts[0] or pegs.min() < 0 or pegs.max() >= counts[1]:
-        raise ValueError
-    state = np.zeros(counts[1], np.int64)
+def _disks_on_each(limits: tuple[int, int, int], pegs: Array) -> Array:
+    disks, peg_count, least_peg = limits
+    if pegs.size != disks or (pegs < least_peg).any() or (pegs >= peg_count).any():
+        raise ValueError("it must give each disk's peg")
+    state = np.zeros(peg_count, np.int64)
     for disk in range(pegs.size):
-        state[pegs[disk]] |= 1 << disk
+        if pegs[disk] >= 0:
+            state[pegs[disk]] |= 1 << disk
     return state

@@ -4,6 +4,7 @@ A burnt pancake is two places, its upper side and its lower. So both puzzles rev
 """
 
 import functools
+import random
 from collections.abc import Callable, Hashable
 from typing import Any, ClassVar
 
@@ -17,6 +18,7 @@ from fewest.core.picture import Box, Label, Picture
 from fewest.domains import reading
 from fewest.domains.permutations import Arrangement, Rearrangements, as_numbers, check_size
 from fewest.runtime.jobs import Job
+from fewest.search.instance import as_long_as
 from fewest.search.protocol import BuiltIn, Cost, Heuristic
 
 
@@ -56,6 +58,11 @@ class Pancakes(Arrangement):
         check_size(len(goal), count)
         super().__init__(start, goal, _flips(count, self.sides), range(3 - self.sides, count + 1))
 
+    def random_state(self, rng: random.Random) -> Array:
+        pancakes = self.goal.reshape(-1, self.sides).tolist()
+        rng.shuffle(pancakes)
+        return np.array([rng.sample(sides, len(sides)) for sides in pancakes]).ravel()
+
     def picture(self, path: list[Array]) -> Picture:
         count, thickness = self.goal.size // self.sides, 0.42
         shapes: list[picture.Shape] = [Box(0, count * thickness + 0.06, 4, 0.1, picture.GREY)]
@@ -88,6 +95,9 @@ class BurntPancakes(Pancakes):
 
     def unview(self) -> tuple[Callable[[Any, Array], Array], Any]:
         return _with_lower_sides, super().unview()[1]  # type: ignore[index]
+
+    def unview_simpler(self) -> tuple[Callable[[Any, Array], Array], Any]:
+        return _two_sided, self.start.size // 2
 
     def decode(self, state: Array) -> Hashable:
         """A pattern follows only one side of a pancake."""
@@ -159,4 +169,9 @@ def _upper_sides(labels: Array, state: Array) -> Array:
 
 @allocating
 def _with_lower_sides(table: tuple[Array, Array, Array], upper: Array) -> Array:
-    return as_numbers(table, np.column_stack((upper, -upper)).ravel())
+    return as_numbers(table, _two_sided(upper.size, upper))
+
+
+@allocating
+def _two_sided(count: int, upper: Array) -> Array:
+    return np.column_stack((as_long_as(count, upper), -upper)).ravel()

@@ -28,7 +28,7 @@ from fewest.heuristics.databases import PatternDatabase, built
 from fewest.heuristics.duality import Inverse
 from fewest.heuristics.partitions import Candidates
 from fewest.runtime.jobs import Job
-from fewest.search.instance import Instance
+from fewest.search.instance import Instance, as_long_as
 from fewest.search.protocol import NONE, Cost, Domain, Heuristic
 
 MOST_LENGTH = MOST_MOVES = 1000
@@ -157,6 +157,10 @@ class Arrangement(Instance):
         if not (view := self.view()):
             return None
         return as_numbers, (np.sort(view[1]), np.argsort(view[1]), np.bincount(self.goal))
+
+    def unview_simpler(self) -> tuple[Callable[[Any, Array], Array], Any] | None:
+        """No move looks at what it moves, so any numbers will do."""
+        return (as_long_as, self.start.size) if self.view() else None
 
     def as_rows(self, states: Array) -> Array:
         """Labels that are no numbers are given by their order in the goal."""

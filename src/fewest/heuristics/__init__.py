@@ -6,6 +6,7 @@ docs/heuristics.md is the manual. For example:
 """
 
 from fewest.heuristics.duality import dual
+from fewest.heuristics.forgetting import abstraction
 from fewest.heuristics.learning.labels import Labelled, labelled
 from fewest.heuristics.learning.learned import Learned, load
 from fewest.heuristics.learning.training import learn
@@ -19,6 +20,7 @@ __all__ = [
     "Labelled",
     "Learned",
     "Table",
+    "abstraction",
     "at_random",
     "batched",
     "best_partition",

@@ -71,6 +71,7 @@ class LevelInstance(Instance):
     heuristics: ClassVar[dict[str, Callable[..., Heuristic]]] = {"columns": ColumnsToFlag}
     default_heuristic, default_memory, shows_route = "columns", 4 * 10**9, True
     advice_on_memory = "raise the memory limit"
+    may_start_anywhere = False
 
     def __init__(self, level: Level, counts_coins: bool = False, from_checkpoint: bool = False) -> None:
         self.level, self._played = level, level if counts_coins else level.changed(without=COIN, checkpoint=None)

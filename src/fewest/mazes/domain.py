@@ -87,6 +87,7 @@ class MazeInstance(Instance):
 
     default_heuristic, shows_route, advice_on_memory = "spanning-tree", True, "try integer-program"
     tuned_methods, goal = methods.TUNED, None
+    may_start_anywhere = False
 
     def __init__(self, maze: Maze) -> None:
         """The rest is made on use. The tuned methods need none of it, and a maze may be very large."""

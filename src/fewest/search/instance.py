@@ -65,6 +65,8 @@ class Instance:
     compiles = True
     checks_cycles = True  # Depth-first searches may skip that where a solution exists and no move is free.
     shows_route = False  # Its picture is a map, with a whole path on it.
+    may_start_anywhere = True  # `starting_at` gives a whole puzzle, which any method can solve.
+    random_state: Any = None  # A method that takes a random.Random, and draws evenly from the states with a solution.
     states_are = "states"
     no_way = "No moves lead from the start to the goal."
     advice_on_memory = "ida-star needs almost none"
@@ -186,7 +188,11 @@ class Instance:
 
     def unview(self) -> tuple[Callable[[Any, Any], Any], Any] | None:
         """The way back from `view`, for compiled code. It raises ValueError if it is given no state."""
-        return (_as_long_as, self.start.size) if type(self).decode is Instance.decode else None
+        return (as_long_as, self.start.size) if type(self).decode is Instance.decode else None
+
+    def unview_simpler(self) -> tuple[Callable[[Any, Any], Any], Any] | None:
+        """As `unview`, for a state in which an abstraction has forgotten something. The moves must be safe on it."""
+        return self.unview()
 
     def duality(self, backward: bool) -> Any:
         """An object whose `write(state, dual)` gives a state's dual: see heuristics/duality.py."""
@@ -398,9 +404,9 @@ def as_it_is(table: Any, state: Array) -> Array:
 
 
 @allocating
-def _as_long_as(length: int, seen: Array) -> Array:
+def as_long_as(length: int, seen: Array) -> Array:
     if seen.size != length:
-        raise ValueError
+        raise ValueError("its length is wrong")
     return seen
 
 

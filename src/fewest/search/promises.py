@@ -20,7 +20,7 @@ from fewest.core.costs import as_number, exceeds, in_words
 from fewest.core.errors import InputError
 from fewest.core.result import Result, status_of
 from fewest.runtime.jobs import Job
-from fewest.search.edges import edges_near
+from fewest.search.edges import edges_from, edges_near
 from fewest.search.guards import in_python
 from fewest.search.instance import Instance, instance_of
 from fewest.search.protocol import Cost, Domain, Heuristic
@@ -71,6 +71,7 @@ def refutation(instance: Instance, domain: Domain, heuristic: Heuristic, known: 
     trial = _Trial(instance, in_python(domain), heuristic)
     trial.add_states(known)
     with job.stage("Testing the heuristic's promise"):
+        trial.test_moves_from([state for state, cost in known if cost < math.inf], job)
         # The search may never have gone where this goes, so an error there is no fault of the result's.
         with suppress(InputError):
             trial.add_states(earlier)
@@ -124,12 +125,21 @@ class _Trial:
         self._estimates: list[Cost] = []
         self._costs: list[Cost] = []  # the most from each state to the goal
         self._moves_into = defaultdict[int, list[tuple[int, Cost]]](list)
+        self._tests = heuristic.tests_of_moves()
         self.bad_move: Finding | None = None
 
     def add_states(self, known: list[Known]) -> None:
         for state, cost in known:
             number = self._number(widened(state))
             self._costs[number] = min(self._costs[number], cost)
+
+    def test_moves_from(self, states: list[Array], job: Job) -> None:
+        """What is promised of each move is tested along all of a solution, however long that takes."""
+        for state in map(widened, states if self._tests else []):
+            job.check()
+            with suppress(InputError):
+                for _, child, cost in [] if self._domain.is_goal(state) else edges_from(self._domain, state):
+                    self.bad_move = self.bad_move or self._test_promise(state, child, cost)
 
     def add_moves_near(self, states: list[Array], most: float, job: Job) -> None:
         deadline = time.monotonic() + (MOST_SECONDS if most < math.inf else math.inf)
@@ -172,6 +182,12 @@ class _Trial:
             if stepped != full and not math.isclose(stepped, full, abs_tol=1e-9 * (1 + before)):
                 text = f"after the move from {self._decode(state)!r} to {self._decode(self._states[there])!r}"
                 return f"The heuristic's two forms differ: {text}, `after` gives {stepped}, not {full}.", [Known(state)]
+        return self._test_promise(state, self._states[there], cost)
+
+    def _test_promise(self, state: Array, child: Array, cost: Cost) -> Finding | None:
+        for test in self._tests:
+            if fault := test(self._domain, state, child, cost):
+                return fault, [Known(state)]
         return None
 
     def _number(self, state: Array) -> int:

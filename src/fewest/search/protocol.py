@@ -4,7 +4,7 @@ A *state* is a row of integers, always of the same length. A *move* is a number.
 compiled by Numba, so they keep to numbers, arrays and loops, and read what they need from `self`.
 """
 
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -125,6 +125,11 @@ class Heuristic(Compilable):
         """Those of its parts whose move-by-move form a user wrote."""
         parts = (part for part in vars(self).values() if isinstance(part, Heuristic))
         return [found for part in parts for found in part.stepping_parts()]
+
+    def tests_of_moves(self) -> list[Callable[..., str]]:
+        """For what a user has promised of each move: `test(domain, state, child, cost)` says what is wrong, or ''."""
+        parts = (part for part in vars(self).values() if isinstance(part, Heuristic))
+        return [test for part in parts for test in part.tests_of_moves()]
 
     def own_value(self, domain: Any, state: Array) -> Cost:
         """For a check. A wrapper that answers for the goal without asking a user's function asks it here."""

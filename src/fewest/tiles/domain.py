@@ -7,6 +7,7 @@ store its blank. Directions are in Korf's order, which gives IDA* his counts.
 import functools
 import itertools
 import math
+import random
 from collections.abc import Callable, Hashable
 from typing import Any
 
@@ -40,7 +41,7 @@ from fewest.tiles.heuristics.groupings import TileGroupings
 from fewest.tiles.patterns.opened import FORGOTTEN
 from fewest.tiles.puzzle import MAX_SIDE, MOVES, OFF_BOARD, Puzzle, Shape, find_blank, is_a_board, neighbour_table
 from fewest.tiles.result import TileResult
-from fewest.tiles.sets import random_boards
+from fewest.tiles.sets import random_boards, shuffled
 
 DIRECTIONS = "ULRD"
 AT_THE_START = 4  # in place of a direction, where no move has led to the blank's cell
@@ -172,11 +173,17 @@ class SlidingPuzzle(Instance):
     def unview(self) -> tuple[Callable[[Any, Array], Array], Any]:
         return _if_a_board, self.start.size
 
+    def unview_simpler(self) -> tuple[Callable[[Any, Array], Array], Any]:
+        return _if_one_blank, self.start.size
+
     def layout(self) -> Any:
         return list(self.board.shape)
 
     def starting_at(self, state: Array) -> Any:
         return type(self)(self.decode(state))  # type: ignore[arg-type]
+
+    def random_state(self, rng: random.Random) -> Array:
+        return np.array(shuffled(self.board.puzzle, rng), np.int8)
 
     def identity(self) -> object:
         return type(self), self.board.shape, self.board.tiles, self.board.puzzle.goal
@@ -297,6 +304,13 @@ instance_of.register(Board, BoardInstance)
 def _if_a_board(size: int, tiles: Array) -> Array:
     if not is_a_board(tiles, size):
         raise ValueError
+    return tiles
+
+
+@allocating
+def _if_one_blank(size: int, tiles: Array) -> Array:
+    if tiles.size != size or np.count_nonzero(tiles) != size - 1:
+        raise ValueError("that has a number for each cell, and just one 0")
     return tiles
 
 

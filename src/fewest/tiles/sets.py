@@ -100,7 +100,7 @@ def random_boards(
     """
     puzzle, rng = Board.solved(shape, goal=goal).puzzle, _generator(seed)
     if one_of("level", level, ["random", *LEVELS]) == "random":
-        return _collect(count, puzzle, lambda: _shuffled(puzzle, rng), 0, math.inf)
+        return _collect(count, puzzle, lambda: shuffled(puzzle, rng), 0, math.inf)
     scale = _mean_manhattan(puzzle) / _mean_manhattan(Board.solved().puzzle)
     least, most = (distance * scale for distance in LEVELS[level])
     if level == "easy":  # Random boards are almost never easy.
@@ -111,7 +111,7 @@ def random_boards(
             least,
             most,
         )
-    return _collect(count, puzzle, lambda: _shuffled(puzzle, rng), least, most)
+    return _collect(count, puzzle, lambda: shuffled(puzzle, rng), least, most)
 
 
 def hard_boards(count: int, *, seed: int | None = None) -> list[Board]:
@@ -147,7 +147,7 @@ def _collect(count: int, puzzle: Puzzle, draw: Callable[[], tuple[int, ...]], le
     return [trusted_board(puzzle, tiles) for tiles in itertools.islice(wanted, count)]
 
 
-def _shuffled(puzzle: Puzzle, rng: random.Random) -> tuple[int, ...]:
+def shuffled(puzzle: Puzzle, rng: random.Random) -> tuple[int, ...]:
     while True:
         tiles = list(range(puzzle.size))
         rng.shuffle(tiles)
