@@ -51,6 +51,7 @@ nav:
       - Commands: commands.md
       - Input formats: formats.md
       - Tuned methods for boards: algorithms.md
+      - Compiling: compiling.md
       - Performance: performance.md
       - Sizes and limits: limits.md
       - Stored files: storage.md

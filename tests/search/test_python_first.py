@@ -7,6 +7,7 @@ import pytest
 
 from fewest import domains, lab, mazes, routes, search, tiles
 from fewest.compiler import code_cache, patience
+from fewest.heuristics import databases
 
 
 @pytest.fixture
@@ -62,6 +63,27 @@ def test_routes(most, nothing_compiled):
     table = table if most < 1 else np.where(table < most / 9, np.inf, table.round())
     first, compiled = routes.solve(table), routes.solve(table, method="held-karp")
     assert (first.compiled, compiled.compiled, first.order) == (False, True, compiled.order)
+
+
+@pytest.mark.parametrize(
+    "puzzle",
+    [
+        domains.hanoi(4, pegs=4),
+        domains.hanoi(5),
+        domains.topspin([2, 1, 3, 4, 6, 5], k=2),
+        domains.burnt_pancake([-2, 3, 1]),
+        domains.permutations("dbca", "abcd", {"rotate": [1, 2, 3, 0], "swap": [1, 0, 2, 3]}, costs={"swap": 0.5}),
+    ],
+)
+def test_small_tables(puzzle, nothing_compiled, monkeypatch, job):
+    def table():
+        databases.recent_tables.clear()
+        return puzzle.recipe("pdb").make(job, False).entries.tolist()
+
+    first = table()
+    assert patience._spent
+    monkeypatch.setattr(patience, "SECONDS", 0)
+    assert first == table()
 
 
 STACK = domains.pancake([5, 1, 7, 3, 0, 6, 2, 4])

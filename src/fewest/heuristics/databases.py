@@ -15,13 +15,16 @@ import numpy as np
 from fewest.compiler.compilable import Compilable, call_compiled
 from fewest.compiler.intrinsics import u64
 from fewest.compiler.jit import Array, frozen
+from fewest.compiler.patience import Patience, if_ready
 from fewest.runtime.jobs import Job
 from fewest.runtime.machine import require_memory
 from fewest.runtime.recent import Recent
 from fewest.search.protocol import NONE, BuiltIn, Cost, Domain
+from fewest.search.storage.plain import widened
 
 UNREACHED = 255  # in a table of bytes. Greater distances are stored as 254, which is still a lower bound.
 SLICE = 1 << 14
+FEW_EDGES = 50_000
 
 recent_tables = Recent[Array](most_bytes=500 << 20)
 
@@ -113,12 +116,27 @@ def _build(abstraction: Abstraction, backward: Domain, target: Array, job: Job) 
         for group, table in enumerate(np.split(entries, starts[1:-1])):
             is_waiting, first = np.zeros(table.size, bool), abstraction.rank(target.astype(np.int64), group)
             table[first], is_waiting[first] = 0, True
-            arrays = table, is_waiting, target.copy(), target.copy()
-            slices, _alive = call_compiled(_spread, backward, abstraction, group, *arrays, most)
-            for done in slices:
+            for done in _slices(backward, abstraction, group, table, is_waiting, target, most):
                 job.check()
                 stage.done = starts[group] + done
     return frozen(entries)
+
+
+def _slices(
+    domain: Domain, abstraction: Abstraction, group: int, table: Array, is_waiting: Array, target: Array, most: Cost
+) -> Iterator[int]:
+    """Python fills a small table sooner than the kernel is compiled."""
+    first = domain, abstraction, group, table, is_waiting
+
+    def call() -> tuple[Any, object]:
+        return call_compiled(_spread, *first, target.copy(), target.copy(), most)
+
+    called = if_ready(call) if abstraction.sizes.sum() * domain.move_count <= FEW_EDGES else call()
+    if isinstance(called, Patience):
+        with called.spending():
+            yield from _spread(*first, widened(target), widened(target), most)
+    else:
+        yield from called[0]
 
 
 def _spread(
