@@ -23,17 +23,22 @@ VARIANTS = [
     ("a-star", {"weight": 2, "reopen": False}, 2),
     ("ida-star", {}, 1),
     ("ida-star", {"bpmx": True}, 1),
+    ("ida-star", {"weight": 1.7}, 1.7),
+    ("ida-star", {"weight": 2, "bpmx": True}, 2),
     ("rbfs", {}, 1),
+    ("rbfs", {"weight": 1.7}, 1.7),
     ("beam", {"width": 2}, math.inf),
     ("beam", {"width": 10**4}, math.inf),
     ("focal", {"weight": 1}, 1),
     ("focal", {"weight": 1.7}, 1.7),
+    ("focal", {"weight": 1.7, "batch": 3}, 1.7),
     ("ara-star", {}, 1),
     ("mm", {}, 1),
     ("nbs", {}, 1),
     ("bae-star", {}, 1),
 ]
 SAME = ("status", "length", "lower_bound", "moves", "expanded", "generated", "reopened", "iterations", "estimate")
+SAME += ("necessary", "peak_bytes")
 ROUNDING, NODE_LIMIT = 1e-9, 3000
 
 
@@ -104,6 +109,7 @@ def assert_honest(result, case, best, limit):
     assert (result.status != "node-limit" or result.expanded == limit) and (
         result.status != "unsolvable" or best is None
     )
+    assert result.necessary is None or (result.status == "optimal" and result.necessary <= result.expanded)
     if best is not None:
         assert result.lower_bound <= best + ROUNDING
     if result.length is not None:

@@ -195,7 +195,7 @@ def test_auto_says_what_it_took():
         (STACK, {"heuristic": "pdb(0 9)"}, "Unknown piece '9'"),
         (STACK, {"heuristic": 3}, "name, a function"),
         (STACK, {"method": "uniform-cost", "heuristic": "gap"}, "no heuristic"),
-        (STACK, {"method": "rbfs", "weight": 2}, "no option weight.*a-star"),
+        (STACK, {"method": "mm", "weight": 2}, "no option weight.*a-star"),
         (STACK, {"method": "beam", "width": 0}, "width"),
         (STACK, {"method": "ara-star", "weight": math.inf}, "finite"),
         (STACK, {"wieght": 2}, "Did you mean 'weight'"),

@@ -42,7 +42,10 @@ def search(
     heuristic: Annotated[str, typer.Option(metavar="NAME", help="One of the domain's, or its best.")] = "auto",
     weight: Annotated[float | None, typer.Option(metavar="W", help="Accept up to W times the optimum.")] = None,
     reopen: Annotated[bool | None, typer.Option(help="Whether a cheaper path opens a closed state.")] = None,
-    batch: Annotated[int | None, typer.Option(metavar="N", help="For a-star: expand N nodes at a time.")] = None,
+    batch: Annotated[int | None, typer.Option(metavar="N", help="For a-star and focal: N nodes at a time.")] = None,
+    ties: Annotated[
+        str | None, typer.Option(metavar="RULE", help="low-h, high-h, low-g, high-g, newest, oldest or random[-SEED].")
+    ] = None,
     anytime: Annotated[bool, typer.Option("--anytime", help="Return the best so far at a limit or on Ctrl-C.")] = False,
     bpmx: Annotated[bool, typer.Option("--bpmx", help="Let neighbours raise each other's estimates.")] = False,
     pruning: Annotated[bool | None, typer.Option(help="Whether to use the derived move pruner.")] = None,
@@ -92,6 +95,7 @@ def search(
         "reopen": reopen,
         "bpmx": bpmx or None,
         "batch": batch,
+        "ties": ties,
         "anytime": anytime,
         "pruning": pruning,
         "width": width,

@@ -57,10 +57,13 @@ class Result:
         status: How the search ended.
         length: The solution's cost, or None without a solution.
         lower_bound: No solution costs less.
-        seconds: Search time, without compiling or loading tables.
+        seconds: Search time by the wall clock, without compiling or loading tables.
+        cpu_seconds: Likewise in processor time, over all the search's threads. None if it resumed from a checkpoint.
         expanded: Nodes whose children were made.
         generated: Children made.
         reopened: States that were expanded, and then reached more cheaply and queued again.
+        necessary: Expansions before the bound reached the optimum. None without a proof, or without such a bound.
+        peak_bytes: The most memory that the nodes took, reckoned from their number. None for a search of your own.
         iterations: The counts under each bound.
         history: For an anytime search, each better solution or bound.
         compiled: Whether the search ran as machine code, or as Python. Times from the two ways cannot be compared.
@@ -74,9 +77,12 @@ class Result:
     length: float | None = None
     lower_bound: float | None = None
     seconds: float = 0.0
+    cpu_seconds: float | None = 0.0
     expanded: int = 0
     generated: int = 0
     reopened: int = 0
+    necessary: int | None = None
+    peak_bytes: int | None = None
     iterations: tuple[Iteration, ...] = ()
     history: tuple[Improvement, ...] = ()
     compiled: bool = True
@@ -94,6 +100,10 @@ class Result:
         """One line for people. `solution` gives the length in words."""
         return f"{self.status.capitalize()}{f': {solution}' if self.length is not None else ''}. {self.note}".strip()
 
+    def time_taken(self) -> str:
+        """In words."""
+        return f"{self.seconds:.3g} s{'' if self.compiled else ' as Python'}"
+
     def describe(self) -> list[str]:
         """Lines for people."""
         return [self.headline(f"length {self.length}")]
@@ -108,9 +118,14 @@ class Result:
             "length": self.length,
             "lower_bound": self.lower_bound,
             "seconds": round(self.seconds, 6),
+            "cpu_seconds": self.cpu_seconds and round(self.cpu_seconds, 6),
+            "compiled": self.compiled,
             "expanded": self.expanded,
             "generated": self.generated,
             "reopened": self.reopened,
+            "necessary": self.necessary,
+            "peak_bytes": self.peak_bytes,
+            "counters": dict(self.counters),
             "iterations": [{"bound": b, "expanded": e, "generated": g} for b, e, g in self.iterations],
             "method": self.method,
             "note": self.note,
@@ -123,7 +138,7 @@ class Result:
         if self.lower_bound is not None and self.status != "optimal":
             facts.append(f"at least {self.lower_bound}")
         if self.expanded:
-            facts.append(f"{self.expanded:,} expanded in {self.seconds:.3g} s")
+            facts.append(f"{self.expanded:,} expanded in {self.time_taken()}")
         return f"<{type(self).__name__}: {', '.join(facts)}>"
 
 
@@ -144,7 +159,7 @@ class PuzzleResult(Result):
         reopened = f", {self.reopened:,} reopened," if self.reopened else ""
         counts = f"{counted(self.expanded, 'node')} expanded{reopened} and {self.generated:,} generated"
         guided = f" with {self.heuristic} (estimate {float(self.estimate or 0):.10g})"
-        return f"{counts} in {self.seconds:.3g} s, by {self.method}{'' if self.heuristic == 'none' else guided}"
+        return f"{counts} in {self.time_taken()}, by {self.method}{'' if self.heuristic == 'none' else guided}"
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"estimate": self.estimate, "heuristic": self.heuristic}

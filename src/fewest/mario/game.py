@@ -43,11 +43,12 @@ def solve_game(
 
     def work(job: Job) -> GameResult:
         ways = dict[tuple[Level, bool], list[tuple[int, Attempt]]]()
-        seconds, totals = list[float](), np.zeros(2, int)
+        seconds, cpu_seconds, peaks, totals = list[float](), list[float](), [0], np.zeros(2, int)
 
         def result(**fields: object) -> GameResult:
             counts = {"expanded": int(totals[0]), "generated": int(totals[1])}
-            return GameResult(game=game, method="macro-graph", seconds=sum(seconds), **counts | fields)  # type: ignore[arg-type]
+            costs = {"seconds": sum(seconds), "cpu_seconds": sum(cpu_seconds), "peak_bytes": max(peaks)}
+            return GameResult(game=game, method="macro-graph", **counts | costs | fields)  # type: ignore[arg-type]
 
         edges = []
         for number, level in enumerate(levels):
@@ -57,6 +58,8 @@ def solve_game(
                     limits: dict[str, Any] = {"time_limit": max(limit - sum(seconds), 1e-9), "memory_limit": memory}
                     run, graph = survey(instance, job, method="breadth-first", **limits)
                     seconds.append(run.seconds)
+                    cpu_seconds.append(run.cpu_seconds)
+                    peaks.append(run.work.peak_bytes())
                     totals += run.tally.expanded, run.tally.generated
                     if run.stopped_by == "out-of-memory":
                         note = f"Level {number}'s states filled {show_bytes(run.memory)}."

@@ -10,7 +10,7 @@ first pipe passes the checkpoint, from which only the flag is in reach, so he ge
 
 import itertools
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -109,7 +109,7 @@ def solve_encoded(game: Game, *, time_limit: float | None = None, progress: bool
         with job.stage("Walking or skipping", total=len(blocks)) as stage:
             for block in blocks:
                 if budget.expired():
-                    return KnapsackResult(game=game, status="timeout", seconds=budget.seconds(), method="run-lengths")
+                    return KnapsackResult(game=game, status="timeout", **_costs(budget, history), method="run-lengths")
                 require_memory(128 * len(coins), "The table of coins and ticks", "Use fewer items or smaller values.")
                 coins, ticks = (
                     np.concatenate([coins, coins + block.coins]),
@@ -134,13 +134,18 @@ def solve_encoded(game: Game, *, time_limit: float | None = None, progress: bool
             items=tuple(reversed(walked)) if lives > deaths else None,
             coins=int(coins[-1]),
             note=f"Mario leaves the choice level with at most {lives:,} lives, and must die {deaths:,} times.",
-            seconds=budget.seconds(),
+            **_costs(budget, history),
             expanded=entries,
             generated=2 * entries,
             method="run-lengths",
         )
 
     return jobs.run(work, threads=1, progress=progress)
+
+
+def _costs(budget: Budget, history: list[Array]) -> dict[str, Any]:
+    peak_bytes = sum(rows.nbytes for rows in history)
+    return {"seconds": budget.seconds(), "cpu_seconds": budget.cpu_seconds(), "peak_bytes": peak_bytes}
 
 
 def _worth_keeping(coins: Array, ticks: Array, latest: int) -> Array:

@@ -27,7 +27,7 @@ class MarioResult(Result):
         return super().to_dict() | {"solvable": self.solvable}
 
     def _effort(self) -> str:
-        return f"{self.expanded:,} states expanded in {self.seconds:.3g} s, by {self.method}"
+        return f"{self.expanded:,} states expanded in {self.time_taken()}, by {self.method}"
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

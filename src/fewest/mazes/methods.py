@@ -72,7 +72,8 @@ def _solve(maze: Maze, method: str, request: Request, job: Job) -> MazeResult:
     except OutOfTime:
         bound = solver.lower_bound
         result = MazeResult(maze=maze, status="timeout", lower_bound=bound, method=method, note=_proved(bound))
-    return dataclasses.replace(result, seconds=solver.budget.seconds())
+    seconds, cpu_seconds = solver.budget.seconds(), solver.budget.cpu_seconds()
+    return dataclasses.replace(result, seconds=seconds, cpu_seconds=cpu_seconds, peak_bytes=solver.peak_bytes)
 
 
 class _Solver:
@@ -85,6 +86,7 @@ class _Solver:
         self.end = None if maze.last_cell is None else self.cells.index(maze.last_cell)
         self.lower_bound = len(self.cells) - 1
         self.from_start: list[int] = []
+        self.peak_bytes = self.grid.marks.nbytes  # A breadth-first search marks a copy.
 
     def unreachable(self) -> MazeResult | None:
         self.from_start = self.grid.distances(self.points[0], self.points, self.budget)
@@ -101,6 +103,7 @@ class _Solver:
         self.budget.job.claim("matrix", size, "Finding the distances between these coins")
         matrix = Matrix(self.grid.matrix(self.points, self.budget, self.from_start), triangle=False)
         route = routes.shortest_route(matrix, 0, self.end, method, self.budget, "coins")
+        self.peak_bytes = matrix.values.nbytes + max(self.peak_bytes, route.peak_bytes or 0)
         self.lower_bound = max(self.lower_bound, math.ceil(route.lower_bound or 0))
         if route.order is None:
             raise OutOfTime

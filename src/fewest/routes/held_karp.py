@@ -71,6 +71,7 @@ def solve(trip: Trip, best: Best, budget: Budget, noun: str) -> None:
     rows[:stops, :stops] = costs[1:, 1:]
 
     table = np.empty((1 << stops, lanes), dtype)
+    best.peak_bytes = table.nbytes
     table[0, :stops] = costs[0, 1:]
     fill_block = functools.partial(_kernel(lanes, dtype), table.ravel(), frozen(rows.ravel()))
     with budget.paused():

@@ -58,8 +58,18 @@ class Highs:
             return int(psutil.Process(self._child.pid).memory_info().rss) if self._child else 0
         return 0
 
+    @staticmethod
+    def _charge_for(child: int) -> None:
+        import psutil
+
+        from fewest.runtime.clock import charge  # not at the top: the child needs none of fewest
+
+        with suppress(psutil.Error):
+            charge(sum(psutil.Process(child).cpu_times()[:2]))
+
     def close(self) -> None:
         if self._child:
+            self._charge_for(self._child.pid)
             self._child.kill()
             self._talker.shutdown()
             with suppress(OSError, ValueError):

@@ -47,6 +47,7 @@ def solve(trip: Trip, best: Best, budget: Budget, noun: str) -> None:
         return
     variables = model.cost.size if model else trip.costs.size
     budget.job.claim("model", VARIABLE_BYTES * variables, f"The integer program for {trip.stops:,} {noun}")
+    best.peak_bytes = VARIABLE_BYTES * variables
     with closing(Highs(budget)) as highs:
         try:
             _Prover(trip, model or TourModel(trip), best, highs, budget).run()

@@ -71,5 +71,6 @@ def solve(trip: Trip, best: Best, budget: Budget) -> None:
     outcomes = budget.job.map(try_orders_from, range(1, trip.stops + 1), budget.threads)
     best.generated = sum(made for made, _ in outcomes)
     best.expanded = best.generated + 1
+    best.peak_bytes = 4 * 8 * (trip.stops + 1)  # four words for each stop of one thread's route
     if all(finished for _, finished in outcomes):
         best.prove()

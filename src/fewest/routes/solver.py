@@ -141,6 +141,8 @@ def shortest_route(
         round_trip=round_trip,
         labels=labels,
         seconds=budget.seconds(),
+        cpu_seconds=budget.cpu_seconds(),
+        peak_bytes=best.peak_bytes,
         expanded=best.expanded,
         generated=best.generated,
         method=method,

@@ -62,6 +62,7 @@ class Best:
     lower_bound: float = 0
     expanded: int = 0
     generated: int = 0
+    peak_bytes: int = 0
     stopped_by: str = "Time ran out."  # if it is not proved
     _lock: threading.Lock = field(default_factory=threading.Lock, repr=False)
 

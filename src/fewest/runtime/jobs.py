@@ -18,6 +18,7 @@ from contextvars import ContextVar
 from typing import TypeVar
 
 from fewest.core.result import Status
+from fewest.runtime.clock import charge, cpu_clock
 from fewest.runtime.machine import SMALL_BYTES, require_within, thread_count
 from fewest.runtime.progress import Display, Stage, show_count
 
@@ -127,11 +128,18 @@ class Job:
                 failures.append(error)
                 self.cancelled.set()
 
+        def lend_a_hand() -> None:
+            began = cpu_clock()
+            drain()
+            lent.append(cpu_clock() - began)
+
         self.check()
-        helpers = [self.pool.submit(drain) for _ in range(min(threads or self.threads, self.threads) - also_here)]
+        lent: list[float] = []
+        helpers = [self.pool.submit(lend_a_hand) for _ in range(min(threads or self.threads, self.threads) - also_here)]
         if also_here:
             drain()
         wait([helper for helper in helpers if not (also_here and helper.cancel())])
+        charge(sum(lent))
         if failures:
             raise next((error for error in failures if not isinstance(error, Cancelled)), failures[0])
 
@@ -163,7 +171,7 @@ class Budget:
         self.job, self.limit, self.node_limit = job, limit, node_limit
         self.threads = threads if node_limit == math.inf else 1  # so that it stops at the same node every time
         self.nodes = 0  # Threads add to it without a lock, which is good enough for progress.
-        self._began = time.perf_counter()
+        self._began, self._cpu_began = time.perf_counter(), cpu_clock()
 
     @classmethod
     def unlimited(cls, job: Job) -> "Budget":
@@ -171,6 +179,10 @@ class Budget:
 
     def seconds(self) -> float:
         return time.perf_counter() - self._began
+
+    def cpu_seconds(self) -> float:
+        """Processor time, with that of the threads that have helped. Ask on the thread that made the budget."""
+        return max(cpu_clock() - self._cpu_began, 0.0)
 
     def left(self) -> float:
         return self.limit - self.seconds()
@@ -180,11 +192,11 @@ class Budget:
 
     @contextmanager
     def paused(self, label: str = "Compiling") -> Iterator[None]:
-        """Stop the clock, to compile, import or load."""
-        used = self.seconds()
+        """Stop the clocks, to compile, import or load."""
+        used, cpu_used = self.seconds(), self.cpu_seconds()
         with self.job.stage(label):
             yield
-        self._began = time.perf_counter() - used
+        self._began, self._cpu_began = time.perf_counter() - used, cpu_clock() - cpu_used
 
     def expired(self) -> bool:
         """Call between slices of work."""

@@ -11,6 +11,7 @@ from fewest.runtime.machine import thread_count
 from fewest.search.algorithms.batched_a_star import BATCHED_A_STAR
 from fewest.search.instance import Instance, instance_of
 from fewest.search.method import Method, Solver, TunedMethod
+from fewest.search.ordering import ties_named
 from fewest.search.registry import METHODS
 from fewest.search.sources import NO_HEURISTIC, Recipe, is_auto
 
@@ -77,7 +78,7 @@ class Request:
         return float(self.options.get("weight", 1))
 
     def options_for(self, method: Method) -> dict[str, Any]:
-        """Without those that ask the method for nothing, such as a weight of 1 for IDA*."""
+        """Without those that ask the method for nothing, such as a weight of 1 for MM."""
         return {name: value for name, value in self.options.items() if name in method.options or _asks(name, value)}
 
 
@@ -96,6 +97,8 @@ def _checked_option(name: str, value: Any) -> Any:
         if value not in (True, False):
             raise InputError(f"`{name}` is True or False, not {value!r}.")
         return bool(value)
+    if name == "ties":
+        ties_named(value)
     return value
 
 
@@ -203,6 +206,8 @@ def _default(instance: Instance, request: Request) -> Method:
         return METHODS["ara-star"]
     default = METHODS[getattr(request.heuristic, "default_method", None) or instance.default_method]
     if default.both_ends and not isinstance(request.heuristic, str):  # A user's heuristic may serve only one way.
+        default = METHODS["a-star"]
+    if default.name == "ida-star" and request.weight > 1:  # Under a weight, its bounds rise in tiny steps.
         default = METHODS["a-star"]
     for method in (default, METHODS["a-star"], *METHODS.values()):
         if set(request.options_for(method)) <= set(method.options):

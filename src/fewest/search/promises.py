@@ -90,7 +90,7 @@ def retracted(result: R, instance: Instance, evidence: str) -> R:
     note = "" if status == "optimal" else f"{evidence} {instance.at_least(bound)}"
     history = tuple(step._replace(lower_bound=bound) for step in result.history)
     return dataclasses.replace(
-        result, status=status, lower_bound=bound, history=history, note=note, false_promise=evidence
+        result, status=status, lower_bound=bound, necessary=None, history=history, note=note, false_promise=evidence
     )
 
 

@@ -46,7 +46,7 @@ class Run:
         with job.stage("Compiling the search"):
             self._steps = self._begin(compiled, log)
         self.budget = Budget(job, request.time_limit, 1, request.node_limit)
-        self.seconds = 0.0
+        self.seconds = self.cpu_seconds = 0.0
         self.improvements: list[tuple[float, float, float]] = []  # the seconds, the best cost and the bound
 
     def again(self, **changes: Any) -> "Run":
@@ -116,7 +116,7 @@ class Run:
                 raise
             raise user_code.failure() or self._explain(error) from None
         finally:
-            self.seconds = budget.seconds()
+            self.cpu_seconds, self.seconds = budget.cpu_seconds(), budget.seconds()
 
     def _begin(self, compiled: bool, log: Log | None) -> Iterator[int]:
         instance, method, memory = self.instance, self.method, self.memory

@@ -39,7 +39,9 @@ def solve(
     - `reopen`, for a-star and greedy: whether a cheaper path opens an expanded state again.
     - `bpmx`, for a-star and ida-star: neighbours raise each other's estimates.
     - `pruning`, for ida-star and rbfs: False turns off the derived move pruner.
-    - `batch`, for a-star: expand so many nodes at a time, as a model that takes batches needs.
+    - `batch`, for a-star and focal: expand so many nodes at a time, as a model that takes batches needs.
+    - `ties`, for the best-first methods: 'low-h', 'high-h', 'low-g', 'high-g', 'newest', 'oldest', or 'random' with
+      perhaps a seed, as in 'random-7'.
     - `width`, for beam: the nodes kept in each layer.
     - `guide`, for focal: a second heuristic, which picks among the focal nodes.
     - `anytime`: find a solution early and better ones later. A limit or Ctrl-C returns the best, with its `history`.
@@ -49,7 +51,7 @@ def solve(
         puzzle: An instance from `fewest.domains` or of your own, a Board, a Maze, a Level or a textbook.Problem.
         method: One of `search.methods()`, or a search function of your own. 'auto' takes the best that fits.
         heuristic: A name, a function, `search.heuristic(function, admissible=True)`, or an object of a Heuristic class.
-        weight: For a-star, focal and ara-star: accept up to this many times the optimum.
+        weight: For a-star, ida-star, rbfs, focal and ara-star: accept up to this many times the optimum.
         time_limit: Seconds of search. Compiling and building tables do not count.
         node_limit: Expansions. Unlike a time limit, it gives the same result on any machine.
         memory_limit: Bytes for the nodes and the heuristic's tables. By default the nodes get 1 GB, or half the free

@@ -95,6 +95,9 @@ def _result(run: Run, moves: list[int] | None, path: list[Array], length: Cost, 
         heuristic=run.recipe.name,
         estimate=_first_estimate(run),
         seconds=run.seconds,
+        cpu_seconds=run.cpu_seconds,
+        necessary=None if doubt or length is None else run.work.necessary(length),
+        peak_bytes=run.work.peak_bytes(),
         compiled=run.work.compiled,
         iterations=_iterations(run),
         history=_history(run, length, bound),
@@ -118,6 +121,7 @@ def conclude(
     ending: Status,
     doubt: str = "",
     note: str = "",
+    necessary: int | None = None,
     **fields: Any,
 ) -> Result:
     """`ending` is the status if there is no solution. `doubt` says why nothing beyond `bound` is proved."""
@@ -131,7 +135,7 @@ def conclude(
     elif status != "optimal":
         note = " ".join(filter(None, [doubt, instance.at_least(bound), note]))
     else:
-        note = ""
+        note, fields["necessary"] = "", necessary
     return instance.result(moves, path, status=status, length=length, lower_bound=as_number(bound), note=note, **fields)
 
 

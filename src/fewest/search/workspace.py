@@ -1,14 +1,17 @@
 """What an algorithm is handed: the domain, the heuristic and its storage, either for a kernel or for plain Python."""
 
+import math
 from typing import Any, Literal
 
 import numpy as np
 
 from fewest.core.costs import as_fraction, as_number
+from fewest.core.errors import InputError
 from fewest.runtime.jobs import Job
 from fewest.search.estimates import FromScratch, Zero, ready, with_steps
 from fewest.search.guards import ExactDomain, ExactHeuristic, in_kernel, in_python
 from fewest.search.instance import Instance
+from fewest.search.ordering import MOST_WEIGHT, Unweighted, Weighted
 from fewest.search.protocol import Cost, Domain, Heuristic
 from fewest.search.storage import graph, open_list, path, plain
 from fewest.search.storage.batch import Batch, PlainBatch
@@ -19,6 +22,7 @@ from fewest.search.storage.path import Path
 from fewest.search.storage.records import record_type, row_bytes
 
 Mode = Literal["compiled", "plain", "exact"]  # The last is plain Python, in fractions.
+CANDIDATE_BYTES = 60  # with its place in a ranking
 
 
 class Workspace:
@@ -27,6 +31,7 @@ class Workspace:
     store: Graph | Path
     capacity: int
     bound_overshoots: float = 1  # The logged bound may be this many times the optimum, as under a weight.
+    counts_necessary = True  # False if the order of the expansions has little to do with the logged bound
 
     def __init__(
         self,
@@ -48,7 +53,8 @@ class Workspace:
         self.cost_type = instance.domain.cost_type if is_small else np.float64
         self.path_cost_type = np.int64 if self.cost_type == np.int32 else np.float64
         self._lists: list[OpenList] = []
-        self._node_bytes = self._filled = self._rows_counted = 0.0
+        self._node_bytes = self._record_bytes = self._filled = self._rows_counted = 0.0
+        self._candidates = 0
 
     def tree_domain(self, pruning: bool) -> Domain:
         return self._domain(self._instance.tree_domain()) if pruning else self.domain
@@ -68,19 +74,14 @@ class Workspace:
 
     def heuristic_or_batch(self, slots: int) -> tuple[Heuristic, Batch]:
         """A model that takes batches is asked through the second, and the first is then 0."""
-        estimate_all, room = getattr(self.heuristics[0], "in_batches", (None, 1))
-        start = self._instance.start
-        batch = (
-            Batch(start, estimate_all, room) if self.compiled else PlainBatch(plain.widened(start), estimate_all, room)
-        )
-        return self._ready(Zero(), slots) if estimate_all else self.heuristic(slots), batch
+        return self._alone_or_in_batches(self.heuristics[0], slots)
 
-    def guide(self, source: Any) -> Heuristic:
-        """A second heuristic, which orders nodes and proves nothing."""
+    def guide(self, source: Any) -> tuple[Heuristic, Batch]:
+        """A second heuristic, which orders nodes and proves nothing. Likewise."""
         job = self._job.within(self.memory)
         guide = Zero() if source is None else self._instance.recipe(source).make(job, False)
         self.memory -= sum(job.tables.values())
-        return self._ready(guide, 1)
+        return self._alone_or_in_batches(guide, 1)
 
     def graph(self, lists: int, both_ends: bool = False, **more_fields: Any) -> Graph:
         """For a search with so many open lists, and with more fields in each node's record."""
@@ -104,6 +105,8 @@ class Workspace:
             Path(start, frame, self.capacity, checks) if self.compiled else plain.PlainPath(self.capacity, checks)
         )
         self.store.rows.put(0, start)
+        if self.bound_overshoots > 1:  # A weighted priority is no whole number.
+            self.store.infinity = math.inf
         return self.store
 
     def open_list(self, capacity: int | None = None) -> OpenList:
@@ -112,6 +115,20 @@ class Workspace:
 
     def records(self, count: int, **fields: Any) -> Any:
         return np.empty(count, record_type(**fields)) if self.compiled else plain.plain_records()
+
+    def room_for_candidates(self, most: int) -> int:
+        """How many children may wait to become nodes, in up to half of the memory. Ask before the graph."""
+        size = CANDIDATE_BYTES if self.compiled else plain.NODE_BYTES
+        self._candidates = min(most, self.memory // 2 // size + 1)
+        self.memory -= self._candidates * size
+        return self._candidates
+
+    def weighting(self, weight: float) -> Unweighted:
+        """For a depth-first search. Ask before the path."""
+        if weight > MOST_WEIGHT:
+            raise InputError(f"A depth-first search takes a weight of at most {MOST_WEIGHT:,}. Use a-star or greedy.")
+        self.bound_overshoots = weight
+        return Unweighted() if weight == 1 else Weighted(self.number(weight), self._instance.ceiling)
 
     def number(self, value: float) -> Cost:
         """An option, so that one kernel serves every value, and whole numbers stay exact in Python."""
@@ -126,9 +143,21 @@ class Workspace:
             self._rows_counted = len(rows)
             return self._filled > self.memory
         heaps = sum(some.heap_bytes() for some in self._lists)
-        return heaps > 1 << 16 and heaps + self._node_bytes * self.store.count() > self.memory  # type: ignore[union-attr]
+        return heaps > 1 << 16 and heaps + self._node_bytes * self.store.count() > self.memory
+
+    def necessary(self, optimum: Cost) -> int | None:
+        """The expansions before the bound reached the optimum, if the method has such a bound."""
+        return self.log.expanded_below(optimum) if self.counts_necessary and self.bound_overshoots == 1 else None
+
+    def peak_bytes(self) -> int:
+        """By the size of a compiled node also in Python, so that the figure is the same either way."""
+        start = self._instance.start
+        state = self._instance.state_bytes() if start.dtype.hasobject else row_bytes(start)
+        candidates = min(self._candidates, self.log.tally[0].generated)
+        return math.ceil(self.store.count() * (state + self._record_bytes) + candidates * CANDIDATE_BYTES)
 
     def _fit(self, record_bytes: float, most: int) -> None:
+        self._record_bytes = record_bytes
         if self.compiled:
             self._node_bytes = size = row_bytes(self._instance.start) + record_bytes
         else:
@@ -139,6 +168,14 @@ class Workspace:
     def _domain(self, domain: Any) -> Domain:
         own: Domain = in_kernel(domain, self._instance.start) if self.compiled else in_python(domain)
         return ExactDomain(own) if self._is_exact else own
+
+    def _alone_or_in_batches(self, made: Heuristic, slots: int) -> tuple[Heuristic, Batch]:
+        estimate_all, room = getattr(made, "in_batches", (None, 1))
+        start = self._instance.start
+        batch = (
+            Batch(start, estimate_all, room) if self.compiled else PlainBatch(plain.widened(start), estimate_all, room)
+        )
+        return self._ready(Zero() if estimate_all else made, slots), batch
 
     def _ready(self, made: Heuristic, slots: int) -> Heuristic:
         if self.compiled:

@@ -4,6 +4,7 @@ from fewest.core.costs import as_number
 from fewest.lab.watching.recording import BACK, CUT, DUPLICATE, GENERATE, GOAL, KINDS, START, Recording
 from fewest.runtime.jobs import Job
 from fewest.search import Event, Instance, Trace
+from fewest.search.ordering import ties_named
 from fewest.search.planning import Request
 from fewest.search.protocol import NONE
 from fewest.search.storage.graph import BACKWARD, FORWARD, Graph
@@ -92,6 +93,11 @@ class _GraphRecorder(_Recorder):
         keys = [order(g, h or 0, weight) for g, h in zip(recording.g, recording.h, strict=True)]
         if any(key[0] != recording.f(step) for step, key in enumerate(keys)):
             recording.priority = [key[0] for key in keys]
+        if "ties" in options:
+            ties = ties_named(options["ties"])
+            made = (step for step, kind in enumerate(recording.kind) if kind in (START, GENERATE))
+            for node, step in enumerate(made):
+                keys[step] = keys[step][0], ties.rank(0, recording.g[step], recording.h[step] or 0, node)
         return recording.sort_by(lambda step: (keys[step], -step))
 
 
@@ -134,7 +140,12 @@ class _PathRecorder(_Recorder):
             if until:
                 depths[step] = depths.get(recording.link[step], 0) + (recording.kind[step] != BACK)
         recording.order = "In memory, deepest first"
-        recording.sort_by(lambda step: (-depths[step], recording.f(step), step))
+        if (weight := self.run.request.weight) > 1:  # What RBFS backs up has its weight already.
+            steps = zip(recording.kind, recording.g, recording.h, strict=True)
+            recording.priority = [g + (1 if kind == BACK else weight) * (h or 0) for kind, g, h in steps]
+        recording.sort_by(
+            lambda step: (-depths[step], recording.priority[step] if weight > 1 else recording.f(step), step)
+        )
 
     def _waiting(self, state: int, event: Event) -> int:
         recording = self.recording

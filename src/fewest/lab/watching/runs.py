@@ -131,4 +131,4 @@ def _ending(result: Any) -> str:
 
 
 def _in_words(value: Any) -> str:
-    return f"{value:g}" if isinstance(value, float) else str(value) if isinstance(value, int) else name_of(value)
+    return f"{value:g}" if isinstance(value, float) else str(value) if isinstance(value, int | str) else name_of(value)

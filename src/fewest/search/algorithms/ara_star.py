@@ -10,6 +10,7 @@ from typing import Any
 
 from fewest.core.errors import InputError
 from fewest.search.method import Method
+from fewest.search.ordering import Ties, ties_named
 from fewest.search.protocol import NONE, Cost, Domain, Heuristic
 from fewest.search.storage.graph import CLOSED, FORWARD, OPEN, RETIRED, ROOT, Graph
 from fewest.search.storage.log import Log
@@ -22,7 +23,7 @@ SHELVED = RETIRED + 1
 
 
 def ara_star(
-    domain: Domain, heuristic: Heuristic, graph: Graph, frontier: OpenList, log: Log, weight: Cost
+    domain: Domain, heuristic: Heuristic, graph: Graph, frontier: OpenList, log: Log, weight: Cost, ties: Ties
 ) -> Iterator[int]:
     graph.add_root(FORWARD, heuristic.estimate(domain, graph.state(ROOT)))
     this_round = 0
@@ -33,7 +34,7 @@ def ara_star(
             node = graph.nodes[number]
             if node.status in (OPEN, SHELVED):
                 node.status, least_f = OPEN, min(least_f, node.g + node.h)
-                frontier.push(node.g + weight * node.h, node.h, number)
+                frontier.push(node.g + weight * node.h, ties.rank(node.h, node.g, node.h, number), number)
         if least_f == math.inf:
             return
         log.raise_bound(least_f)
@@ -67,16 +68,18 @@ def ara_star(
                 if graph.nodes[new].expanded_in == this_round:
                     graph.nodes[new].status = SHELVED
                 else:
-                    frontier.push(graph.nodes[new].g + weight * h, h, new)
+                    g = graph.nodes[new].g
+                    frontier.push(g + weight * h, ties.rank(h, g, h, new), new)
             node.status, node.expanded_in = CLOSED, this_round
         weight = (1 + weight) / 2 if weight - 1 > LEAST_EXCESS else 1
 
 
-def _arguments(work: Workspace, weight: float = DEFAULT_WEIGHT) -> tuple[Any, ...]:
+def _arguments(work: Workspace, weight: float = DEFAULT_WEIGHT, ties: str | None = None) -> tuple[Any, ...]:
     if weight == math.inf:
         raise InputError("ara-star needs a finite weight to begin with.")
+    work.counts_necessary = False  # Its bound rises only between rounds.
     graph = work.graph(lists=1, expanded_in="i4")
-    return work.domain, work.heuristic(), graph, work.open_list(), work.log, work.number(weight)
+    return work.domain, work.heuristic(), graph, work.open_list(), work.log, work.number(weight), ties_named(ties)
 
 
 OUTLINE = """
@@ -93,6 +96,6 @@ ARA_STAR = Method(
     "Weighted A* with a falling weight. A solution early, better ones later, and the optimum in the end.",
     ara_star,
     _arguments,
-    options=("weight",),
+    options=("weight", "ties"),
     outline=OUTLINE,
 )

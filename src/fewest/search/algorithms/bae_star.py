@@ -14,6 +14,7 @@ from typing import Any
 from fewest.compiler.jit import helper
 from fewest.search.algorithms.both_ends import BothEnds, expand_and_meet, outline
 from fewest.search.method import Method
+from fewest.search.ordering import Ties, ties_named
 from fewest.search.protocol import Domain, Heuristic
 from fewest.search.storage.graph import BACKWARD, FORWARD, Graph
 from fewest.search.storage.log import Log
@@ -21,7 +22,9 @@ from fewest.search.storage.open_list import OpenList
 from fewest.search.workspace import Workspace
 
 
-def bae_star(ends: BothEnds, graph: Graph, forward: OpenList, backward: OpenList, log: Log) -> Iterator[int]:
+def bae_star(
+    ends: BothEnds, graph: Graph, forward: OpenList, backward: OpenList, log: Log, ties: Ties
+) -> Iterator[int]:
     ends.add_roots(graph, log)
     graph.nodes[FORWARD].opposite = graph.nodes[BACKWARD].opposite = 0
     forward.push(graph.nodes[FORWARD].h, 0, FORWARD)
@@ -35,14 +38,14 @@ def bae_star(ends: BothEnds, graph: Graph, forward: OpenList, backward: OpenList
         if log.should_pause():
             yield lead
         if lead <= 0:  # The side with fewer open nodes goes next (Pohl, 1969).
-            lead += take_turn(ends.forward, ends.to_goal, ends.to_start, graph, forward, log)
+            lead += take_turn(ends.forward, ends.to_goal, ends.to_start, graph, forward, log, ties)
         else:
-            lead -= take_turn(ends.backward, ends.to_start, ends.to_goal, graph, backward, log)
+            lead -= take_turn(ends.backward, ends.to_start, ends.to_goal, graph, backward, log, ties)
 
 
 @helper
 def take_turn(
-    domain: Domain, heuristic: Heuristic, opposite: Heuristic, graph: Graph, frontier: OpenList, log: Log
+    domain: Domain, heuristic: Heuristic, opposite: Heuristic, graph: Graph, frontier: OpenList, log: Log, ties: Ties
 ) -> int:
     """Expand the side's best node. Returns by how many nodes its frontier grew."""
     parent, growth = frontier.peek(), -1
@@ -53,14 +56,14 @@ def take_turn(
         node = graph.nodes[child]
         if node.g + node.h < log.best():
             node.opposite = opposite.step(domain, state, graph.nodes[parent].opposite, node.move, 0, 1)
-            frontier.push(node.g + node.h + (node.g - node.opposite), -node.g, child)
+            frontier.push(node.g + node.h + (node.g - node.opposite), ties.rank(-node.g, node.g, node.h, child), child)
             growth += 1
     return growth
 
 
-def _arguments(work: Workspace) -> tuple[Any, ...]:
+def _arguments(work: Workspace, ties: str | None = None) -> tuple[Any, ...]:
     graph = work.graph(lists=2, both_ends=True, opposite=work.cost_type)
-    return BothEnds(work), graph, work.open_list(), work.open_list(), work.log
+    return BothEnds(work), graph, work.open_list(), work.open_list(), work.log, ties_named(ties)
 
 
 BAE_STAR = Method(
@@ -68,6 +71,7 @@ BAE_STAR = Method(
     "From both ends, correcting each estimate by the other's error. Optimal with a consistent heuristic.",
     bae_star,
     _arguments,
+    options=("ties",),
     both_ends=True,
     needs_consistency=True,
     outline=outline("on the smaller side, take the least f + g - opposite h"),

@@ -11,9 +11,10 @@ from typing import Any
 
 from fewest.compiler.jit import helper
 from fewest.core.errors import InputError
-from fewest.search.algorithms.best_first import priority
+from fewest.search.algorithms.best_first import A_STAR, priority
 from fewest.search.algorithms.expanding import CHILDREN, expand
 from fewest.search.method import Method
+from fewest.search.ordering import Ties, ties_named
 from fewest.search.protocol import NONE, Cost, Domain, Heuristic
 from fewest.search.storage.batch import Batch
 from fewest.search.storage.graph import FORWARD, OPEN, ROOT, Graph
@@ -32,6 +33,7 @@ def batched_a_star(
     frontier: OpenList,
     log: Log,
     weight: Cost,
+    ties: Ties,
     size: int,
 ) -> Iterator[int]:
     first_new = graph.add_root(FORWARD, heuristic.estimate(domain, graph.state(ROOT)))
@@ -40,7 +42,8 @@ def batched_a_star(
             estimate_together(domain, batch, graph, first_new)
         for node in range(first_new, graph.count()):
             if graph.nodes[node].status == OPEN:
-                frontier.push(priority(graph.nodes[node].g, graph.nodes[node].h, weight), graph.nodes[node].h, node)
+                g, h = graph.nodes[node].g, graph.nodes[node].h
+                frontier.push(priority(g, h, weight), ties.rank(h, g, h, node), node)
         first_new, least = graph.count(), min(frontier.best_key(graph), log.best())
         if least < math.inf:
             log.raise_bound(least)
@@ -74,13 +77,28 @@ def estimate_together(domain: Domain, batch: Batch, graph: Graph, first_new: int
 
 
 def _arguments(
-    work: Workspace, weight: float = 1, batch: int = DEFAULT_BATCH, reopen: bool | None = None, bpmx: bool = False
+    work: Workspace,
+    weight: float = 1,
+    batch: int = DEFAULT_BATCH,
+    reopen: bool | None = None,
+    bpmx: bool = False,
+    ties: str | None = None,
 ) -> tuple[Any, ...]:
     if reopen is False or bpmx:
         raise InputError("In batches, a-star always reopens, and has no bpmx.")
     work.bound_overshoots, graph = weight, work.graph(lists=1)
     heuristic, together = work.heuristic_or_batch(2)
-    return work.domain, heuristic, together, graph, work.open_list(), work.log, work.number(weight), batch
+    return (
+        work.domain,
+        heuristic,
+        together,
+        graph,
+        work.open_list(),
+        work.log,
+        work.number(weight),
+        ties_named(ties),
+        batch,
+    )
 
 
 OUTLINE = f"""
@@ -92,6 +110,4 @@ expand    |     otherwise close it, and for each of its children:
           | estimate all the new nodes together, and take the next batch
 """
 # What `a-star` becomes with the option `batch`, or with a heuristic that takes batches.
-BATCHED_A_STAR = Method(
-    "a-star", "", batched_a_star, _arguments, options=("weight", "reopen", "bpmx", "batch"), outline=OUTLINE
-)
+BATCHED_A_STAR = Method("a-star", "", batched_a_star, _arguments, options=A_STAR.options, outline=OUTLINE)

@@ -14,11 +14,9 @@ from fewest.search.storage.batch import Batch
 from fewest.search.storage.graph import CLOSED, FORWARD, OPEN, ROOT, Graph
 from fewest.search.storage.log import Log
 from fewest.search.storage.open_list import OpenList
-from fewest.search.storage.plain import NODE_BYTES
 from fewest.search.workspace import Workspace
 
 DEFAULT_WIDTH = 100
-CANDIDATE_BYTES = 60  # with its place in the ranking
 
 
 def beam(
@@ -111,9 +109,8 @@ def estimate_together(domain: Domain, batch: Batch, graph: Graph, candidates: An
 
 
 def _arguments(work: Workspace, width: int = DEFAULT_WIDTH) -> tuple[Any, ...]:
-    candidate_bytes = CANDIDATE_BYTES if work.compiled else NODE_BYTES
-    room = min(width * work.domain.move_count, work.memory // 2 // candidate_bytes + 1)
-    work.memory -= room * candidate_bytes
+    work.counts_necessary = False
+    room = work.room_for_candidates(width * work.domain.move_count)
     graph, cost = work.graph(lists=0), work.path_cost_type
     width = min(width, work.capacity)
     candidates = work.records(room, parent="i8", move="i8", g=cost, h=cost)

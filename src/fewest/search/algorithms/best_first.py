@@ -5,8 +5,8 @@ A*             g + h       Hart, Nilsson and Raphael (1968)
 weighted A*    g + w h     Pohl (1970): at most w times the optimum
 greedy         h           Doran and Michie (1966)
 
-Ties go to the lesser h, and then to the newer node. Under a heuristic that is not consistent, or a weight, a state can
-be expanded before its cheapest path is known. *Reopening* expands it again when that path turns up.
+By default, ties go to the lesser h, and then to the newer node. Under a heuristic that is not consistent, or a weight,
+a state can be expanded before its cheapest path is known. *Reopening* expands it again when that path turns up.
 """
 
 import math
@@ -16,6 +16,7 @@ from typing import Any
 from fewest.compiler.compilable import Switch, switch
 from fewest.compiler.jit import helper
 from fewest.search.method import Method
+from fewest.search.ordering import Ties, ties_named
 from fewest.search.protocol import NONE, Cost, Domain, Heuristic
 from fewest.search.storage.graph import CLOSED, FORWARD, ROOT, Graph
 from fewest.search.storage.log import Log
@@ -30,11 +31,12 @@ def best_first(
     frontier: OpenList,
     log: Log,
     weight: Cost,
+    ties: Ties,
     reopens: bool,
     bpmx: Switch,
 ) -> Iterator[int]:
     h = heuristic.estimate(domain, graph.state(ROOT))
-    frontier.push(priority(0, h, weight), h, graph.add_root(FORWARD, h))
+    frontier.push(priority(0, h, weight), ties.rank(h, 0, h, ROOT), graph.add_root(FORWARD, h))
     while True:
         parent = frontier.best(graph)
         if parent == NONE:
@@ -42,7 +44,7 @@ def best_first(
         g, h, key = graph.nodes[parent].g, graph.nodes[parent].h, frontier.least_key()
         frontier.remove_first()
         if bpmx and priority(g, h, weight) > key:  # Its h was raised while it waited.
-            frontier.push(priority(g, h, weight), h, parent)
+            frontier.push(priority(g, h, weight), ties.rank(h, g, h, parent), parent)
             continue
         log.raise_bound(key)
         if domain.is_goal(graph.state(parent)):  # Not when it is generated: a cheaper path may still be waiting.
@@ -72,7 +74,8 @@ def best_first(
                     continue
                 log.reopen()
             log.generate(state, child.move, child.g, child_h)
-            frontier.push(priority(child.g, child_h, weight), child_h, graph.keep(row, place, child_h))
+            child_g, new = child.g, graph.keep(row, place, child_h)
+            frontier.push(priority(child_g, child_h, weight), ties.rank(child_h, child_g, child_h, new), new)
         graph.nodes[parent].status = CLOSED
 
 
@@ -99,12 +102,14 @@ def share_estimates(domain: Domain, heuristic: Heuristic, graph: Graph, parent: 
             graph.nodes[old].h = max(graph.nodes[old].h, child.h)
 
 
-def _arguments(work: Workspace, weight: float = 1, reopen: bool | None = None, bpmx: bool = False) -> tuple[Any, ...]:
+def _arguments(
+    work: Workspace, weight: float = 1, reopen: bool | None = None, bpmx: bool = False, ties: str | None = None
+) -> tuple[Any, ...]:
     if reopen is None:  # With a consistent heuristic, a weight keeps its promise without reopening.
         reopen = weight == 1 or (weight < math.inf and not work.consistent)
     work.bound_overshoots = weight if reopen or work.consistent else math.inf
-    graph = work.graph(lists=1)
-    return work.domain, work.heuristic(), graph, work.open_list(), work.log, work.number(weight), reopen, switch(bpmx)
+    graph, order = work.graph(lists=1), (work.number(weight), ties_named(ties))
+    return work.domain, work.heuristic(), graph, work.open_list(), work.log, *order, reopen, switch(bpmx)
 
 
 def _order(g: Cost, h: Cost, weight: Cost) -> tuple[Cost, Cost]:
@@ -125,6 +130,7 @@ UNIFORM_COST = Method(
     "Least g first: Dijkstra's algorithm.",
     best_first,
     _arguments,
+    options=("ties",),
     informed=False,
     outline=OUTLINE,
     order=_order,
@@ -133,8 +139,8 @@ GREEDY = Method(
     "greedy",
     "Least h first. Quick, and seldom optimal.",
     best_first,
-    lambda work, reopen=None: _arguments(work, math.inf, reopen),
-    options=("reopen",),
+    lambda work, **options: _arguments(work, math.inf, **options),
+    options=("reopen", "ties"),
     outline=OUTLINE,
     order=lambda g, h, weight: (h,),
 )
@@ -143,7 +149,7 @@ A_STAR = Method(
     "Least g + h first. With a weight w, least g + w h: at most w times the optimum.",
     best_first,
     _arguments,
-    options=("weight", "reopen", "bpmx", "batch"),
+    options=("weight", "reopen", "bpmx", "batch", "ties"),
     outline=OUTLINE,
     order=_order,
 )

@@ -2,6 +2,8 @@
 
 It remembers only the path that it is on. A child's h comes before the child is made, so a cut child is never made.
 
+With a weight w, f is g + w h (Korf, 1993). The bound then never passes w times the optimum, and so no solution does.
+
 With bidirectional pathmax (Felner and others, 2011), neighbours raise each other's estimates: their true distances
 differ by at most the move's cost. One child with a high h can then cut its parent, and all its siblings with it.
 """
@@ -12,16 +14,19 @@ from typing import Any
 from fewest.compiler.compilable import Switch, switch
 from fewest.compiler.intrinsics import seldom
 from fewest.search.method import Method
+from fewest.search.ordering import Unweighted
 from fewest.search.protocol import NONE, Domain, Heuristic
 from fewest.search.storage.log import Log
 from fewest.search.storage.path import Path
 from fewest.search.workspace import Workspace
 
 
-def ida_star(domain: Domain, heuristic: Heuristic, path: Path, log: Log, bpmx: Switch) -> Iterator[int]:
+def ida_star(
+    domain: Domain, heuristic: Heuristic, path: Path, log: Log, weight: Unweighted, bpmx: Switch
+) -> Iterator[int]:
     root = path.add_root(heuristic.estimate(domain, path.state(0)))
     heuristic.recall(domain, path.state(0), 0)
-    bound = path.frame(root).h
+    bound = weight.f(0, path.frame(root).h)
     while bound < path.infinity:
         log.raise_bound(bound)
         depth, next_bound = root, path.infinity
@@ -37,8 +42,8 @@ def ida_star(domain: Domain, heuristic: Heuristic, path: Path, log: Log, bpmx: S
             untried = domain.next_move(state, last, NONE)
 
             while True:  # Find the next child that is within the bound, here or further up.
-                if bpmx and g + raised > bound:
-                    untried, next_bound = NONE, min(next_bound, g + raised)
+                if bpmx and weight.f(g, raised) > bound:
+                    untried, next_bound = NONE, min(next_bound, weight.f(g, raised))
                 if untried == NONE:  # Go back.
                     depth -= 1
                     if seldom(depth < root):
@@ -54,8 +59,9 @@ def ida_star(domain: Domain, heuristic: Heuristic, path: Path, log: Log, bpmx: S
                 child_h = heuristic.step(domain, state, h, move, depth, depth + 1)
                 if bpmx:
                     raised = path.frame(depth).raised = max(raised, child_h - cost)
-                if g + cost + child_h > bound:
-                    next_bound = min(next_bound, g + cost + child_h)
+                f = weight.f(g + cost, child_h)
+                if f > bound:
+                    next_bound = min(next_bound, f)
                 elif path.extend(domain, depth, move, g + cost, child_h):  # Go down.
                     log.generate(state, move, g + cost, child_h)
                     path.frame(depth).untried = untried
@@ -66,9 +72,10 @@ def ida_star(domain: Domain, heuristic: Heuristic, path: Path, log: Log, bpmx: S
         bound = next_bound
 
 
-def _arguments(work: Workspace, bpmx: bool = False, pruning: bool = True) -> tuple[Any, ...]:
+def _arguments(work: Workspace, weight: float = 1, bpmx: bool = False, pruning: bool = True) -> tuple[Any, ...]:
+    weighting = work.weighting(weight)
     path = work.path(raised=work.path_cost_type, untried="i8")
-    return work.tree_domain(pruning), work.heuristic(slots=work.capacity), path, work.log, switch(bpmx)
+    return work.tree_domain(pruning), work.heuristic(slots=work.capacity), path, work.log, weighting, switch(bpmx)
 
 
 OUTLINE = """
@@ -85,6 +92,6 @@ IDA_STAR = Method(
     "Depth-first under a rising bound on g + h. Optimal, in almost no memory.",
     ida_star,
     _arguments,
-    options=("bpmx", "pruning"),
+    options=("weight", "bpmx", "pruning"),
     outline=OUTLINE,
 )

@@ -11,6 +11,7 @@ from typing import Any
 
 from fewest.search.algorithms.both_ends import BothEnds, outline
 from fewest.search.method import Method
+from fewest.search.ordering import Ties, ties_named
 from fewest.search.protocol import NONE
 from fewest.search.storage.graph import BACKWARD, FORWARD, Graph
 from fewest.search.storage.log import Log
@@ -20,12 +21,12 @@ from fewest.search.workspace import Workspace
 Pair = tuple[OpenList, OpenList]  # one for each side
 
 
-def mm(ends: BothEnds, graph: Graph, by_priority: Pair, by_f: Pair, by_g: Pair, log: Log) -> Iterator[int]:
+def mm(ends: BothEnds, graph: Graph, by_priority: Pair, by_f: Pair, by_g: Pair, log: Log, ties: Ties) -> Iterator[int]:
     new = ends.add_roots(graph, log)
     while True:
         for child in new:
             side, g, h = graph.nodes[child].side, graph.nodes[child].g, graph.nodes[child].h
-            by_priority[side].push(max(g + h, 2 * g), g, child)
+            by_priority[side].push(max(g + h, 2 * g), ties.rank(g, g, h, child), child)
             by_f[side].push(g + h, 0, child)
             by_g[side].push(g, 0, child)
 
@@ -41,9 +42,9 @@ def mm(ends: BothEnds, graph: Graph, by_priority: Pair, by_f: Pair, by_g: Pair, 
         new = ends.expand(graph, log, by_priority[FORWARD if forward <= backward else BACKWARD].peek())
 
 
-def _arguments(work: Workspace) -> tuple[Any, ...]:
+def _arguments(work: Workspace, ties: str | None = None) -> tuple[Any, ...]:
     graph = work.graph(lists=6, both_ends=True)
-    return BothEnds(work), graph, *((work.open_list(), work.open_list()) for _ in range(3)), work.log
+    return BothEnds(work), graph, *((work.open_list(), work.open_list()) for _ in range(3)), work.log, ties_named(ties)
 
 
 MM = Method(
@@ -51,6 +52,7 @@ MM = Method(
     "From both ends, never past the middle. Optimal.",
     mm,
     _arguments,
+    options=("ties",),
     both_ends=True,
     outline=outline("take the open node of least max(f, 2g), on either side"),
     order=lambda g, h, weight: (max(g + h, 2 * g), g),

@@ -4,6 +4,8 @@ Each child on the path carries a *value*: at first its f, and later the least f 
 into the best child for as long as that stays within the `limit`, the value of the best alternative further up. Coming
 back, it forgets the subtree and keeps only its value.
 
+With a weight w, f is g + w h, and the solution costs at most w times the optimum.
+
 The recursion is an explicit stack. A frame's children are `branches[first:end]`.
 """
 
@@ -12,6 +14,7 @@ from typing import Any
 
 from fewest.compiler.jit import helper
 from fewest.search.method import Method
+from fewest.search.ordering import Unweighted
 from fewest.search.protocol import NONE, Domain, Heuristic
 from fewest.search.storage.log import Log
 from fewest.search.storage.path import Path
@@ -20,11 +23,13 @@ from fewest.search.workspace import Workspace
 BRANCHES_PER_DEPTH = 8  # on average, for the deepest path that fits
 
 
-def rbfs(domain: Domain, heuristic: Heuristic, path: Path, branches: Any, room: int, log: Log) -> Iterator[int]:
+def rbfs(
+    domain: Domain, heuristic: Heuristic, path: Path, branches: Any, room: int, log: Log, weight: Unweighted
+) -> Iterator[int]:
     path.add_root(heuristic.estimate(domain, path.state(0)))
     heuristic.recall(domain, path.state(0), 0)
     path.frame(0).limit, path.frame(0).first = path.infinity, 0
-    depth, value, has_arrived = 0, path.frame(0).h, True
+    depth, value, has_arrived = 0, weight.f(0, path.frame(0).h), True
     while True:
         if has_arrived:
             log.raise_bound(value)
@@ -33,7 +38,7 @@ def rbfs(domain: Domain, heuristic: Heuristic, path: Path, branches: Any, room: 
                 return
             if log.should_pause():
                 yield depth
-            expand(domain, heuristic, path, branches, room, log, depth, value)
+            expand(domain, heuristic, path, branches, room, log, weight, depth, value)
 
         node = path.frame(depth)
         value = second = path.infinity
@@ -64,11 +69,19 @@ def rbfs(domain: Domain, heuristic: Heuristic, path: Path, branches: Any, room: 
 
 @helper
 def expand(
-    domain: Domain, heuristic: Heuristic, path: Path, branches: Any, room: int, log: Log, depth: int, value: Any
+    domain: Domain,
+    heuristic: Heuristic,
+    path: Path,
+    branches: Any,
+    room: int,
+    log: Log,
+    weight: Unweighted,
+    depth: int,
+    value: Any,
 ) -> None:
     state, node = path.state(depth), path.frame(depth)
     log.expand(state, node.g, node.h)
-    was_here_before = value > node.g + node.h  # Then nothing below is better than the value that it left.
+    was_here_before = value > weight.f(node.g, node.h)  # Then nothing below is better than the value that it left.
     node.end, move = node.first, domain.next_move(state, node.last, NONE)
     while move != NONE:
         if node.end == room:
@@ -76,17 +89,19 @@ def expand(
         child = branches[node.end]
         child.move, child.g = move, node.g + domain.cost(state, move)
         child.h = heuristic.step(domain, state, node.h, move, depth, depth + 1)
-        child.value = max(child.g + child.h, value) if was_here_before else child.g + child.h
+        f = weight.f(child.g, child.h)
+        child.value = max(f, value) if was_here_before else f
         log.generate(state, move, child.g, child.h)
         node.end, move = node.end + 1, domain.next_move(state, node.last, move)
 
 
-def _arguments(work: Workspace, pruning: bool = True) -> tuple[Any, ...]:
-    cost = work.path_cost_type
-    path = work.path(more_bytes=32 * BRANCHES_PER_DEPTH, limit=cost, first="i8", end="i8", chosen="i8")
+def _arguments(work: Workspace, weight: float = 1, pruning: bool = True) -> tuple[Any, ...]:
+    weighting, cost = work.weighting(weight), work.path_cost_type
+    value = cost if weight == 1 else "f8"
+    path = work.path(more_bytes=32 * BRANCHES_PER_DEPTH, limit=value, first="i8", end="i8", chosen="i8")
     room = BRANCHES_PER_DEPTH * work.capacity
-    branches = work.records(room, move="i8", g=cost, h=cost, value=cost)
-    return work.tree_domain(pruning), work.heuristic(slots=work.capacity), path, branches, room, work.log
+    branches = work.records(room, move="i8", g=cost, h=cost, value=value)
+    return work.tree_domain(pruning), work.heuristic(slots=work.capacity), path, branches, room, work.log, weighting
 
 
 OUTLINE = """
@@ -104,6 +119,6 @@ RBFS = Method(
     "Recursive best-first search. Optimal, in almost no memory.",
     rbfs,
     _arguments,
-    options=("pruning",),
+    options=("weight", "pruning"),
     outline=OUTLINE,
 )

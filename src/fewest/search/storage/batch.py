@@ -18,6 +18,7 @@ class Batch(Compilable):
         """Without a model, it is not used."""
         self.is_used, self.room, self._estimate_all = switch(estimate_all is not None), room, estimate_all
         self.states, self.values = np.repeat(like[None], room, axis=0), np.zeros(room)
+        self.nodes = np.zeros(room, np.int64)  # for a search that must note whose the states are
         self._callback, self.address = user_code.callback(lambda _, __, count: self.fill(count))
 
     def fill(self, count: int) -> float:

@@ -12,16 +12,19 @@ import numpy as np
 from fewest.compiler.compilable import Compilable
 from fewest.compiler.intrinsics import seldom
 from fewest.compiler.jit import Array
+from fewest.core.costs import ROUNDING
 from fewest.search.protocol import NONE, Cost, Domain
 from fewest.search.storage.records import record_type
 
 MOST_BOUNDS = 1000  # The work under later bounds is added to the last.
-_COUNTS = ("expanded", "generated", "reopened", "pause_at", "bounds")
-_TALLY = record_type(**dict.fromkeys((*_COUNTS, "last_node", "other_node"), "i8"), bound="f8", best="f8", dropped="f8")
+_COUNTS = ("expanded", "generated", "reopened", "pause_at", "bounds", "below_level")
+_COSTS = ("bound", "level", "best", "dropped")
+_TALLY = record_type(**dict.fromkeys((*_COUNTS, "last_node", "other_node"), "i8"), **dict.fromkeys(_COSTS, "f8"))
 FIRST_TALLY = dict.fromkeys(_COUNTS, 0) | {
     "last_node": NONE,  # of the best solution
     "other_node": NONE,  # where the backward half of that solution ends
     "bound": -1,
+    "level": -1,  # the bound when it last rose by more than a rounding error; `below_level` nodes came before that
     "best": math.inf,
     "dropped": math.inf,
 }
@@ -71,6 +74,8 @@ class Log(Compilable):
         tally = self.tally[0]
         if seldom(bound > tally.bound):
             tally.bound = bound
+            if self.is_above_level(bound):
+                tally.level, tally.below_level = bound, tally.expanded
             if tally.bounds < MOST_BOUNDS:
                 self.marks[tally.bounds].expanded = tally.expanded
                 self.marks[tally.bounds].generated = tally.generated
@@ -78,6 +83,10 @@ class Log(Compilable):
             self.marks[tally.bounds - 1].bound = bound
             if bound > self.ceiling:
                 tally.pause_at = 0
+
+    def is_above_level(self, cost: Cost) -> bool:
+        """By more than a rounding error. Only whole costs have slack, and there only an estimate can be off."""
+        return bool(cost - self.tally[0].level > (1 - ALMOST_ONE if self.slack else ROUNDING * cost))
 
     def found(self, state: Array, cost: Cost, last_node: int, other_node: int) -> None:
         """A solution. A bidirectional search has a node from each side."""
@@ -90,6 +99,10 @@ class Log(Compilable):
 
     def best(self) -> Cost:
         return self.tally[0].best
+
+    def expanded_below(self, cost: Cost) -> int:
+        """The expansions before the bound reached a cost that it has not passed."""
+        return int(self.tally[0].expanded if self.is_above_level(cost) else self.tally[0].below_level)
 
     def is_proved(self) -> bool:
         """Whether no solution fits between the bound and the best one."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fewest.compiler.compilable import Compilable, switch
-from fewest.compiler.intrinsics import unsigned
+from fewest.compiler.intrinsics import seldom, unsigned
 from fewest.compiler.jit import Array
 from fewest.search.protocol import NONE, Cost, Domain
 from fewest.search.storage.records import Rows, record_type
@@ -21,6 +21,7 @@ def frame_type(cost_type: Any, **more: Any) -> "np.dtype[Any]":
 
 class Path(Compilable):
     frames: Any
+    deepest: Any  # one number
 
     def __init__(self, like: Array, frame: "np.dtype[Any]", capacity: int, checks_cycles: bool) -> None:
         self.rows, self.frames, self.checks_cycles = (
@@ -29,6 +30,11 @@ class Path(Compilable):
             switch(checks_cycles),
         )
         self.infinity = math.inf if frame["g"].kind == "f" else 1 << 62
+        self.deepest = np.zeros(1, np.int64)
+
+    def count(self) -> int:
+        """The most nodes that it has held."""
+        return int(self.deepest[0]) + 1
 
     def state(self, depth: int) -> Array:
         return self.rows.get(depth)
@@ -44,8 +50,10 @@ class Path(Compilable):
 
     def extend(self, domain: Domain, depth: int, move: int, g: Cost, h: Cost) -> bool:
         """Put a child after the node at this depth. False if its state is on the path already."""
-        if self.rows.are_full(depth + 2):  # A heuristic's memo for the next child needs a slot too.
-            raise MemoryError
+        if seldom(depth == self.deepest[0]):
+            if self.rows.are_full(depth + 2):  # A heuristic's memo for the next child needs a slot too.
+                raise MemoryError
+            self.deepest[0] = depth + 1
         self.rows.copy(depth, depth + 1)
         domain.apply(self.state(depth + 1), move)
         child = self.frame(depth + 1)

@@ -126,7 +126,7 @@ class PlainOpenList(OpenList):
 class PlainPath(Path):
     def __init__(self, capacity: int, checks_cycles: bool) -> None:
         self.rows, self.frames, self.checks_cycles = PlainRows(capacity), plain_records(), switch(checks_cycles)
-        self.infinity = math.inf
+        self.infinity, self.deepest = math.inf, [0]
 
 
 class PlainLog(Log):

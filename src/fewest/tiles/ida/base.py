@@ -72,6 +72,10 @@ class Deepening(ABC):
     def iterate(self, budget: Budget) -> None:
         """Search under `bound`, and log the counts. Then set `moves`, or raise the bound, unless a limit came."""
 
+    @abstractmethod
+    def peak_bytes(self) -> int:
+        """The most that one thread's nodes have taken."""
+
     def start_over(self) -> None:  # noqa: B027 - only the batched search begins before it is asked to
         """Forget the part of this iteration that is done."""
 

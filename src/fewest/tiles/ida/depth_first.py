@@ -201,6 +201,9 @@ class DepthFirstSearch(Deepening):
         records = np.array([(self.bound, 0, 0, split_depth, FAILED, FAILED, 0, 0)], WALK)
         return Walk(first_move, self._tiles.copy(), frames, memos, records)
 
+    def peak_bytes(self) -> int:
+        return self._tiles.nbytes + (self.bound + 2) * (FRAME.itemsize + self._memo.nbytes)
+
     def iterate(self, budget: Budget) -> None:
         if self.bound < self.floor:
             self.next_bound(self.floor)

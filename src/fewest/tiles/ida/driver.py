@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import math
-import time
 from typing import Any
 
 from fewest.core.result import Improvement, Status, status_of
@@ -53,21 +52,24 @@ class Driver:
         board: Board = plan.instance.board  # type: ignore[attr-defined]
         if not board.is_solvable:
             return TileResult(status="unsolvable", board=board, note=why_unsolvable(board))
-        began, request = time.perf_counter(), self._request
+        watch, request = Budget.unlimited(self._job), self._request
         if self._adviser and (moves := self._adviser.solution(board)) is not None:
-            return _without_search(board, moves, len(moves), "references", began)
+            return _without_search(board, moves, len(moves), "references", watch)
         result: TileResult
         if not isinstance(plan.method, TunedMethod):
             result = solve_instance(plan.instance, request, self._job, self._boards_at_once)  # type: ignore[assignment]
         elif request.weight == math.inf:
-            return _without_search(board, solve_by_hand(board), board.manhattan, "by-hand", began)
+            return _without_search(board, solve_by_hand(board), board.manhattan, "by-hand", watch)
         else:
             solve = self._anytime if request.anytime else self._by_tuned_kernel
-            result = solve(board, time.perf_counter() - began)
+            looked_up = watch.cpu_seconds()
+            result = _with_more_time(solve(board, watch.seconds()), looked_up)
             if request.anytime:
                 is_stopped = self._job.hurried.is_set() and result.status != "optimal"
                 note = f"{result.note} Ctrl-C ended the search." if is_stopped else result.note
                 result = dataclasses.replace(result, method="anytime", note=note)
+            if request.anytime or request.weight > 1:  # Their turns go by the clock, and not by the bound.
+                result = dataclasses.replace(result, necessary=None)
             if (named := self._chooser.named) and named.admissible and not self._is_trusted:
                 result = self._tested(result, named)
         if self._adviser and result.status == "optimal" and self._is_trusted:
@@ -89,7 +91,7 @@ class Driver:
             return trial
         choice = self._chooser.suited_to(board, self._chooser.with_tables(puzzle))
         result = self._search(board, choice, limit - trial.seconds, trial.seconds, in_hand=trial.moves)
-        return _with_more_work(result, trial)
+        return _with_more_time(_with_more_work(result, trial), trial.cpu_seconds)
 
     def _anytime(self, board: Board, spent: float) -> TileResult:
         """Tables may take long, so a large board has a good solution in hand before it waits for them."""
@@ -100,18 +102,19 @@ class Driver:
         if board.puzzle.size > 16 and board.manhattan > turns.EASY_MANHATTAN:
             improver.improve(budget)
             history.append(Improvement(round(spent + budget.seconds(), 6), len(improver.moves), board.manhattan))
-        spent += budget.seconds()
+        spent, cpu_spent = spent + budget.seconds(), budget.cpu_seconds()
         try:
             choice = self._chooser.suited_to(board, self._chooser.with_tables(board.puzzle))
         except Cancelled:
             self._job.check()
-            result = _without_search(board, improver.moves, board.manhattan, "beam", time.perf_counter() - spent)
-            return _with_more_work(dataclasses.replace(result, history=tuple(history)), improver)
+            result = _without_search(board, improver.moves, board.manhattan, "beam", budget)
+            result = dataclasses.replace(result, seconds=spent, cpu_seconds=cpu_spent, history=tuple(history))
+            return _with_more_work(result, improver)
         improver.memory_limit = self._beam_bytes(board, choice)
         result = self._search(board, choice, request.time_limit - spent, spent, improver=improver)
         later = [step._replace(seconds=round(spent + step.seconds, 6)) for step in result.history]
         last = Improvement(round(result.seconds, 6), result.length, result.lower_bound)
-        return dataclasses.replace(result, history=(*history, *later, last))
+        return _with_more_time(dataclasses.replace(result, history=(*history, *later, last)), cpu_spent)
 
     def _tested(self, result: TileResult, heuristic: Heuristic) -> TileResult:
         """If the heuristic is not as a user has promised, all that rests on it goes: also from the checkpoint."""
@@ -155,7 +158,8 @@ class Driver:
         budget.nodes = improver.expanded if improver else 0
         search = choice.searcher.begin(board.tiles, THRESHOLDS.references_from if self._adviser else None, budget)
         if search.moves is not None and choice.heuristic.admissible:
-            return _result(board, choice, search, spent + budget.seconds(), search.moves, len(search.moves))
+            at_once = spent + budget.seconds(), budget.cpu_seconds()
+            return _result(board, choice, search, at_once, search.moves, len(search.moves))
 
         if request.client and request.node_limit == math.inf:
             search.share_with(functools.partial(remote.explore_remotely, request.client, choice.recipe))
@@ -180,7 +184,8 @@ class Driver:
                 bounds.offer(0, improver.moves if improver else None)
                 if saver:
                     saver.close(is_solved=bounds.accepted is not None)
-        seconds = spent + budget.seconds() + (saver.earlier_seconds if saver else 0)
+        earlier = saver.earlier_seconds if saver else 0  # A checkpoint keeps only the wall clock's.
+        times = spent + budget.seconds() + earlier, None if earlier else budget.cpu_seconds()
         moves = bounds.known if bounds.accepted is None else bounds.accepted
         ending, note = budget.limit_reached(), _note(bounds, moves, choice)
         if saver and progress and bounds.floor < bounds.lower <= progress.doubtful_up_to:
@@ -188,7 +193,7 @@ class Driver:
                 saver.prove_again(bounds.accepted)
                 return self._search(board, choice, budget.left(), spent, progress, improver)
             note += " That bound is from an old checkpoint, which does not say whether its heuristic was admissible."
-        result = _result(board, choice, search, seconds, moves, bounds.lower, ending, note)
+        result = _result(board, choice, search, times, moves, bounds.lower, ending, note)
         if request.anytime:
             result = dataclasses.replace(result, history=tuple(bounds.history))
         return _with_more_work(result, improver) if improver else result
@@ -209,7 +214,7 @@ def _result(
     board: Board,
     choice: Choice,
     search: Deepening,
-    seconds: float,
+    times: tuple[float, float | None],
     moves: str | None,
     lower_bound: int,
     ending: Status = "timeout",
@@ -224,9 +229,12 @@ def _result(
         lower_bound=lower_bound,
         moves=moves,
         estimate=search.estimate,
-        seconds=seconds,
+        seconds=times[0],
+        cpu_seconds=times[1],
         expanded=expanded,
         generated=generated,
+        necessary=_necessary(search, lower_bound) if length == lower_bound and choice.heuristic.admissible else None,
+        peak_bytes=search.peak_bytes(),
         iterations=tuple(search.iterations),
         heuristic=choice.heuristic.name,
         method=search.method,
@@ -234,13 +242,23 @@ def _result(
     )
 
 
+def _necessary(search: Deepening, optimum: int) -> int:
+    return sum(step.expanded for step in search.iterations if step.bound < optimum)
+
+
 def _with_more_work(result: TileResult, more: TileResult | Improver) -> TileResult:
     """Work outside the result's iterations counts too."""
     expanded, generated = result.expanded + more.expanded, result.generated + more.generated
-    return dataclasses.replace(result, expanded=expanded, generated=generated)
+    peak_bytes = max(result.peak_bytes or 0, more.peak_bytes or 0)
+    return dataclasses.replace(result, expanded=expanded, generated=generated, peak_bytes=peak_bytes)
 
 
-def _without_search(board: Board, moves: str, lower_bound: int, method: str, began: float) -> TileResult:
+def _with_more_time(result: TileResult, cpu_seconds: float | None) -> TileResult:
+    total = None if result.cpu_seconds is None or cpu_seconds is None else result.cpu_seconds + cpu_seconds
+    return dataclasses.replace(result, cpu_seconds=total)
+
+
+def _without_search(board: Board, moves: str, lower_bound: int, method: str, watch: Budget) -> TileResult:
     return TileResult(
         status=status_of(len(moves), lower_bound),
         board=board,
@@ -248,7 +266,9 @@ def _without_search(board: Board, moves: str, lower_bound: int, method: str, beg
         lower_bound=lower_bound,
         moves=moves,
         estimate=board.manhattan,
-        seconds=time.perf_counter() - began,
+        seconds=watch.seconds(),
+        cpu_seconds=watch.cpu_seconds(),
+        peak_bytes=0,
         heuristic="manhattan",
         method=method,
         note="" if len(moves) == lower_bound else f"The board needs at least {counted(lower_bound, 'move')}.",

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from fewest.runtime import cluster, jobs
+from fewest.runtime import clock, cluster, jobs
 from fewest.runtime.jobs import Budget, Job
 from fewest.tiles.heuristics.base import Heuristic
 from fewest.tiles.ida.base import Receive, Searcher
@@ -29,13 +29,14 @@ class Task(NamedTuple):
     seconds_left: float
 
 
-def explore_on_worker(recipe: Recipe, task: Task) -> tuple[list[Any], int, float]:
-    """The parts' outcomes, and the nodes and seconds that they took."""
+def explore_on_worker(recipe: Recipe, task: Task) -> tuple[list[Any], int, float, float]:
+    """The parts' outcomes, and the nodes, seconds and processor seconds that they took."""
 
-    def work(job: Job) -> tuple[list[Any], int, float]:
+    def work(job: Job) -> tuple[list[Any], int, float, float]:
         searcher = recipe.kind(recipe.puzzle, recipe.heuristic, recipe.reductions, job)
         budget = Budget(job, task.seconds_left, threads=1)
-        return [searcher.explore(part, budget, lambda: True) for part in task.parts], budget.nodes, budget.seconds()
+        outcomes = [searcher.explore(part, budget, lambda: True) for part in task.parts]
+        return outcomes, budget.nodes, budget.seconds(), budget.cpu_seconds()
 
     return jobs.run(work, threads=1, progress=False)
 
@@ -64,7 +65,8 @@ def explore_remotely(
         if answer is None:
             yield from task.parts
             continue
-        outcomes, nodes, seconds = answer
+        outcomes, nodes, seconds, cpu_seconds = answer
+        clock.charge(cpu_seconds)
         for part, outcome in zip(task.parts, outcomes, strict=True):
             receive(part, outcome)
         budget.nodes += nodes

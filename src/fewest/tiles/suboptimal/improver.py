@@ -30,7 +30,7 @@ class Improver:
         self._board, self.memory_limit, self._boards_at_once = board, memory_limit, boards_at_once
         self._width, self._widest_runs, self._random = FIRST_WIDTH, 0, random.Random(0)
         self.moves, self.seconds, self.can_go_on = _without_detours(board, solve_by_hand(board)), 0.0, True
-        self.expanded = self.generated = 0
+        self.expanded = self.generated = self.peak_bytes = 0
 
     def improve(self, budget: Budget) -> None:
         """One more beam."""
@@ -53,6 +53,7 @@ class Improver:
                     (board.puzzle, has_table), lambda: _ready(board, has_table, budget.job), tuple, budget.job
                 )
         width = self._next_width(max(room, 1), end - first, budget)
+        self.peak_bytes = max(self.peak_bytes, int(width * beam.node_bytes(board.puzzle, end - first)))
         outcome = beam.search(tables, board.tiles, width, end - first - 2, budget)
 
         # If the beam got stuck, its best board is finished by hand.

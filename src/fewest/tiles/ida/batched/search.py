@@ -10,8 +10,8 @@ from fewest.core.errors import TooLargeError
 from fewest.core.result import Iteration
 from fewest.runtime.jobs import Budget
 from fewest.tiles.ida.base import THRESHOLDS, Deepening, Searcher
-from fewest.tiles.ida.batched.kernel import KEEP_MOST, NO_SEEDS
-from fewest.tiles.ida.batched.node import BATCH, HEADER, depth_of, path_of
+from fewest.tiles.ida.batched.kernel import KEEP_DEFAULT, KEEP_MOST, NO_SEEDS
+from fewest.tiles.ida.batched.node import BATCH, HEADER, MAX_CHILDREN, depth_of, path_of
 from fewest.tiles.ida.batched.runner import Beginning, Outcome, Part, Runner
 
 NODES_PER_PART = 200_000
@@ -76,6 +76,7 @@ class SeedTally(Tally):
 
 class BatchedSearch(Deepening):
     method = "batched"
+    _most_seeds = KEEP_DEFAULT
 
     def __init__(self, searcher: PartSearcher, beginning: Beginning) -> None:
         """Takes over from the kernel, in the middle of an iteration."""
@@ -98,6 +99,12 @@ class BatchedSearch(Deepening):
     def nodes_so_far(self) -> int:
         return super().nodes_so_far() + self._so_far.expanded
 
+    def peak_bytes(self) -> int:
+        """The kernel does not count them, so this is the most that its stack and its seeds can have held."""
+        made = max((step.generated for step in self.iterations), default=0)
+        held = MAX_CHILDREN * self.bound + 3 * self._most_seeds  # those that it searches, and twice as many to sift
+        return 8 * self._searcher.runner.expander.words * (1 + min(made, held))
+
     def check_length(self) -> None:
         if self.bound > self._searcher.most_moves:
             raise TooLargeError(f"This board needs at least {self.bound} moves. Use the depth-first method.")
@@ -106,6 +113,7 @@ class BatchedSearch(Deepening):
         self.check_length()
         tally = SeedTally(self._so_far, min(THRESHOLDS.least_seeds + self.expected_nodes() // 500, KEEP_MOST))
         self._runs["bound"], self._runs["keep_most"] = self.bound, tally.keep_most
+        self._most_seeds = max(self._most_seeds, tally.keep_most)
         skips_some = bool(self.empty_subtrees) or self.bound < self.floor
 
         def receive(part: Part, outcome: Outcome) -> None:
