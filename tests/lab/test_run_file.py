@@ -1,6 +1,7 @@
 """A runs file only ever grows, whoever else has it open or has saved it."""
 
 import csv
+import dataclasses
 import errno
 import io
 import shutil
@@ -11,6 +12,7 @@ import pandas as pd
 import pytest
 
 from fewest import FewestError, InputError, domains, lab, tiles
+from fewest.lab.comparing import runs as run_table
 
 LABEL = 'é, "€"\n2'
 
@@ -167,3 +169,81 @@ def test_a_label_that_a_spreadsheet_took_for_a_number(file):
     file.write_bytes(file.read_bytes().replace(b",1.50,", b",1.5,"))
     run(file, 2, "1.50")
     assert list(lab.read_runs(file)["heuristic"]) == ["1.50", "1.50"]
+
+
+# ---- Format 3
+
+FORMAT_2 = Path(__file__).parents[1] / "fixtures" / "runs-of-built-in-heuristics.csv"
+STACKS = [domains.pancake(stack) for stack in ([3, 1, 0, 2], [1, 3, 0, 2], [2, 0, 3, 1], [3, 0, 2, 1])]
+NEW = list(run_table.SINCE_FORMAT_3)
+
+
+def compare(file=None, count=4, variants=("gap",), **options):
+    return lab.compare(STACKS[:count], variants, out=file, compiled=False, **options)
+
+
+@pytest.fixture
+def counters(monkeypatch):
+    """What every search has counted, from now on."""
+    counted, row = {}, run_table.row
+    monkeypatch.setattr(
+        run_table, "row", lambda *given: row(*given[:2], dataclasses.replace(given[2], counters=dict(counted)))
+    )
+    return counted
+
+
+def test_a_new_file_has_the_columns(file):
+    runs = compare(file)
+    assert runs[NEW].notna().all(axis=None) and not runs["compiled"].any()
+    assert lab.read_runs(file).equals(runs) and compare(file).equals(runs)
+    assert pd.read_csv(file)[["format", "peak_bytes"]].to_numpy().tolist() == [[3, size] for size in runs["peak_bytes"]]
+
+
+def test_an_old_file_keeps_new_figures_and_its_own_bytes(file):
+    shutil.copyfile(FORMAT_2, file)
+    old, runs = lab.read_runs(file), compare(file, variants={"new": "gap"})
+    stored = lab.read_runs(file)
+    assert file.read_bytes().startswith(FORMAT_2.read_bytes())
+    assert stored[: len(old)].equals(old) and old["cpu_seconds"].isna().all() and not old["compiled"].any()
+    assert stored[len(old) :].reset_index(drop=True).equals(runs) and runs[NEW].notna().all(axis=None)
+    assert compare(file, variants={"new": "gap"}).equals(runs)
+
+
+def test_a_users_column_with_a_name_that_is_now_ours(file):
+    file.write_text(resaved(FORMAT_2.read_text(), lambda n, cells: [*cells, *(["maybe", "7"] if n else NEW[:2])]))
+    runs = compare(file, variants={"new": "gap"})
+    stored = lab.read_runs(file)
+    assert set(stored["necessary (column 21)"]) == {"maybe", ""} and set(stored["cpu_seconds (column 22)"]) == {"7", ""}
+    assert list(stored["cpu_seconds"].dropna()) == list(runs["cpu_seconds"])
+
+
+@pytest.mark.parametrize("how", SAVED)
+def test_each_counter_gets_a_column(file, counters, how):
+    compare(file, 1)
+    file.write_bytes(SAVED[how](file.read_text()))
+    before = lab.read_runs(file)
+    counters.update({"pushes": 3, '=é, "x"': 0.5})
+    runs = compare(file, 3)
+    stored = lab.read_runs(file)
+    for table in (runs, stored, compare(file, 3)):
+        assert list(table.columns[-2:]) == list(counters)
+        assert table[list(counters)].fillna(-1).to_numpy().tolist() == [[-1, -1], [3, 0.5], [3, 0.5]]
+    assert stored.iloc[0, :-2].tolist() == before.iloc[0].tolist()
+    assert b"pushes" in file.read_bytes().replace(b"\0", b"").splitlines()[0]
+
+
+def test_a_counters_column_is_plain_csv(file, counters):
+    counters.update({"pushes": 3, "=1+1": 2})
+    compare(file)
+    heading, *rows = csv.reader(io.StringIO(file.read_text()))
+    assert heading[-3:] == ["pushes", "'=1+1", "key"] and {tuple(row[-3:-1]) for row in rows} == {("3", "2")}
+    assert lab.summary(lab.read_runs(file))["mean_pushes"]["gap"] == 3
+
+
+@pytest.mark.parametrize("name", ["Date", "key", "format", "ε", " ", "measured"])
+def test_a_counter_that_can_have_no_column_is_kept(file, counters, name):
+    compare(file, 1)
+    file.write_bytes(file.read_text().replace("gap,", "gép,", 1).encode("cp1252"))
+    counters[name] = 5
+    compare(file, 2)
+    assert lab.read_runs(file)[name].tolist()[1:] == compare(file, 2)[name].tolist()[1:] == [5]

@@ -52,6 +52,7 @@ def compare(
     """Compare heuristics on the same boards."""
     from fewest import lab, tiles
     from fewest.lab import output
+    from fewest.lab.comparing import clocks
     from fewest.lab.comparing.run_file import RunFile
     from fewest.runtime import cluster
     from fewest.runtime.files import Folder
@@ -82,7 +83,9 @@ def compare(
             chosen, names, method=method, reductions=reductions, threads=threads, client=client, **file, **limits
         )
     summary = lab.summary(runs, baseline=baseline)
-    print(runs.to_json(orient="records", lines=True).strip() if json else output.as_text(summary[SHOWN].reset_index()))
+    ratio = "ratio_cpu_seconds" if clocks.steadiest(runs) == "cpu_seconds" else "ratio_wall_seconds"
+    shown = summary[SHOWN].rename(columns={"mean_seconds": "mean_wall_seconds", "ratio_seconds": ratio})
+    print(runs.to_json(orient="records", lines=True).strip() if json else output.as_text(shown.reset_index()))
     if out:
         if resume:
             with closing(RunFile(out / "runs.csv")) as kept:

@@ -10,7 +10,8 @@ from fewest.lab.comparing.comparison import compare
 from fewest.lab.comparing.run_file import read_runs
 from fewest.lab.comparing.statistics import summary
 from fewest.lab.interactive import edit_maze, edit_partition, play, watch
-from fewest.lab.paper import latex_table, save_figure
+from fewest.lab.latex import latex_table
+from fewest.lab.paper import save_figure
 from fewest.lab.plots.animation import animate
 from fewest.lab.plots.boards import plot_board, plot_estimates, plot_histograms
 from fewest.lab.plots.levels import plot_game, plot_level

@@ -2,8 +2,10 @@
 
 import io
 import numbers
+import os
 import re
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fewest.runtime.jobs import Job
@@ -54,6 +56,11 @@ def as_csv(table: "DataFrame") -> str:
     safe = table.assign(**texts).rename(columns=inert)
     text = safe.to_csv(index=False, float_format="%.7g", lineterminator="\r\n")  # so that a cell with either is quoted
     return re.sub(r'("[^"]*")|\r\n', lambda match: match[1] or "\n", text)
+
+
+def in_a_folder(out: str | os.PathLike[str]) -> Path:
+    (path := Path(out).expanduser()).parent.mkdir(parents=True, exist_ok=True)
+    return path
 
 
 def as_png(draw: Callable[["Axes"], object], size: tuple[float, float] = (8.5, 4.8)) -> bytes:

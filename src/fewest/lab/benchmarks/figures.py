@@ -45,7 +45,9 @@ def tiles(table: "DataFrame", ax: "Axes | None") -> "Axes":
 def steps(table: "DataFrame", ax: "Axes | None") -> "Axes":
     notes = [f"{row.seconds:.2f} s, {row.expanded / 1e6:.0f} M nodes" for row in table.itertuples()]
     labels = [("+ " if place else "") + step for place, step in enumerate(table["step"])]
-    return _bars(labels, list(table["seconds"]), notes, f"seconds for {table['boards'].iloc[0]} hard boards", ax)
+    return _bars(
+        labels, list(table["seconds"]), notes, f"wall-clock seconds for {table['boards'].iloc[0]} hard boards", ax
+    )
 
 
 def twenty_four(table: "DataFrame", ax: "Axes | None") -> "Axes":
@@ -88,7 +90,7 @@ def mario(table: "DataFrame", ax: "Axes | None") -> "Axes":
         ax.annotate(f"{row.states:,} states", (row.columns, row.seconds), (8, -10), textcoords="offset points", size=9)
     ax.set(
         xlabel="columns in the level",
-        ylabel="seconds of breadth-first search",
+        ylabel="wall-clock seconds of breadth-first search",
         xlim=(0, 1.2 * table["columns"].max()),
         ylim=(0, None),
     )

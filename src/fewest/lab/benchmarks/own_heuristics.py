@@ -41,7 +41,7 @@ def measure() -> Iterator[Row]:
             rounds = [[tiles.solve_all(boards, heuristic=h, **options) for h in pair] for _ in range(ROUNDS)]  # type: ignore[arg-type]
             nodes = [sum(result.generated for result in results) for results in rounds[0]]
             require_equal(task, *nodes)
-            seconds = [[sum(result.seconds for result in results) for results in both] for both in rounds]
+            seconds = [[sum(result.cpu_seconds or 0 for result in results) for results in both] for both in rounds]
             built_in, users = (1e9 * statistics.median(side) / nodes[0] for side in zip(*seconds, strict=True))
             yield {
                 "heuristic": task,

@@ -1,4 +1,4 @@
-"""An experiment's file: CSV, with a row added as each run ends. No byte that is in it is ever changed or removed.
+"""An experiment's file: CSV, with a row added as each run ends. No cell that is in it is ever changed or removed.
 
 Of two rows with one key, the later counts. While the file cannot be written, as when Excel holds it open, new rows wait
 in a *spare* file beside it.
@@ -15,8 +15,9 @@ from fewest import text as plain
 from fewest.core.errors import FewestError, InputError
 from fewest.core.words import located
 from fewest.lab.comparing import run_text, runs
-from fewest.lab.comparing.run_text import FILE_COLUMNS, FORMAT, ONLY_IN_THE_FILE, Contents, Key, Layout, Row
-from fewest.runtime.files import locked
+from fewest.lab.comparing.run_text import FORMAT, NEEDED_COLUMNS, ONLY_IN_THE_FILE, Contents, Key, Layout, Row
+from fewest.lab.comparing.widening import widened
+from fewest.runtime.files import locked, write_whole
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -99,12 +100,14 @@ class _Appender:
     def __init__(self, path: Path) -> None:
         self.path, self.layout = path, Layout()
         self._last_row, self._end = b"", 0  # that was added, and where it ends
+        self._tried = set[str]()  # counters that it has been asked to make a column for
 
     def read(self) -> list[Row]:
         return self._parsed(_bytes_of(self.path)).rows
 
     def append(self, rows: list[Row], earlier: Iterable[Row] = ()) -> None:
         """Under the lock. The `earlier` rows are added again if a spreadsheet has saved an older copy over them."""
+        self._make_columns(runs.counter_names(rows))
         with self.path.open("ab+", buffering=0) as file:
             size, data = file.seek(0, os.SEEK_END), b""
             if not self._is_as_it_was_left(file, size):
@@ -124,6 +127,16 @@ class _Appender:
             if lines:
                 self._last_row, self._end = lines[-1], file.tell()
 
+    def _make_columns(self, counters: list[str]) -> None:
+        """If that fails, the rows still carry their counters."""
+        for name in counters:
+            if name not in self._tried and name not in self.layout.columns:
+                self._tried.add(name)
+                with suppress(OSError):
+                    if wider := widened(_bytes_of(self.path), name):
+                        write_whole(self.path, wider)
+                        self._last_row = b""
+
     def _is_as_it_was_left(self, file: Any, size: int) -> bool:
         """But for whole rows that other runs have added. Then it need not be read again."""
         if not self._last_row or size < self._end:
@@ -135,7 +148,7 @@ class _Appender:
     def _parsed(self, data: bytes) -> Contents:
         with located(self.path):
             contents = run_text.parse(data)
-        if missing := [name for name in FILE_COLUMNS if name not in contents.layout.columns]:
+        if missing := [name for name in NEEDED_COLUMNS if name not in contents.layout.columns]:
             raise InputError(
                 f"{self.path} is not a file that a comparison can add to: it lacks the columns "
                 f"{', '.join(missing)}. It was left alone. Move it, or choose another name."
@@ -164,7 +177,7 @@ def read_runs(path: str | os.PathLike[str]) -> "DataFrame":
         rows += _Appender(_spare_of(file)).read()
         rows = list({row["key"]: row for row in rows}.values())
         _label_versions(rows)
-        columns = list(dict.fromkeys([*columns, "puzzle_id"]))
+        columns = list(dict.fromkeys([*columns, *runs.SINCE_FORMAT_3, "puzzle_id"]))
     found = runs.table(rows, columns)
     with located(path):
         runs.check_runs(found)

@@ -14,14 +14,16 @@ from fewest.core.errors import InputError, check_format, one_of
 from fewest.core.result import Status
 from fewest.core.words import located, quoted
 from fewest.lab import output
-from fewest.lab.comparing import runs
+from fewest.lab.comparing import carrying, clocks, runs
 from fewest.text.lines import delimiter_of
 
-FORMAT = 2
+FORMAT = 3
 ONLY_IN_THE_FILE = ("threads", "format", "key")
 FILE_COLUMNS = (*(name for name in runs.COLUMNS if name != "puzzle_id"), *ONLY_IN_THE_FILE)
-COUNTS = ("board", "expanded", "generated", "reopened", "table_bytes", "format")
-MEASURES = ("length", "lower_bound", "estimate", "seconds")
+NEEDED_COLUMNS = tuple(name for name in FILE_COLUMNS if name not in runs.SINCE_FORMAT_3)
+COUNTS = ("board", "expanded", "generated", "reopened", "table_bytes", "necessary", "peak_bytes", "format")
+MEASURES = ("length", "lower_bound", "estimate", "seconds", "cpu_seconds")
+FLAGS = {"1": True, "0": False, "1.0": True, "0.0": False, "true": True, "false": False}
 TORN = " (torn)"  # ends a row that was cut short, so that others can follow it
 _KEY = re.compile(r"v([0-9a-f]{16})(?:-h([0-9a-f]{16}))?-p([0-9a-f]{16})")
 _MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
@@ -48,14 +50,18 @@ class Layout(NamedTuple):
     line_end: str = "\n"
 
     def header(self) -> bytes:
-        return self._line(list(self.columns))
+        return self.joined(list(self.columns))
 
     def line(self, row: Row) -> bytes:
-        return self._line([self._cell(row.get(name)) for name in self.columns])
+        counters = {name: value for name, value in row.get(runs.COUNTERS, {}).items() if name not in FILE_COLUMNS}
+        cells = row | counters | {"options": carrying.packed(row, self.columns)}
+        return self.joined([self._cell(cells.get(name)) for name in self.columns])
 
     def _cell(self, value: Any) -> Any:
         if isinstance(value, Key):
             return str(value)
+        if isinstance(value, bool):
+            return int(value)  # A spreadsheet would translate the word.
         if isinstance(value, Fraction):
             value = float(value)
         if not isinstance(value, float) or self.delimiter == ",":
@@ -63,7 +69,7 @@ class Layout(NamedTuple):
         text = str(value) + ("0" if _MAY_BE_THOUSANDS.fullmatch(str(value)) else "")
         return text.replace(".", ",") if self.delimiter == ";" else text
 
-    def _line(self, cells: list[Any]) -> bytes:
+    def joined(self, cells: list[Any]) -> bytes:
         # The writer quotes a cell that holds either half of its own line end.
         csv.writer(text := io.StringIO(), delimiter=self.delimiter).writerow(cells)
         return (text.getvalue().removesuffix("\r\n") + self.line_end).encode(self.encoding, "backslashreplace")
@@ -92,7 +98,7 @@ def parse(data: bytes) -> Contents:
     except csv.Error as error:
         raise InputError(f"It is not CSV: {error}.") from None
     unended = (last[0], [*last[1][:-1], last[1][-1].removesuffix(TORN)])
-    layout = Layout(_column_names((lines[0] if lines else unended)[1]), encoding, delimiter, line_end)
+    layout = Layout(_column_names(*(cells for _, cells in [*lines, unended])), encoding, delimiter, line_end)
 
     if last[1] != [TORN]:
         named = dict(zip(layout.columns, unended[1], strict=False))
@@ -130,14 +136,17 @@ def _decoded(data: bytes) -> tuple[str, str, bytes]:
     return text + (torn + ending).decode(encoding, "replace"), encoding, ending
 
 
-def _column_names(cells: list[str]) -> tuple[str, ...]:
-    """A user's own columns may have no name, or the same one."""
-    names: list[str] = []
-    for place, cell in enumerate(cells, 1):
-        name = cell.strip().lower() if cell.strip().lower() in FILE_COLUMNS else cell
-        if name in FILE_COLUMNS and name in names:
+def _column_names(heading: list[str], *lines: list[str]) -> tuple[str, ...]:
+    """A user's own columns may have no name, or the same one; or in an older file, one that format 3 has taken."""
+    names, lower = list[str](), [cell.strip().lower() for cell in heading]
+    older = [cells for cells in lines if dict(zip(lower, cells, strict=False)).get("format", "").strip() in ("1", "2")]
+    for place, (cell, ours) in enumerate(zip(heading, lower, strict=True), 1):
+        is_users = ours in runs.SINCE_FORMAT_3 and any("".join(cells[place - 1 : place]).strip() for cells in older)
+        name = ours if ours in FILE_COLUMNS and not is_users else output.from_inert(cell)
+        if name in NEEDED_COLUMNS and name in names:
             raise InputError(f"It has two columns called {name}. Give your own another name.")
-        names.append(f"{name} (column {place})".strip() if name in names or not name.strip() else name)
+        is_taken = name in names or (is_users and name in FILE_COLUMNS)
+        names.append(f"{name} (column {place})".strip() if is_taken or not name.strip() else name)
     return tuple(names)
 
 
@@ -161,7 +170,11 @@ def _row(layout: Layout, number: int, cells: list[str]) -> Row | None:
             return None
         raise InputError(f"Line {number} is damaged: its key is not whole. Delete that line to go on.")
     row = {name: _value(name, named.get(name, ""), number, layout.delimiter) for name in layout.columns}
-    return row | {"key": key, "puzzle_id": key.puzzle} if key else row
+    if not key:
+        return row
+    if row.get("format") in (1, 2):
+        row["compiled"] = clocks.compiled_before_format_3(row)
+    return carrying.unpacked(row) | {"key": key, "puzzle_id": key.puzzle}
 
 
 def _value(name: str, cell: str, line: int, delimiter: str) -> Any:
@@ -170,11 +183,14 @@ def _value(name: str, cell: str, line: int, delimiter: str) -> Any:
     if name == "status":
         with located(f"line {line}"):
             return one_of("status", text.lower(), get_args(Status))
+    if name == "compiled":
+        with located(f"line {line}"):
+            return FLAGS[one_of("value for compiled", text.lower(), FLAGS)] if text else None
     if name not in COUNTS + MEASURES:
         return output.from_inert(cell)
     if not text or text.isdecimal():
         return int(text) if text else None
-    is_unclear = delimiter != "," and name != "seconds" and _MAY_BE_THOUSANDS.fullmatch(text)
+    is_unclear = delimiter != "," and name not in clocks.CLOCKS and _MAY_BE_THOUSANDS.fullmatch(text)
     with suppress(ValueError):
         value = float(text if delimiter == "," else text.replace(",", "."))
         if not is_unclear and (name in MEASURES or value.is_integer()):

@@ -18,14 +18,17 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 OF_A_RESULT = ("status", "length", "lower_bound", "estimate", "expanded", "generated", "seconds", "method", "reopened")
-OF_A_RUN = ("table_bytes", "instance", "options", "version", "machine", "date", "puzzle_id")
-COLUMNS = ("board", "heuristic", *OF_A_RESULT, *OF_A_RUN)
+OF_A_RUN = ("table_bytes", "instance", "options", "version", "machine", "date")
+SINCE_FORMAT_3 = ("necessary", "cpu_seconds", "peak_bytes", "compiled")  # also of a result
+COLUMNS = ("board", "heuristic", *OF_A_RESULT, *OF_A_RUN, *SINCE_FORMAT_3, "puzzle_id")
+COUNTERS = ""  # A row keeps its result's `counters` under this name, which no column can have.
 FALSE_PROMISE = "false_promise"  # among a row's options, once that has been shown
 NEEDED = ("board", "heuristic", "status", "length", "expanded", "seconds")
 
 
 def row(board: int, label: str, result: Result) -> dict[str, Any]:
-    return {column: getattr(result, column, None) for column in OF_A_RESULT} | {"board": board, "heuristic": label}
+    figures = {column: getattr(result, column, None) for column in (*OF_A_RESULT, *SINCE_FORMAT_3)}
+    return figures | {"board": board, "heuristic": label, COUNTERS: result.counters}
 
 
 @functools.cache
@@ -38,17 +41,32 @@ def here_and_now() -> dict[str, str]:
 
 
 def table(rows: list[dict[str, Any]], columns: Iterable[str] = COLUMNS) -> "DataFrame":
-    """Lengths are whole numbers where all of them are, and may be missing."""
+    """Lengths are whole numbers where all of them are, and may be missing. The counters come last."""
     import pandas as pd
 
     runs = pd.DataFrame(rows, columns=list(columns))
-    for name in ("length", "lower_bound", "estimate", "table_bytes"):
+    for name in ("length", "lower_bound", "estimate", "table_bytes", "necessary", "peak_bytes"):
         if name in runs:
-            values = [None if pd.isna(row[name]) else row[name] for row in rows]
-            is_whole = all(value is None or (abs(value) < 2**63 and value % 1 == 0) for value in values)
-            whole = [value if value is None else int(value) for value in values] if is_whole else []
-            runs[name] = pd.array(whole, "Int64") if is_whole else np.array(values, float)
+            runs[name] = _numbers([row.get(name) for row in rows])
+    runs = runs.astype({name: kind for name, kind in (("cpu_seconds", float), ("compiled", "boolean")) if name in runs})
+    for name in counter_names(rows):
+        typed = runs.pop(name) if name in runs else [""] * len(rows)  # A user may have had a column of that name.
+        values = [row.get(COUNTERS, {}).get(name, cell or None) for row, cell in zip(rows, typed, strict=True)]
+        runs[name] = values if any(isinstance(value, str) for value in values) else _numbers(values)
     return runs
+
+
+def counter_names(rows: Iterable[dict[str, Any]]) -> list[str]:
+    return list(dict.fromkeys(name for row in rows for name in row.get(COUNTERS, ())))
+
+
+def _numbers(cells: list[Any]) -> Any:
+    import pandas as pd
+
+    values = [None if pd.isna(cell) else cell for cell in cells]
+    if all(value is None or (abs(value) < 2**63 and value % 1 == 0) for value in values):
+        return pd.array([value if value is None else int(value) for value in values], "Int64")
+    return np.array(values, float)
 
 
 def retracted(row: dict[str, Any], floor: float) -> dict[str, Any]:
@@ -59,7 +77,7 @@ def retracted(row: dict[str, Any], floor: float) -> dict[str, Any]:
     if row["method"] in ("", "references"):  # It was decided without a search.
         return row | {"options": options}
     status = status_of(row["length"], floor, "incomplete" if row["status"] == "unsolvable" else row["status"])
-    return row | {"status": status, "lower_bound": floor, "options": options}
+    return row | {"status": status, "lower_bound": floor, "necessary": None, "options": options}
 
 
 def has_false_promise(row: Any) -> bool:

@@ -11,13 +11,17 @@ import numpy as np
 
 from fewest.core.errors import InputError, one_of
 from fewest.core.words import counted
-from fewest.lab.comparing.runs import check_runs, gave_up, has_false_promise
+from fewest.lab.comparing import clocks
+from fewest.lab.comparing.runs import COLUMNS, check_runs, gave_up, has_false_promise
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 log = logging.getLogger("fewest")
-LEAST = {"expanded": 1, "generated": 1, "seconds": 1e-6, "length": 1e-9}  # so that a ratio or a logarithm exists
+# So that a ratio or a logarithm exists:
+LEAST = dict.fromkeys(("expanded", "generated", "necessary", "peak_bytes"), 1.0)
+LEAST |= {"seconds": 1e-6, "cpu_seconds": 1e-6, "length": 1e-9}
+_MEASURES = ("expanded", "generated", "seconds", "cpu_seconds", "necessary", "peak_bytes")
 _STOPS = {"timeout": "time-out", "out-of-memory": "memory stop", "node-limit": "node limit", "incomplete": "dead end"}
 
 
@@ -26,8 +30,11 @@ def summary(runs: "DataFrame", *, baseline: str | None = None, confidence: float
 
     - `boards`, `solved`, `timeouts`: the variant's own runs, and how many of them ended at a limit.
     - `compared`, `left_out`: the puzzles that all solved, and the others.
-    - `median_X`, `mean_X`: for X = expanded, generated and seconds; and the means of the estimate and the length.
-    - `ratio_X`: the geometric mean of its ratios to the baseline.
+    - `median_X`, `mean_X`: for X = expanded, generated, necessary, peak_bytes, seconds, cpu_seconds and each counter;
+      and the means of the estimate and the length.
+    - `ratio_X`: the geometric mean of its ratios to the baseline. `ratio_seconds` is in processor time if every run has
+      that, and `clock` says which it is.
+    - `ran_as`: 'machine code', 'Python' or 'both ways'. Times from the two ways are never paired or averaged.
     - `..._low`, `..._high`: an interval. A median needs 6 puzzles for one at 95%.
 
     Args:
@@ -50,20 +57,30 @@ def summary(runs: "DataFrame", *, baseline: str | None = None, confidence: float
     check_runs(runs)
     if not (isinstance(confidence, float) and 0 < confidence < 1):
         raise InputError(f"The confidence is a number between 0 and 1, such as 0.95, not {confidence!r}.")
-    keys = [key for key in ("estimate", "length", "expanded", "generated", "seconds") if key in runs]
+    counters = [name for name in runs.select_dtypes("number") if name not in COLUMNS]
+    measures = [key for key in (*_MEASURES, *counters) if key in runs]
+    keys = [key for key in ("estimate", "length", *measures) if key in runs]
     tables, base = {key: paired(runs, key) for key in keys}, label_in(runs, baseline)
+    clock, ways = clocks.steadiest(runs), clocks.ways(runs)
     compared, puzzles = len(tables["length"]), puzzle_of(runs).nunique()
     rows = {}
     for label, group in runs.groupby("heuristic", sort=False):
         row: dict[str, Any] = {"boards": len(group), "solved": int(group["length"].notna().sum())}
         row |= {"timeouts": int(gave_up(group).sum()), "compared": compared, "left_out": puzzles - compared}
-        for key in (key for key in ("expanded", "generated", "seconds") if key in runs):
-            values, others = tables[key][label].to_numpy(), tables[key][base].to_numpy()
-            ratios = np.maximum(values, LEAST[key]) / np.maximum(others, LEAST[key])
-            row |= _named(f"median_{key}", _median(values, confidence))
-            row |= _named(f"ratio_{key}", _geometric_mean(ratios, confidence))
-        row |= {f"mean_{key}": tables[key][label].mean() for key in keys}
-        rows[label] = row | {"method": _methods(group), "note": _note(runs, group, puzzles - compared)}
+        for key in measures:
+            row |= _named(f"median_{key}", _median(tables[key][label].to_numpy(), confidence))
+            if key == "seconds":
+                ratios = _ratios(tables[clock], label, base, LEAST[clock])
+                is_fair = clocks.are_alike(ways[label], ways[base])
+                row |= _named("ratio_seconds", _geometric_mean(ratios if is_fair else ratios[:0], confidence))
+            elif key in LEAST and key != "cpu_seconds":
+                row |= _named(
+                    f"ratio_{key}", _geometric_mean(_ratios(tables[key], label, base, LEAST[key]), confidence)
+                )
+        row |= {f"mean_{key}": tables[key][label].mean(skipna=key == "estimate") for key in keys}
+        notes = [_note(runs, group, puzzles - compared), *_notes_on_times(ways, label, base)]
+        row |= {"method": _methods(group), "clock": clocks.CLOCKS[clock], "ran_as": ways[label]}
+        rows[label] = row | {"note": "; ".join(filter(None, notes))}
     for label in (label for label, row in rows.items() if "NOT OPTIMAL" in row["note"]):
         log.warning("%s calls a solution optimal that another variant beats. Its heuristic is not admissible.", label)
     table = Table(pd.DataFrame.from_dict(rows, orient="index")).rename_axis("heuristic")
@@ -78,10 +95,16 @@ def puzzle_of(runs: "DataFrame") -> Any:
 
 
 def paired(runs: "DataFrame", column: str) -> "DataFrame":
-    """A row for each puzzle that every variant solved, and a column for each variant. Repeats count by their median."""
+    """A row for each puzzle that every variant solved, and a column for each variant. Repeats count by their median.
+
+    A variant that ran both as Python and as machine code has no times.
+    """
     cells = [puzzle_of(runs).to_numpy(), runs["heuristic"].to_numpy()]
     by_all = runs["length"].notna().groupby(cells).all().unstack(fill_value=False).all(axis=1)
-    return runs[column].astype(float).groupby(cells).median().unstack()[by_all][list(runs["heuristic"].unique())]
+    table = runs[column].astype(float).groupby(cells).median().unstack()[by_all][list(runs["heuristic"].unique())]
+    if column in clocks.CLOCKS:
+        table.loc[:, [way == clocks.BOTH for way in clocks.ways(runs).values()]] = np.nan
+    return table
 
 
 def label_in(runs: "DataFrame", label: Any, default: int = 0) -> Any:
@@ -104,10 +127,14 @@ def _median(values: Any, confidence: float) -> tuple[float, float, float]:
     """The interval is two of the values, and assumes nothing of their distribution."""
     from scipy import stats
 
-    if not values.size:
+    if not values.size or np.isnan(values).any():
         return np.nan, np.nan, np.nan
     low, high = stats.quantile_test(values, q=0, p=0.5).confidence_interval(confidence)
     return float(np.median(values)), float(low), float(high)
+
+
+def _ratios(table: "DataFrame", label: Any, base: Any, least: float) -> Any:
+    return np.maximum(table[label].to_numpy(), least) / np.maximum(table[base].to_numpy(), least)
 
 
 def _geometric_mean(ratios: Any, confidence: float) -> tuple[float, float, float]:
@@ -123,6 +150,13 @@ def _geometric_mean(ratios: Any, confidence: float) -> tuple[float, float, float
 
 def _methods(runs: "DataFrame") -> str:
     return ", ".join(filter(None, runs["method"].dropna().astype(str).unique())) if "method" in runs else ""
+
+
+def _notes_on_times(ways: dict[Any, str], label: Any, base: Any) -> list[str]:
+    if ways[label] == clocks.BOTH:
+        return [clocks.NO_TIMES]
+    stands_out = ways[label] == clocks.PYTHON and len(set(ways.values())) > 1
+    return ["timed as Python" * stands_out, "" if clocks.are_alike(ways[label], ways[base]) else clocks.NO_RATIO]
 
 
 def _note(runs: "DataFrame", own: "DataFrame", left_out: int) -> str:

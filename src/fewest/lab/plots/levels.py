@@ -61,7 +61,7 @@ def plot_level(
         for number, warp in enumerate(warps if len(warps) <= MOST_PIPE_ARROWS else [], 1):
             if first <= path[warp - 1 : warp + 1, 0].min() and path[warp - 1 : warp + 1, 0].max() < end:
                 _warp_taken(path[warp - 1], path[warp], number, ax)
-        ax.set_title(subject.headline(counted(subject.length or 0, "tick")), size=11)
+        ax.set_title(style.literal(subject.headline(counted(subject.length or 0, "tick"))), size=11)
     style.legend_below(ax, columns=9, marker_size=7)
     return ax
 

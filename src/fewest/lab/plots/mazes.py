@@ -31,7 +31,7 @@ def plot_maze(subject: "MazeLike | mazes.MazeResult", *, ax: "Axes | None" = Non
         return _painted(maze.picture(), ax)
     is_numbered = 0 < len(result.order or ()) < 100 and max(maze.shape) <= MOST_NUMBERED
     ax = _painted(maze.picture(result.path or (), result.order if is_numbered else None, is_numbered), ax)
-    ax.set_title(result.headline(counted(result.length or 0, "step")), size=11, wrap=True)
+    ax.set_title(style.literal(result.headline(counted(result.length or 0, "step"))), size=11, wrap=True)
     if result.unreachable:
         ax.plot(*result.unreachable[::-1], "x", color="black", markersize=14, zorder=len(ax.get_children()))
     return ax

@@ -8,7 +8,7 @@ import numpy as np
 from fewest import style
 from fewest.core.errors import InputError, one_of
 from fewest.lab import output
-from fewest.lab.comparing import statistics
+from fewest.lab.comparing import clocks, statistics
 from fewest.lab.comparing.runs import check_runs, gave_up
 from fewest.search.algorithms import ara_star, focal
 
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 DEFAULT_WEIGHTS = {"focal": focal.DEFAULT_WEIGHT, "ara-star": ara_star.DEFAULT_WEIGHT, "greedy": np.inf}
-TITLES = {"expanded": "nodes expanded", "generated": "nodes generated", "seconds": "seconds", "length": "length"}
+TITLES = {"expanded": "nodes expanded", "generated": "nodes generated", "necessary": "necessary expansions"}
+TITLES |= clocks.CLOCKS | {"peak_bytes": "bytes of nodes", "length": "length"}
 
 
 def plot_pairs(
@@ -29,7 +30,7 @@ def plot_pairs(
         runs: A table from `compare`.
         x: A variant's label: by default the first.
         y: Another's: by default the second.
-        column: 'expanded', 'generated', 'seconds' or 'length'.
+        column: 'expanded', 'generated', 'necessary', 'seconds', 'cpu_seconds', 'peak_bytes' or 'length'.
         ax: The axes to draw on. By default, those of a new figure.
 
     Returns:
@@ -39,6 +40,14 @@ def plot_pairs(
     labels = [statistics.label_in(runs, x, 0), statistics.label_in(runs, y, 1)]
     if labels[0] == labels[1]:
         raise InputError("This plot needs two different variants.")
+    title, ways = TITLES[column], [clocks.ways(runs)[label] for label in labels]
+    if column in clocks.CLOCKS and not clocks.are_alike(*ways):
+        raise InputError(
+            f"Some of these runs were timed as Python and some as machine code, so their times cannot be paired; "
+            f"{clocks.SETTLES_IT}. Their nodes can."
+        )
+    if column in clocks.CLOCKS and clocks.PYTHON in ways:
+        title += " as Python"
     cells = [statistics.puzzle_of(runs).to_numpy(), runs["heuristic"].to_numpy()]
     values = (
         runs[column]
@@ -61,9 +70,7 @@ def plot_pairs(
         ax.scatter(across[cut], up[cut], s=24, marker="x", color=style.VERMILION, linewidths=0.8, label="hit a limit")
     scale = "log" if is_log else "linear"
     ax.set(xscale=scale, yscale=scale, xlim=ends, ylim=ends, aspect="equal")
-    ax.set(
-        xlabel=f"{TITLES[column]}: {style.literal(labels[0])}", ylabel=f"{TITLES[column]}: {style.literal(labels[1])}"
-    )
+    ax.set(xlabel=f"{title}: {style.literal(labels[0])}", ylabel=f"{title}: {style.literal(labels[1])}")
     style.legend_below(ax)
     return ax
 
@@ -85,15 +92,22 @@ def plot_ratios(runs: "DataFrame", *, baseline: str | None = None, ax: "Axes | N
     base, compared, left_out = table.attrs["baseline"], table["compared"].iloc[0], table["left_out"].iloc[0]
     if len(table) < 2 or not compared:
         raise InputError("Ratios need two variants, and a puzzle that all of them solved.")
-    table = table.drop(index=base)
+    as_python = " as Python" if table["ran_as"][base] == clocks.PYTHON else ""
+    table, titles = table.drop(index=base), TITLES | {"seconds": table["clock"][base] + as_python}
     ax, rows = style.axes(ax, height=1.7 + 0.6 * len(table), grid="x"), np.arange(len(table))
     ax.axvline(1, color="black", linewidth=1)
     for key, shift, look, colour in (("expanded", -0.17, "o", style.BLUE), ("seconds", 0.17, "s", style.VERMILION)):
         ratio, low, high = (table[f"ratio_{key}{end}"] for end in ("", "_low", "_high"))
         ax.hlines(rows + shift, low, high, color=colour)
-        ax.plot(ratio, rows + shift, look, markersize=5, color=colour, label=TITLES[key])
+        ax.plot(ratio, rows + shift, look, markersize=5, color=colour, label=titles[key])
         for row, value, end in zip(rows, ratio, high.fillna(ratio), strict=True):
-            ax.annotate(output.show(value), (end, row + shift), (5, 0), textcoords="offset points", va="center", size=9)
+            if np.isnan(value):
+                why = f"no time: Python against machine code; {clocks.SETTLES_IT}"
+                text = ax.text(0.01, row + shift, why, transform=ax.get_yaxis_transform(), va="center", size=9)
+                text.set(color=colour, bbox={"color": "white", "pad": 1})
+            else:
+                where = (end, row + shift), (5, 0)
+                ax.annotate(output.show(value), *where, textcoords="offset points", va="center", size=9)
     ax.set_yticks(rows, map(style.literal, table.index))
     basis = f"n = {compared:,}" + (f", {left_out:,} left out" if left_out else "")
     ax.set(xscale="log", xmargin=0.2, ylim=(len(table) - 0.4, -0.6), xlabel=f"ratio to {style.literal(base)} ({basis})")
@@ -130,7 +144,9 @@ def plot_weights(runs: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":
         name = ", ".join(
             str(part) for part in (run.get("method"), options.get("heuristic")) if part not in (None, "auto")
         )
-        others = [f"{key} {value}" for key, value in options.items() if key in ("reopen", "bpmx", "guide")]
+        others = [
+            f"{key} {value}" for key, value in options.items() if key in ("reopen", "bpmx", "guide", "batch", "ties")
+        ]
         lines.setdefault(", ".join([name, *others]), []).append((weight, run["heuristic"]))
 
     ax = style.axes(ax, height=4.6)

@@ -31,12 +31,13 @@ def plot_history(results: Result | Mapping[str, Result], *, ax: "Axes | None" = 
     for (label, result), colour in zip(labelled.items(), style.colours(labelled), strict=True):
         seconds, lengths, bounds = zip(*result.history, strict=True)
         seconds = tuple(max(moment, LEAST_SECONDS) for moment in seconds)
-        ax.plot(seconds, lengths, drawstyle="steps-post", color=colour, linewidth=2, label=style.literal(label))
+        name = style.literal(label) + ("" if result.compiled else " (as Python)")
+        ax.plot(seconds, lengths, drawstyle="steps-post", color=colour, linewidth=2, label=name)
         ax.plot(seconds, bounds, "--", drawstyle="steps-post", color=colour)
         ax.fill_between(seconds, bounds, lengths, step="post", color=colour, alpha=0.1, linewidth=0)
         ax.annotate(f"{lengths[-1]:.6g}", (seconds[-1], lengths[-1]), (4, 2), textcoords="offset points", color=colour)
     ax.plot([], [], "--", color="black", label="proved lower bound")
-    ax.set(xscale="log", xlabel="seconds", ylabel="length", xmargin=0.08)
+    ax.set(xscale="log", xlabel="wall-clock seconds", ylabel="length", xmargin=0.08)
     style.legend_below(ax)
     return ax
 

@@ -10,6 +10,7 @@ import numpy as np
 from fewest import style
 from fewest.core.result import Result
 from fewest.domains import catalogue
+from fewest.lab.comparing import clocks
 from fewest.lab.comparing.runs import check_runs, gave_up
 from fewest.lab.comparing.statistics import puzzle_of
 from fewest.runtime import jobs
@@ -18,6 +19,8 @@ from fewest.search import instance_of
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
+
+_TIMED = {clocks.PYTHON: " (as Python)", clocks.BOTH: f": partly as Python,\nso no times; {clocks.SETTLES_IT}"}
 
 
 def plot_nodes(runs: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":
@@ -34,7 +37,7 @@ def plot_nodes(runs: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":
 
 
 def plot_times(runs: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":
-    """Search time: a row for each heuristic, and a dot for each board.
+    """Search time: a row for each heuristic, and a dot for each board. It is processor time, if every run has that.
 
     Args:
         runs: A table from `compare`.
@@ -43,7 +46,9 @@ def plot_times(runs: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":
     Returns:
         The axes.
     """
-    return _strips(runs, "seconds", "seconds on one thread", 1e-6, ax)
+    check_runs(runs)
+    clock = clocks.steadiest(runs)
+    return _strips(runs, clock, f"{clocks.CLOCKS[clock]} on one thread", 1e-6, ax)
 
 
 def plot_iterations(results: Result | Mapping[str, Result], *, ax: "Axes | None" = None) -> "Axes":
@@ -111,18 +116,23 @@ def plot_solved(runs: "DataFrame", *, ax: "Axes | None" = None) -> "Axes":
     """
     check_runs(runs)
     ax, groups = style.axes(ax, height=4.8), list(runs.groupby("heuristic", sort=False))
+    clock = clocks.steadiest(runs)
     for (label, group), colour in zip(groups, style.colours(label for label, _ in groups), strict=True):
-        seconds, cut = np.sort(group["seconds"][~gave_up(group)].clip(lower=1e-6)), int(gave_up(group).sum())
-        name = style.literal(label) + (f" ({cut} hit the limit)" if cut > 0 else "")
-        times = [*seconds[:1], *seconds, runs["seconds"].max()]
+        if (way := clocks.way_of(group)) == clocks.BOTH:
+            ax.plot([], [], " ", label=f"{style.literal(label)}{_TIMED[way]}")
+            continue
+        seconds, cut = np.sort(group[clock][~gave_up(group)].clip(lower=1e-6)), int(gave_up(group).sum())
+        name = style.literal(label) + (f" ({cut} hit the limit)" if cut > 0 else "") + _TIMED.get(way, "")
+        times = [*seconds[:1], *seconds, runs[clock].max()]
         ax.plot(
             times,
             [*[0][: len(seconds)], *range(1, len(seconds) + 1), len(seconds)],
+            "--" if way == clocks.PYTHON else "-",
             drawstyle="steps-post",
             color=colour,
             label=name,
         )
-    ax.set(xlabel="seconds allowed for each puzzle", ylabel="puzzles solved", xscale="log", ylim=(0, None))
+    ax.set(xlabel=f"{clocks.CLOCKS[clock]} for each puzzle", ylabel="puzzles solved", xscale="log", ylim=(0, None))
     style.legend_below(ax, columns=2)
     return ax
 
@@ -211,6 +221,10 @@ def _strips(runs: "DataFrame", column: str, title: str, least: float, ax: "Axes 
     ax = style.axes(ax, height=1.5 + 0.5 * len(groups), grid="x")
     labels, colours = [], style.colours(label for label, _ in groups)
     for place, (label, group) in enumerate(groups):
+        way = clocks.way_of(group) if column in clocks.CLOCKS else ""
+        if way == clocks.BOTH:
+            labels.append(style.literal(label) + _TIMED[way])
+            continue
         values, cut = group[column].clip(lower=least).to_numpy(float), gave_up(group).to_numpy()
         heights = place + np.random.default_rng(0).uniform(-0.25, 0.25, len(group))
         opacity = float(np.clip(60 / len(group), 0.12, 0.75))
@@ -224,7 +238,8 @@ def _strips(runs: "DataFrame", column: str, title: str, least: float, ax: "Axes 
                 color="black",
                 linewidth=2,
             )
-        labels.append(style.literal(label) + (f"\n{cut.sum()} of {len(group)} hit the limit" if cut.any() else ""))
+        stopped = f"\n{cut.sum()} of {len(group)} hit the limit" if cut.any() else ""
+        labels.append(style.literal(label) + _TIMED.get(way, "") + stopped)
     ax.set_yticks(range(len(groups)), labels)
     ax.set(xscale="log", xlabel=title, ylim=(len(groups) - 0.4, -0.6))
     ax.plot([], [], "o", color=style.GREY, markersize=4, label="a puzzle")

@@ -61,7 +61,12 @@ def draw(table: "DataFrame", ax: "Axes | None") -> "Axes":
     if table["median_seconds"].isna().any():
         ax.plot([], [], "^", color="black", markerfacecolor="none", label=f"not proved within {limit:g} s")
     ax.axvline(SOURCE_MOST_COINS, color=style.GREY, linestyle=":", label="where the source stops")
-    ax.set(xscale="log", yscale="log", xlabel=f"coins in a {SIDE}x{SIDE} maze", ylabel="median seconds on one thread")
+    ax.set(
+        xscale="log",
+        yscale="log",
+        xlabel=f"coins in a {SIDE}x{SIDE} maze",
+        ylabel="median wall-clock seconds on one thread",
+    )
     ticks = [coins for coins in (4, 6, 10, 15, 20, 30, 50, 100) if coins <= table["coins"].max()]
     ax.set_xticks(ticks, list(map(str, ticks)))
     ax.set_xticks([], minor=True)

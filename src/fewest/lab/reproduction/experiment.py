@@ -97,4 +97,6 @@ def mean_times(labels: Iterable[str], table: "DataFrame", ax: "Axes | None") -> 
         return f"{label}\n{counted(int(ours), 'time-out')}{theirs}" if ours or theirs else label
 
     notes = map(noted, labels, table["our_timeouts"], table["published_timeouts"].astype(float))
-    return side_by_side(notes, table, "mean_seconds", "mean seconds on one thread, leaving out time-outs", ax)
+    return side_by_side(
+        notes, table, "mean_seconds", "mean wall-clock seconds on one thread, leaving out time-outs", ax
+    )

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 FORMAT = 2
 RECORD, REPORT = "record.json", "report.html"
-_HEADER = run_text.Layout().header().strip()
+_HEADERS = tuple(run_text.Layout(names).header().strip() for names in (run_text.FILE_COLUMNS, run_text.NEEDED_COLUMNS))
 
 
 def circumstances() -> dict[str, Any]:
@@ -61,7 +61,7 @@ class Bench:
     def __init__(self, path: Path, settings: Settings, threads: int) -> None:
         self.settings, self.threads = settings, threads
         self.full, self.seed = settings.full, settings.seed
-        if path.exists() and not path.read_bytes().startswith(_HEADER):
+        if path.exists() and not path.read_bytes().startswith(_HEADERS):
             path.replace(_set_aside(path))
         self._file, self._earlier = RunFile(path), _earlier_rows(_set_aside(path))
 
@@ -106,7 +106,8 @@ class Journal:
         entry, runs = self._experiments.get(name, {}), self.folder / "runs" / f"{name}.csv"
         self.files.require_free(f"{name}.csv")
         for file in filter(Path.exists, (runs, _set_aside(runs))):
-            if not (entry and _HEADER.startswith(file.read_bytes().partition(b"\n")[0].strip())):
+            first_line = file.read_bytes().partition(b"\n")[0].strip()
+            if not (entry and any(header.startswith(first_line) for header in _HEADERS)):
                 raise not_ours(file)
         stored = {key: entry.get(key, default) for key, default in Settings(True).record().items()}
         if entry.get("full") and not self._fresh and stored != self.settings.record():
