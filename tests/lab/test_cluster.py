@@ -46,7 +46,9 @@ def test_a_comparison_equals_the_local_one(client):
         (SMALL[:12], ["manhattan", "pdb-4-4", tiles.maximum(own, "manhattan")]),
         ([mazes.random_maze(7, 7, coins=4, seed=seed) for seed in range(5)], ["farthest-coin"]),
     ]:
-        there, here = (lab.compare(subjects, names, client=on).drop(columns="seconds") for on in (client, None))
+        there, here = (
+            lab.compare(subjects, names, client=on).drop(columns=["seconds", "cpu_seconds"]) for on in (client, None)
+        )
         assert there.equals(here)
 
 
@@ -65,7 +67,10 @@ def test_a_users_puzzles_and_searches_travel(client):
         domains.permutations("cab", "abc", {"left": [1, 2, 0]}),
         search.Instance(Counter(), [1], [23]),
     ]
-    there, here = (lab.compare(puzzles, ["ida-star", own], client=on).drop(columns="seconds") for on in (client, None))
+    there, here = (
+        lab.compare(puzzles, ["ida-star", own], client=on).drop(columns=["seconds", "cpu_seconds"])
+        for on in (client, None)
+    )
     assert there.equals(here) and list(there["length"]) == [7, 1, 7] * 2
 
 
@@ -110,8 +115,8 @@ def test_losing_a_worker_loses_no_board(client):
     boards, killer = tiles.random_boards(16, seed=1), kill_a_busy_worker(client)
     there = lab.compare(boards, ["pdb-5-5-5"], client=client, time_limit=None)
     assert not killer.is_alive()
-    assert there.drop(columns="seconds").equals(
-        lab.compare(boards, ["pdb-5-5-5"], threads=2, time_limit=None).drop(columns="seconds")
+    assert there.drop(columns=["seconds", "cpu_seconds"]).equals(
+        lab.compare(boards, ["pdb-5-5-5"], threads=2, time_limit=None).drop(columns=["seconds", "cpu_seconds"])
     )
 
 

@@ -40,7 +40,9 @@ def test_an_interrupt_keeps_the_rows_and_the_same_call_goes_on(file, monkeypatch
     before = lab.read_runs(file)
     runs = lab.compare(BOARDS, ["manhattan", "misplaced"], out=file)
     assert rows_in(file) == 8 and runs[:5].equals(before) and runs.equals(lab.read_runs(file))
-    assert runs.drop(columns="seconds").equals(lab.compare(BOARDS, ["manhattan", "misplaced"]).drop(columns="seconds"))
+    assert runs.drop(columns=["seconds", "cpu_seconds"]).equals(
+        lab.compare(BOARDS, ["manhattan", "misplaced"]).drop(columns=["seconds", "cpu_seconds"])
+    )
 
 
 def test_a_row_says_how_it_was_made(file):
@@ -127,7 +129,7 @@ def test_every_kind_of_puzzle_has_its_own_rows(file):
     ("damage", "cause"),
     [
         (lambda text: "name,age\nAda,36\n", "lacks the columns"),
-        (lambda text: text.replace(",2,v", ",3,v"), "newer version"),
+        (lambda text: text.replace(",3,v", ",4,v"), "newer version"),
         (lambda text: text.replace("-p", "-", 1), "Line 2"),
         (lambda text: text.replace("optimal,", "optimal,many", 1), "no number"),
         (lambda text: re.sub(r"optimal,\d+", 'optimal,"1,234"', text), "thousands"),

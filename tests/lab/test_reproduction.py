@@ -71,7 +71,7 @@ def test_a_full_run_resumes_after_a_kill(tmp_path):
     path.write_text("".join(lines[:4]) + lines[4][:20])
     second = full_run(tmp_path)
     assert list(second["seconds"][:3]) == list(first["seconds"][:3])
-    assert second.drop(columns="seconds").equals(first.drop(columns="seconds"))
+    assert second.drop(columns=["seconds", "cpu_seconds"]).equals(first.drop(columns=["seconds", "cpu_seconds"]))
 
 
 def test_a_full_run_of_format_1_resumes(tmp_path):

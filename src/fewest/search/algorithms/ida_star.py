@@ -59,9 +59,8 @@ def ida_star(
                 child_h = heuristic.step(domain, state, h, move, depth, depth + 1)
                 if bpmx:
                     raised = path.frame(depth).raised = max(raised, child_h - cost)
-                f = weight.f(g + cost, child_h)
-                if f > bound:
-                    next_bound = min(next_bound, f)
+                if weight.f(g + cost, child_h) > bound:
+                    next_bound = min(next_bound, weight.f(g + cost, child_h))
                 elif path.extend(domain, depth, move, g + cost, child_h):  # Go down.
                     log.generate(state, move, g + cost, child_h)
                     path.frame(depth).untried = untried

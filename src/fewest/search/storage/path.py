@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fewest.compiler.compilable import Compilable, switch
-from fewest.compiler.intrinsics import seldom, unsigned
+from fewest.compiler.intrinsics import unsigned
 from fewest.compiler.jit import Array
 from fewest.search.protocol import NONE, Cost, Domain
 from fewest.search.storage.records import Rows, record_type
@@ -50,10 +50,9 @@ class Path(Compilable):
 
     def extend(self, domain: Domain, depth: int, move: int, g: Cost, h: Cost) -> bool:
         """Put a child after the node at this depth. False if its state is on the path already."""
-        if seldom(depth == self.deepest[0]):
-            if self.rows.are_full(depth + 2):  # A heuristic's memo for the next child needs a slot too.
-                raise MemoryError
-            self.deepest[0] = depth + 1
+        if self.rows.are_full(depth + 2):  # A heuristic's memo for the next child needs a slot too.
+            raise MemoryError
+        self.deepest[0] = max(self.deepest[0], depth + 1)
         self.rows.copy(depth, depth + 1)
         domain.apply(self.state(depth + 1), move)
         child = self.frame(depth + 1)
