@@ -225,7 +225,8 @@ def test_bad_input_fails_at_once(arguments, options, cause):
 def test_the_menu_keeps_what_still_applies():
     stepper = lab.watch(BOARD, "misplaced", weight=2)
     for method, label in (
-        ("ida-star", " with misplaced"),
+        ("ida-star", " with misplaced, weight 2"),
+        ("mm", " with misplaced"),
         ("uniform-cost", ""),
         ("a-star", " with misplaced, weight 2"),
     ):
