@@ -37,6 +37,22 @@ class Patience:
             _spent[self._kernel] += time.perf_counter() - began
 
 
+def spent() -> float:
+    """In all of Python's tries so far."""
+    return sum(_spent.values())
+
+
+@contextmanager
+def always_compiled() -> Iterator[None]:
+    """For a benchmark, which times machine code, on any thread."""
+    global SECONDS
+    before, SECONDS = SECONDS, 0
+    try:
+        yield
+    finally:
+        SECONDS = before
+
+
 def if_ready(prepare: Callable[[], T]) -> T | Patience:
     """What `prepare` gives; unless it would have to compile, and Python may have a try first."""
     try:

@@ -80,7 +80,9 @@ def _solve(maze: Maze, method: str, request: Request, job: Job) -> MazeResult:
     except OutOfTime:
         bound = solver.lower_bound
         result = MazeResult(maze=maze, status="timeout", lower_bound=bound, method=method, note=_proved(bound))
-    return dataclasses.replace(result, seconds=solver.budget.seconds(), compiled=not solver.budget.ran_python)
+    budget = solver.budget
+    result = dataclasses.replace(result, seconds=budget.seconds(), cpu_seconds=budget.cpu_seconds())
+    return dataclasses.replace(result, peak_bytes=solver.peak_bytes, compiled=not budget.ran_python)
 
 
 class _Solver:
@@ -93,6 +95,7 @@ class _Solver:
         self.end = None if maze.last_cell is None else self.cells.index(maze.last_cell)
         self.lower_bound = len(self.cells) - 1
         self.from_start: list[int] = []
+        self.peak_bytes = self.grid.marks.nbytes  # A breadth-first search marks a copy.
 
     def unreachable(self) -> MazeResult | None:
         self.from_start = self.grid.distances(self.points[0], self.points, self.budget)
@@ -109,6 +112,7 @@ class _Solver:
         self.budget.job.claim("matrix", size, "Finding the distances between these coins")
         matrix = Matrix(self.grid.matrix(self.points, self.budget, self.from_start), triangle=False)
         route = routes.shortest_route(matrix, 0, self.end, method, self.budget, "coins")
+        self.peak_bytes = matrix.values.nbytes + max(self.peak_bytes, route.peak_bytes or 0)
         self.lower_bound = max(self.lower_bound, math.ceil(route.lower_bound or 0))
         if route.order is None:
             raise OutOfTime

@@ -150,6 +150,8 @@ def shortest_route(
         labels=labels,
         seconds=budget.seconds(),
         compiled=not budget.ran_python,
+        cpu_seconds=budget.cpu_seconds(),
+        peak_bytes=best.peak_bytes,
         expanded=best.expanded,
         generated=best.generated,
         method=method,

@@ -105,13 +105,14 @@ class Growth:
         import psutil
 
         self._process, self._looked_at = psutil.Process(), time.monotonic()
-        self._most = self._process.memory_info().rss + limit
+        self._before, self._limit, self.peak = self._process.memory_info().rss, limit, 0
 
     def is_too_much(self) -> bool:
         if time.monotonic() - self._looked_at < LOOK_SECONDS:
             return False
         self._looked_at = time.monotonic()
-        return bool(self._process.memory_info().rss > self._most)
+        self.peak = max(self.peak, self._process.memory_info().rss - self._before)
+        return self.peak > self._limit
 
 
 def require_within(memory_limit: int | None, size: int, purpose: str) -> None:

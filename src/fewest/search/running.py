@@ -133,12 +133,12 @@ class Run:
                 raise
             raise user_code.failure() or self._explain(error) from None
         finally:
-            self.seconds = budget.seconds()
+            self.cpu_seconds, self.seconds = budget.cpu_seconds(), budget.seconds()
 
     def _begin(self, compiled: bool, log: Log | None) -> None:
         self._steps = self._algorithm(compiled, log)
         self.budget = Budget(self.job, self.request.time_limit, 1, self.request.node_limit)
-        self.stopped_by, self.seconds = None, 0.0
+        self.stopped_by, self.seconds, self.cpu_seconds = None, 0.0, 0.0
         self.improvements: list[tuple[float, float, float]] = []  # the seconds, the best cost and the bound
 
     def _algorithm(self, compiled: bool, log: Log | None) -> Iterator[int]:

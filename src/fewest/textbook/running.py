@@ -39,7 +39,7 @@ def run(steps: Steps[Any], *, time_limit: float | None = None) -> PathResult:
     Returns:
         The status, the path and the counts.
     """
-    limit, began = seconds_allowed(time_limit), time.perf_counter()
+    limit, began, cpu_began = seconds_allowed(time_limit), time.perf_counter(), time.thread_time()
     ending: Status = "unsolvable"
     rounds: list[list[Any]] = [[None, 0, 0]]  # bound, expanded, generated
     path, estimates = [], WeakKeyDictionary[Node[Any], float]()
@@ -73,6 +73,8 @@ def run(steps: Steps[Any], *, time_limit: float | None = None) -> PathResult:
         note="" if status == "optimal" else note,
         false_promise=false_promise,
         seconds=time.perf_counter() - began,
+        cpu_seconds=time.thread_time() - cpu_began,
+        compiled=False,
         expanded=sum(counts[1] for counts in rounds),
         generated=sum(counts[2] for counts in rounds),
         iterations=tuple(Iteration(*counts) for counts in rounds if counts[0] is not None),

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fewest.compiler.patience import always_compiled
 from fewest.core.errors import one_of
 from fewest.lab import output
 from fewest.lab.benchmarks import (
@@ -72,10 +73,11 @@ def benchmark(*, out: str | os.PathLike[str] = "results", only: Iterable[str] | 
     folder.path.mkdir(parents=True, exist_ok=True)
     for name in names:
         rows = []
-        for row in BENCHMARKS[name]():
-            rows.append(row)
-            # Without `convert_dtypes`, a column of counts with a gap would be written as rounded decimals.
-            folder.write(f"unfinished-{name}.csv", output.as_csv(pd.DataFrame(rows).convert_dtypes()))
+        with always_compiled():
+            for row in BENCHMARKS[name]():
+                rows.append(row)
+                # Without `convert_dtypes`, a column of counts with a gap would be written as rounded decimals.
+                folder.write(f"unfinished-{name}.csv", output.as_csv(pd.DataFrame(rows).convert_dtypes()))
         table = tables[name] = pd.DataFrame(rows)
         print(f"\n{output.as_text(table)}", flush=True)
         folder.write(f"benchmark-{name}.csv", output.as_csv(table.convert_dtypes()))

@@ -1,5 +1,6 @@
 """Several heuristics or methods on the same puzzles: the rows that the file has, and those that must be measured."""
 
+import dataclasses
 import functools
 import itertools
 import logging
@@ -12,6 +13,7 @@ from contextlib import closing, nullcontext
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any
 
+from fewest.compiler import patience
 from fewest.compiler.compilable import has_users_class
 from fewest.compiler.fingerprints import fingerprint
 from fewest.core.costs import as_number, exceeds
@@ -24,6 +26,7 @@ from fewest.lab.comparing.run_text import Key, Row
 from fewest.runtime import cluster, jobs
 from fewest.runtime.jobs import Job
 from fewest.search import Instance, instance_of, probes, promises, solving
+from fewest.search.method import TunedMethod
 from fewest.search.planning import Request, plan
 from fewest.search.sources import is_auto
 
@@ -31,6 +34,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 DEFAULT_SECONDS = 10
+FEW_NODES = 10_000  # generated: about a second of Python
 MOST_CHARACTERS = 2000  # of an instance, in a row
 
 log = logging.getLogger("fewest")
@@ -52,7 +56,7 @@ def compare(
     """Solve each puzzle with each heuristic or method.
 
     Each run has one thread, and times leave out compiling and loading. All the variants that name no method get the
-    same one.
+    same one. Small comparisons run as Python, and others are compiled; with `compiled="auto"`, each run chooses.
 
     Args:
         boards: Any puzzles that `search.solve` takes.
@@ -91,8 +95,7 @@ def compare(
     marks = {label: variants.mark_of(label, own) if out else "" for label, own in chosen.items()}
     with jobs.without_hurry(), nullcontext() if out is None else closing(RunFile(out)) as file:
         comparison = Comparison(puzzles, file, fresh, progress)
-        for label, own in chosen.items():
-            comparison.measure(label, own, marks[label])
+        comparison.measure_in_one_way(chosen, marks)
         return runs.table(comparison.rows())
 
 
@@ -106,8 +109,35 @@ class Comparison:
         self._keys: dict[str, list[Key]] = {}  # by label
         self._refuted = {key.variant for key, row in self._rows.items() if runs.has_false_promise(row)}
 
-    def measure(self, label: str, options: variants.Options, code_mark: str, known: Iterable[Row] = ()) -> None:
-        """`known` has rows from elsewhere for the first puzzles, in their order."""
+    def measure_in_one_way(self, chosen: dict[str, variants.Options], marks: dict[str, str]) -> None:
+        """All as Python if all the searches are small, and otherwise all compiled, so that their times compare."""
+        free = [label for label, options in chosen.items() if options.get("compiled") is None]
+        plans = (each for label in free for each in plan(self._puzzles, Request.checked(**chosen[label])))
+        is_large = bool(self._file) or any(options["client"] for options in chosen.values())
+        is_large = is_large or any(isinstance(each.method, TunedMethod) for each in plans)
+        tried = []  # as Python, in place of compiling
+        for label, options in chosen.items():
+            before = patience.spent()
+            self.measure(label, options, marks[label], compiled=True if label in free and is_large else None)
+            if label in free:
+                tried += [label] if patience.spent() > before else []
+                rows = [self._rows[key] for key in self._keys[label]]
+                is_large |= sum(row["generated"] for row in rows if row["compiled"]) > FEW_NODES
+                is_large |= label in tried and any(row["compiled"] and row["seconds"] for row in rows)
+        for label in (tried if is_large else free) if tried else ():
+            for key in [key for key in self._keys[label] if self._rows[key]["compiled"] != is_large]:
+                del self._rows[key]
+            self.measure(label, chosen[label], marks[label], compiled=is_large)
+
+    def measure(
+        self,
+        label: str,
+        options: variants.Options,
+        code_mark: str,
+        known: Iterable[Row] = (),
+        compiled: bool | None = True,
+    ) -> None:
+        """`known` has rows from elsewhere for the first puzzles, in their order. `compiled` is the options' default."""
         keys = self._keys[label] = self._keys_for(label, options, code_mark)
         adopted = [row | {"key": key, "puzzle_id": key.puzzle} for key, row in zip(keys, known, strict=False)]
         self._add(*(dict.fromkeys(runs.COLUMNS) | row for row in adopted if row["key"] not in self._rows))
@@ -119,6 +149,8 @@ class Comparison:
             self._file.require_room_for([label])
         puzzles = [self._puzzles[board] for board in left]
         request = Request.checked(**options)
+        if options.get("compiled") is None:
+            request = dataclasses.replace(request, compiled=compiled)
         with closing(solving.run(plan(puzzles, request), request, label, self._progress)) as ends:
             for number, result in ends:
                 board = left[number]
@@ -236,6 +268,8 @@ def _probed(instance: Instance, options: variants.Options, job: Job) -> tuple[st
 
 def _size_of(puzzle: Any) -> Any:
     """Puzzles that agree in this are taken to have tables of one size."""
+    if isinstance(puzzle, Instance) and puzzle.has_users_rules():  # An abstraction's table depends on the start.
+        return id(puzzle)
     return type(puzzle), getattr(puzzle, "shape", None), getattr(getattr(puzzle, "start", None), "size", None)
 
 

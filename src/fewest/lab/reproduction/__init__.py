@@ -8,6 +8,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fewest.compiler.patience import always_compiled
 from fewest.core.errors import InputError, one_of
 from fewest.lab import output
 from fewest.lab.reproduction import (
@@ -165,6 +166,7 @@ def _measure_each(names: list[str], journal: Journal) -> Iterator[str]:
             yield journal.adopt(name, other.folder) if has_succeeded else measure(name, journal)
 
 
+@always_compiled()
 def measure(name: str, journal: Journal, threads: int | None = None) -> str:
     """Write one experiment's table into the journal's folder. Returns its name."""
     import pandas as pd

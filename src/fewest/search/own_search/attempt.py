@@ -33,7 +33,8 @@ _COLUMNS = (
     "format",
     "key",
 )
-_TAKEN = {*_COLUMNS, *(field.name for field in dataclasses.fields(PuzzleResult))}
+_OF_INTERVALS = ("_low", "_high")
+_TAKEN = {"label", *_COLUMNS, *(field.name for field in dataclasses.fields(PuzzleResult))}
 
 
 class Task:
@@ -60,7 +61,7 @@ class Attempt:
         self.counters: dict[str, float] = {}
         self.is_proved = False  # by the steps of a textbook search
         self.has_floats = compiled
-        self.seconds = 0.0
+        self.seconds = self.cpu_seconds = 0.0
 
     def should_stop(self) -> bool:
         """The node limit is left to `successors`, so that the search may still end after its last expansion."""
@@ -73,13 +74,16 @@ class Attempt:
             or self.growth.is_too_much()
         )
 
+    def end(self) -> None:
+        self.seconds, self.cpu_seconds = self.budget.seconds(), self.budget.cpu_seconds()
+
     def stop(self) -> None:
         self.budget.nodes = int(self.tally.expanded)
         self.stopped_by = self.budget.limit_reached() if self.budget.expired() else "out-of-memory"
 
 
 def check_counter(name: object) -> None:
-    if not isinstance(name, str) or not name.strip() or name.strip().lower() in _TAKEN:
+    if not isinstance(name, str) or not name.strip() or name.strip().lower() in _TAKEN or name.endswith(_OF_INTERVALS):
         raise InputError(f"A counter's name is text that no other column has, so it cannot be {name!r}.")
 
 

@@ -69,7 +69,7 @@ class Kernel(NamedTuple):
             reason = str(error) if isinstance(error, NeedsPython) else f"its compiled form raised {error!r}."
             user_code.log.warning("%s starts again as plain Python, which is far slower: %s", task.name, reason)
             return None
-        attempt.seconds = attempt.budget.seconds()
+        attempt.end()
         for index in np.flatnonzero(self.searched.is_counted):
             check_counter(self.counters[index])
             attempt.counters[self.counters[index]] = as_number(self.searched.amounts[index])

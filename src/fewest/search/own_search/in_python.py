@@ -90,7 +90,7 @@ def run(task: Task, most_seconds: float = math.inf) -> Attempt:
         raise
     except Exception as error:
         raise InputError(f"The search {task.name} raised {error!r}{_place_of(error, task.function)}") from error
-    attempt.seconds = attempt.budget.seconds()
+    attempt.end()
     attempt.moves = None if actions is None else _moves_of(actions, problem, task)
     return attempt
 
