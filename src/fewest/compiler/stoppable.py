@@ -19,6 +19,7 @@ import numba
 from llvmlite import binding, ir
 
 from fewest.compiler import closures
+from fewest.compiler.references import count_without_locks
 
 TICK_SECONDS = 0.02
 _RETURNED = (0, -2)  # Numba's codes for a value, and for None
@@ -171,6 +172,7 @@ def _compiler_class() -> Any:
                     code.add_incoming(last.return_value, block)
             if not code.incomings:
                 self.function.blocks.remove(freeing)
+            count_without_locks(self.module)
             super().post_lower()
 
     @register_pass(mutates_CFG=True, analysis_only=False)

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from fewest.compiler.compilable import Compilable, switch
-from fewest.compiler.intrinsics import as_array, i64, scratch, seldom, u64
+from fewest.compiler.intrinsics import as_array, i64, no_vectors, scratch, seldom, u64
 from fewest.compiler.jit import COMPILER_IS_OFF, Array, allocating, frozen
 from fewest.core.errors import InputError
 from fewest.core.picture import Picture
@@ -61,7 +61,7 @@ class Slides(Domain):
 
     def next_move(self, state: Array, last: int, move: int) -> int:
         if seldom(last == NONE):
-            last = 8 * find_blank(state) + AT_THE_START
+            last = 8 * (find_blank(state) if move == NONE else i64(self.vacated[u64(move)])) + AT_THE_START
         return i64(self.following[u64(8 * last + (move + 1 & 7))])
 
     def apply(self, state: Array, move: int) -> None:
@@ -95,7 +95,8 @@ class TileCosts(BuiltIn):
     def estimate(self, domain: Any, state: Array) -> int:
         total = 0
         for cell in range(state.size):
-            total += self.costs[state[cell], cell]
+            no_vectors()
+            total += self.costs[u64(state[u64(cell)]), u64(cell)]
         return total
 
     def after(self, domain: Any, state: Array, h: Cost, move: int) -> Cost:

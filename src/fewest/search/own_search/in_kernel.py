@@ -15,6 +15,7 @@ from fewest.compiler import closures, marks, stoppable, user_code
 from fewest.compiler.compilable import call_compiled
 from fewest.compiler.intrinsics import at
 from fewest.compiler.jit import COMPILER_IS_OFF, USERS, Array
+from fewest.compiler.references import free_spare_list
 from fewest.core.costs import as_number
 from fewest.core.words import located
 from fewest.search import guards, signatures
@@ -49,7 +50,7 @@ class Kernel(NamedTuple):
     searched: Searched
     counters: list[str]
     answer: Array
-    search: Callable[[], tuple[int, int]]  # gives the answer's kind and its length
+    call: Callable[[bool], tuple[int, int]]  # With True it searches, and gives the answer's kind and its length.
 
     def run(self) -> Attempt | None:
         """None if it fails. Python then gives the answer, or says what is wrong."""
@@ -59,7 +60,7 @@ class Kernel(NamedTuple):
         try:
             with task.job.stage("Searching") as stage, stoppable.watched_by(attempt.should_stop):
                 stage.detail = attempt.budget.pace
-                kind, length = self.search()
+                kind, length = self.call(True)
         except stoppable.Stopped:
             attempt.stop()
         except MemoryError:
@@ -69,7 +70,9 @@ class Kernel(NamedTuple):
             reason = str(error) if isinstance(error, NeedsPython) else f"its compiled form raised {error!r}."
             user_code.log.warning("%s starts again as plain Python, which is far slower: %s", task.name, reason)
             return None
-        attempt.end()
+        finally:
+            attempt.end()
+            self.call(False)  # to free the last list
         for index in np.flatnonzero(self.searched.is_counted):
             check_counter(self.counters[index])
             attempt.counters[self.counters[index]] = as_number(self.searched.amounts[index])
@@ -104,7 +107,7 @@ def prepared(task: Task) -> Kernel | None:
         _refused.add(key)
         user_code.warn_of_plain_python(task.name, error)
         return None
-    return Kernel(task, searched, counters, answer, lambda: call_compiled(entry, searched, given, answer, True)[0])
+    return Kernel(task, searched, counters, answer, lambda runs: call_compiled(entry, searched, given, answer, runs)[0])
 
 
 def _searched(task: Task, counters: list[str]) -> Searched:
@@ -165,11 +168,14 @@ def _entry_for(caller: Any) -> Any:
         search = stoppable.compiled(caller)
 
         @numba.njit(_nrt=True, **closures.INNER)  # type: ignore[untyped-decorator]
-        def answered(problem: Any, given: Any, answer: Array) -> Any:
+        def answered(problem: Any, given: Any, answer: Array, runs: bool) -> Any:
+            free_spare_list(problem._spare())
+            if not runs:
+                return NO_ANSWER, 0
             return _written(search(problem, problem.estimate, turned(problem).estimate, given), answer)
 
         def own_search(searched: Searched, given: Any, answer: Array, runs: bool) -> Any:
-            return answered(problem_of(searched), given, answer) if runs else (NO_ANSWER, 0)
+            return answered(problem_of(searched), given, answer, runs)
 
         vars(own_search).update(
             users_mark=USERS + marks.name_for(mark), is_current=lambda: marks.mark_of(caller) == mark

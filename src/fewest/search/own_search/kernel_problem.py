@@ -21,8 +21,9 @@ from numba.extending import (
 
 from fewest.compiler import inlining
 from fewest.compiler.compilable import Compilable, switch
-from fewest.compiler.intrinsics import as_float, at, i64, scratch, seldom
+from fewest.compiler.intrinsics import as_float, at, i64, scratch, seldom, start_of_row
 from fewest.compiler.jit import OPTIONS, Array, helper
+from fewest.compiler.references import spare_list
 from fewest.compiler.stoppable import Stopped
 from fewest.core.costs import EXACT_BELOW
 from fewest.search.own_search.tokens import HashableToken, NeedsPython, Token, bare, put_token, token_at
@@ -38,12 +39,28 @@ _LEAN: dict[str, Any] = {"strict": False, "jit_options": OPTIONS | inlining.OPTI
 _ALLOCATING = inlining.OPTIONS | {"_nrt": True}
 
 
+class WholeRows(Rows):
+    """For states that fill their words. The compiler then knows their length, and unrolls the loops over them."""
+
+    def __init__(self, like: Array, count: int) -> None:
+        super().__init__(like, count)
+        self.entry_bytes = (0,) * like.itemsize
+
+    def get(self, row: int) -> Array:
+        size = 8 * self.width()
+        return start_of_row(self.entries, row, size, size // len(self.entry_bytes))  # type: ignore[no-any-return]
+
+
 class Side(Compilable):
     """The problem in one direction."""
 
     def __init__(self, domain: Domain, heuristic: Heuristic, start: Array, goal: Array | None) -> None:
         room = min(domain.move_count, MOST_CHILDREN)
-        self.domain, self.heuristic, self.rows = domain, heuristic, Rows(start, CHILD + room + 1)
+        self.domain, self.heuristic, self.rows = (
+            domain,
+            heuristic,
+            (Rows if start.nbytes % 8 else WholeRows)(start, CHILD + room + 1),
+        )
         self.moves, self.costs = np.empty(room + 1, np.int64), np.empty(room + 1)
         self.rows.put(START, start)
         self.rows.put(GOAL, start if goal is None else goal)
@@ -69,10 +86,14 @@ class Side(Compilable):
         state, count = self.rows.get(STATE), 0
         move = self.domain.next_move(state, NONE, NONE)
         while move != NONE:
-            if self.make(move, count) and not (has_parent and self.rows.are_equal(CHILD + count, PARENT)):
-                count += 1
+            count += self.make(move, count)
             move = self.domain.next_move(state, NONE, move)
-        return count
+        kept = 0
+        for index in range(count):  # In a loop of its own, as a word cannot be read at once after a byte was written.
+            self.rows.copy(CHILD + index, CHILD + kept)
+            self.moves[kept], self.costs[kept] = self.moves[index], self.costs[index]
+            kept += not (has_parent & self.rows.are_equal(CHILD + index, PARENT))
+        return kept
 
     def make_one(self, wanted: int) -> None:
         state = self.rows.get(STATE)
@@ -88,6 +109,7 @@ class Searched(Compilable):
         self.forward, self.backward, self.has_back, self.log = sides[0], sides[-1], switch(len(sides) > 1), log
         self.codes = np.array(list(map(code_of, counters)), np.int64)
         self.amounts, self.is_counted = np.zeros(len(counters)), np.zeros(len(counters), bool)
+        self.spare = np.zeros(1, np.int64)  # for the list of successors
         self.width = (0,) * sides[0].rows.words.shape[1]  # A tuple's length is part of its type.
         vars(self).update({name: switch(flag) for name, flag in flags.items()})
 
@@ -306,14 +328,19 @@ def _edge_at(problem: Any, index: Any) -> Any:
     return edge
 
 
+@_method("_spare")  # type: ignore[untyped-decorator]
+def _spare(problem: Any) -> Any:
+    return lambda problem: at(_inside(problem).spare, 0)
+
+
 @_method("successors", jit_options=_ALLOCATING)  # type: ignore[untyped-decorator]
 def _successors(problem: Any, state: Any, parent: Any = None) -> Any:
     def successors(problem: Any, state: Any, parent: Any = None) -> list[Any]:
         count = problem._expanded(state, parent, bool(1))
-        edges = [problem._edge(i64(0))] * count  # It is made at its full size, as growing costs more than a node.
-        for index in range(1, count):
+        edges = spare_list(problem._spare(), problem._edge(i64(0)), count)
+        for index in range(count):
             edges[index] = problem._edge(index)
-        return edges
+        return edges  # type: ignore[no-any-return]
 
     return successors
 
