@@ -16,7 +16,7 @@ import numpy as np
 from numba.extending import models, overload_method, register_model, typeof_impl
 
 from fewest.compiler import closures, inlining, marks
-from fewest.compiler.jit import COMPILER_IS_OFF, OPTIONS, USERS, Array, kernel, variant
+from fewest.compiler.jit import COMPILER_IS_OFF, OPTIONS, USERS, Array, F, kernel, variant
 from fewest.runtime.machine import table_sizes
 
 # A user's method may allocate, and must not read past an array.
@@ -47,6 +47,12 @@ class Compilable:
     def table_sizes(self) -> dict[int, int]:
         """The bytes of each array in it and its parts, by the array's id, so that a shared one counts once."""
         return table_sizes(tuple(vars(self).values()))
+
+
+def not_inlined(method: F) -> F:
+    """For a long method that is seldom called. A copy of it at each call would only take time to compile."""
+    vars(method)["is_inlined"] = False
+    return method
 
 
 Switch = tuple[bool, ...]
@@ -173,6 +179,7 @@ def _make_tuple_class(name: str, fields: tuple[str, ...], methods: dict[str, typ
         options = dict(_USERS_OPTIONS) if own else OPTIONS | inlining.OPTIONS
         if method.__annotations__.get("return") is Array:  # Numba lets only code that counts references return a view.
             options |= {"_nrt": True}
+        options["forceinline"] = getattr(method, "is_inlined", True)
         overload_method(Type, method_name, strict=False, jit_options=options)(_chooser(cls, method_name, method, own))
     return cls
 

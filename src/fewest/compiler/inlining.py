@@ -24,7 +24,13 @@ def _compiler_class() -> Any:
     """It is made on use, as a program whose kernels are all cached never imports the compiler."""
     from numba.core import codegen, compiler
 
+    done: dict[Any, Any] = {}
+
     class Library(codegen.JITCodeLibrary):  # type: ignore[misc]
+        def _optimize_functions(self, module: Any) -> None:
+            """The whole module is optimised next."""
+            module.data_layout = self._codegen._data_layout
+
         def _finalize_final_module(self) -> None:
             self._finalize_dynamic_globals()
             self._finalized = True
@@ -37,7 +43,10 @@ def _compiler_class() -> Any:
 
     class Compiler(compiler.Compiler):  # type: ignore[misc]
         def compile_extra(self, function: Any) -> Any:
-            self.state.library = Library(self.state.targetctx.codegen(), function.__qualname__)
-            return super().compile_extra(function)
+            # Numba would compile it again for each caller whose own options differ.
+            if (key := (function, self.state.args, self.state.flags.nrt)) not in done:
+                self.state.library = Library(self.state.targetctx.codegen(), function.__qualname__)
+                done[key] = super().compile_extra(function)
+            return done[key]._replace(metadata={})  # Each caller adds its timers there.
 
     return Compiler

@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from fewest.compiler.compilable import Compilable
+from fewest.compiler.compilable import Compilable, not_inlined
 from fewest.compiler.intrinsics import i64, prefetch, seldom, unsigned
 from fewest.compiler.jit import Array
 from fewest.core.costs import ROUNDING
@@ -163,9 +163,12 @@ class Graph(Compilable):
 
     def make_room(self, count: int) -> None:
         """Use a larger part of the table, if so many nodes would crowd this one."""
+        if seldom(count > self.tally[0].grow_at):
+            self.grow(count)
+
+    @not_inlined
+    def grow(self, count: int) -> None:
         tally = self.tally[0]
-        if not seldom(count > tally.grow_at):
-            return
         self.table[: tally.table_size] = 0
         tally.table_size = min(max(int(2 * count / MOST_LOAD), FIRST_TABLE), len(self.table))
         tally.grow_at = int(MOST_LOAD * tally.table_size) if tally.table_size < len(self.table) else MOST_NODES
