@@ -49,7 +49,7 @@ def kernel(function: F) -> F:
             )
 
         return cast(F, refuse)
-    compiled = numba.njit(nogil=True, **OPTIONS)(function)
+    compiled = numba.njit(nogil=True, **OPTIONS, **inlining.OF_A_KERNEL)(function)
     keep_on_disk(compiled, getattr(function, "is_current", None))
     return cast(F, compiled)
 

@@ -18,7 +18,7 @@ from typing import Any
 import numba
 from llvmlite import binding, ir
 
-from fewest.compiler import closures
+from fewest.compiler import closures, inlining
 from fewest.compiler.references import count_without_locks
 
 TICK_SECONDS = 0.02
@@ -57,7 +57,7 @@ def watched_by(should_stop: Callable[[], bool]) -> Iterator[None]:
 
 
 def compiled(function: types.FunctionType) -> Any:
-    """The function under Numba, with all of the user's functions that it calls. They may be recursive."""
+    """A function that only calls a user's search, under Numba. That may call further functions, also recursively."""
     done: dict[object, Any] = {}
 
     def stand_in(value: Any) -> Any:
@@ -79,7 +79,7 @@ def compiled(function: types.FunctionType) -> Any:
             cell.cell_contents = filled.cell_contents
         return done[own]
 
-    return stoppable(function)
+    return numba.njit(**_OPTIONS | inlining.OF_A_GO_BETWEEN)(closures.with_helpers_compiled(function, stand_in))
 
 
 _OPTIONS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": True}

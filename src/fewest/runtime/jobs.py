@@ -72,8 +72,8 @@ class Job:
             raise Cancelled
 
     @contextmanager
-    def stage(self, label: str, total: int | None = None) -> Iterator[Stage]:
-        stage = Stage(label, total)
+    def stage(self, label: str, total: int | None = None, detail: Callable[[], str] = str) -> Iterator[Stage]:
+        stage = Stage(label, total, detail=detail)
         self.stages.append(stage)
         try:
             yield stage

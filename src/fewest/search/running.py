@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from fewest.compiler import user_code
+from fewest.compiler import inlining, user_code
 from fewest.compiler.compilable import call_compiled, has_users_code
 from fewest.compiler.jit import COMPILER_IS_OFF
 from fewest.compiler.patience import Patience, if_ready
@@ -44,7 +44,7 @@ class Run:
         self.memory = limit - table_bytes if limit else min(instance.default_memory, memory_share(at_once))  # for nodes
         require_memory(self.memory * at_once, "A search at this memory limit", "Lower the limit.")
         self._patience: Patience | None = None  # while Python is having a try
-        with job.stage("Compiling the search"):
+        with job.stage("Compiling the search", detail=inlining.latest):
             if request.compiled is False or not instance.compiles or request.is_exact or COMPILER_IS_OFF:
                 self._begin(False, log)
             elif request.compiled:
@@ -88,7 +88,7 @@ class Run:
         if self._patience and self._ends_in_time(self._patience):
             return self
         if self._patience:
-            with self.job.stage("Compiling the search"):
+            with self.job.stage("Compiling the search", detail=inlining.latest):
                 self._begin(True, None)
         with self.job.stage("Searching") as stage:
             stage.detail = self._describe

@@ -11,7 +11,7 @@ import numba
 import numpy as np
 from numba.extending import overload
 
-from fewest.compiler import closures, marks, stoppable, user_code
+from fewest.compiler import closures, inlining, marks, stoppable, user_code
 from fewest.compiler.compilable import call_compiled
 from fewest.compiler.intrinsics import at
 from fewest.compiler.jit import COMPILER_IS_OFF, USERS, Array
@@ -92,7 +92,7 @@ def prepared(task: Task) -> Kernel | None:
     key: Any = None
     try:
         with (
-            task.job.stage(f"Compiling {task.name}"),
+            task.job.stage(f"Compiling {task.name}", detail=inlining.latest),
             warnings.catch_warnings(action="ignore", category=numba.NumbaWarning),
         ):
             caller, given = _caller(task)
@@ -167,7 +167,7 @@ def _entry_for(caller: Any) -> Any:
     if (key := mark or closures.snapshot(caller)) not in _entries:
         search = stoppable.compiled(caller)
 
-        @numba.njit(_nrt=True, **closures.INNER)  # type: ignore[untyped-decorator]
+        @numba.njit(_nrt=True, **closures.INNER | inlining.OF_A_GO_BETWEEN)  # type: ignore[untyped-decorator]
         def answered(problem: Any, given: Any, answer: Array, runs: bool) -> Any:
             free_spare_list(problem._spare())
             if not runs:
