@@ -1,4 +1,4 @@
-"""Compiling each function only as far as its part needs. That spares most of a search's compile time.
+"""Compiling each function only as far as its part needs. That spares over half of a search's compile time.
 
 Numba turns every function into machine code, even one that is only ever inlined, and each level of helpers repeats that
 work for all the levels below. Here a helper stops at LLVM code, which its callers link in just as before.
