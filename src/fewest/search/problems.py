@@ -35,6 +35,7 @@ class Successors(Domain):
 
     def __init__(self, problem: Problem[Any]) -> None:
         self._problem, self._recent, self._listings = problem, OrderedDict[Hashable, list[Edge]](), 0
+        self._latest: tuple[object, list[Edge]] = object(), []
         self._room = 1  # for so many lists
         self.state_bytes = 0  # what a recent state took, beside all that it shares with its parent
 
@@ -45,10 +46,14 @@ class Successors(Domain):
         return None if self._problem.predecessors is None else Successors(self._problem.reversed())
 
     def edges(self, value: Hashable) -> list[Edge]:
+        latest, its_edges = self._latest
+        if value is latest:  # It is asked again for each of its moves, and to hash it may be slow.
+            return its_edges
         edges = self._recent.pop(value, None)
         self._recent[value] = edges = self._listed(value) if edges is None else edges
         while len(self._recent) > self._room:
             self._recent.popitem(last=False)
+        self._latest = value, edges
         return edges
 
     def next_move(self, state: Array, last: int, move: int) -> int:

@@ -15,7 +15,7 @@ import numpy as np
 
 from fewest.compiler.compilable import switch
 from fewest.compiler.jit import Array
-from fewest.search.protocol import NONE, Cost, Domain
+from fewest.search.protocol import NONE, Cost, Domain, Heuristic
 from fewest.search.storage.graph import ALL, Graph, finite
 from fewest.search.storage.log import FIRST_TALLY, Log
 from fewest.search.storage.open_list import OpenList
@@ -85,6 +85,9 @@ class PlainGraph(Graph):
 
     def enter(self, place: Any, node: int) -> None:
         self._known[place] = node
+
+    def look_ahead(self, domain: Domain, heuristic: Heuristic, parent: int, children: range) -> None:
+        pass
 
     def ask_for(self, row: int) -> None:
         pass
