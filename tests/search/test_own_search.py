@@ -211,3 +211,27 @@ def test_a_problem_is_held_to_its_goal_and_predecessors():
         search.solve(
             textbook.Problem(0, lambda n: n in (3, 5), up, 5, lambda n: [("down", n - 1, 1)][: n > 0]), method="mm"
         )
+
+
+def test_a_search_that_begins_at_the_optimum_needs_no_expansion():
+    result = search.solve(domains.pancake([1, 0, 2]), method=a_star, heuristic="gap", compiled=False)
+    assert (result.necessary, result.expanded) == (0, 1)
+
+
+def test_states_from_the_goal_are_known_as_states():
+    with pytest.raises(InputError, match="must begin with the start"):
+        search.solve(
+            domains.romania(), method=lambda problem: ["Bucharest", "Fagaras", "Sibiu", "Arad"], compiled=False
+        )
+
+
+def test_two_heuristics_of_one_name_get_a_column_each():
+    def at_most(most):
+        return lambda stack: min(int(stack[0] != 0), most)
+
+    variants = {
+        "one": {"method": "a-star", "heuristic": at_most(1)},
+        "other": {"method": "mm", "heuristic": at_most(0)},
+    }
+    runs = lab.compare([domains.pancake([1, 2, 0])], variants, compiled=False)
+    assert "lambda (2)" in lab.latex_table(runs, across="heuristic")

@@ -27,7 +27,7 @@ from fewest.runtime import cluster, jobs
 from fewest.runtime.jobs import Job
 from fewest.search import Instance, instance_of, probes, promises, solving
 from fewest.search.method import TunedMethod
-from fewest.search.planning import Request, plan
+from fewest.search.planning import Request, methods, plan
 from fewest.search.sources import is_auto
 
 if TYPE_CHECKING:
@@ -106,6 +106,7 @@ class Comparison:
         self._marks = jobs.run(self._puzzle_marks, threads=1, progress=progress)
         self._by_mark = dict(zip(self._marks, self._instances, strict=True))
         self._rows: dict[Key, Row] = file.rows if file else {}
+        self._names = variants.Names()
         self._keys: dict[str, list[Key]] = {}  # by label
         self._refuted = {key.variant for key, row in self._rows.items() if runs.has_false_promise(row)}
 
@@ -143,6 +144,7 @@ class Comparison:
         self._add(*(dict.fromkeys(runs.COLUMNS) | row for row in adopted if row["key"] not in self._rows))
         left = [board for board, key in enumerate(keys) if self._fresh or key not in self._rows]
         sizes: dict[Any, int | None] = {}  # of the heuristic's tables
+        in_words = variants.in_words(options, self._names)
         if not left:
             return
         if self._file:
@@ -158,7 +160,7 @@ class Comparison:
                     first = next(other for other in self._puzzles if _size_of(other) == kind[0])
                     sizes[kind] = _table_bytes(instance_of(first), options.get("heuristic", "auto"), result)
                 row = runs.row(board, label, result) | runs.here_and_now()
-                row |= {"table_bytes": sizes[kind], "options": variants.in_words(options)}
+                row |= {"table_bytes": sizes[kind], "options": in_words}
                 row |= {
                     "instance": self._instances[board].in_words()[:MOST_CHARACTERS],
                     "puzzle_id": self._marks[board],
@@ -177,7 +179,11 @@ class Comparison:
         for key, row in list(self._rows.items()):
             claimed = math.inf if row["status"] == "unsolvable" else row["lower_bound"] or 0
             if exceeds(as_number(claimed), as_number(shortest[key.puzzle])):
-                evidence = "Its heuristic is not admissible: another variant found a solution that it ruled out."
+                is_own = row["method"] not in methods(self._puzzles[0])
+                fault = (
+                    "Its bound, or its heuristic's promise, is false" if is_own else "Its heuristic is not admissible"
+                )
+                evidence = f"{fault}: another variant found a solution that it ruled out."
                 self._take_back(key.variant, row["heuristic"], evidence)
         return [
             self._rows[key] | {"board": board, "heuristic": label}

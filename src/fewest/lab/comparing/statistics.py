@@ -175,7 +175,7 @@ def _note(runs: "DataFrame", own: "DataFrame", left_out: int) -> str:
         f"leaves out {counted(left_out, 'puzzle')} that not all {ran}solved": left_out,
         f"NOT OPTIMAL as it claims: another is shorter on {counted(beaten, 'puzzle')}": beaten,
         f"had {stops}": stops,
-        "its heuristic's promise is false": "options" in own and own.apply(has_false_promise, axis=1).any(),
+        "its promise is false": "options" in own and own.apply(has_false_promise, axis=1).any(),
         "not proved optimal": "bounded" in counts,
         "timed on several machines": "machine" in runs and runs["machine"].nunique() > 1,
     }

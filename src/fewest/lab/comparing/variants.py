@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -33,7 +34,23 @@ def variants(choices: Any, puzzles: list[Any], shared: Options) -> dict[str, Opt
     return {label: _with_own_checkpoint(options, label) for label, options in full.items()}
 
 
-def in_words(options: Options) -> str:
+class Names:
+    """Heuristics and searches that differ get names that differ, so that no table takes them for one."""
+
+    def __init__(self) -> None:
+        self._by_name = defaultdict[str, list[Any]](list)
+
+    def of(self, value: Any) -> str:
+        namesakes = self._by_name[name := name_of(value)]
+        number = next((at for at, other in enumerate(namesakes) if other is value), None)
+        if number is None:
+            marks = list(map(fingerprint, [*namesakes, value])) if namesakes else [""]
+            if (number := marks.index(marks[-1])) == len(namesakes):
+                namesakes.append(value)
+        return f"{name} ({number + 1})" if number else name
+
+
+def in_words(options: Options, names: Names) -> str:
     """As JSON. A heuristic or a search is given by its name."""
 
     def shown(value: Any) -> Any:
@@ -42,7 +59,7 @@ def in_words(options: Options) -> str:
         value = value.item() if hasattr(value, "dtype") and hasattr(value, "item") else value
         if isinstance(value, float) and not math.isfinite(value):
             return str(value)
-        return value if value is None or isinstance(value, str | int | float) else name_of(value)
+        return value if value is None or isinstance(value, str | int | float) else names.of(value)
 
     own = {name: value for name, value in options.items() if name not in WHERE_IT_RUNS}
     return json.dumps({name: shown(value) for name, value in sorted(own.items())}, ensure_ascii=False)

@@ -132,9 +132,9 @@ def _read(answer: Any, name: str) -> tuple[list[Any] | None, bool]:
 
 
 def _moves_of(items: list[Any], problem: Problem[Any], task: Task) -> list[int]:
-    """A list that begins with the start is of states, unless it also reaches the goal as a list of actions."""
+    """A list with the start at one end is of states, unless it also reaches the goal as a list of actions."""
     instance = task.instance
-    are_states = bool(items) and type(items[0]) is type(problem.start) and items[0] == problem.start
+    are_states = any(type(end) is type(problem.start) and end == problem.start for end in items[:1] + items[-1:])
     try:
         with located(f"The search {task.name} must return a list of actions"):
             moves, path = instance.follow(items)

@@ -1,8 +1,6 @@
 """From a run of a user's search to its result. Its answer is replayed, and what it claims is tested."""
 
-import dataclasses
 import math
-from typing import Any
 
 from fewest.compiler.jit import Array
 from fewest.core.costs import as_number, exceeds, in_words, less_rounding, total
@@ -12,11 +10,14 @@ from fewest.search import promises, verdict
 from fewest.search.edges import edges_from
 from fewest.search.guards import in_python
 from fewest.search.own_search.attempt import Attempt, Task
+from fewest.search.planning import Request
 from fewest.search.protocol import Cost
 from fewest.search.running import Run
 from fewest.search.storage.plain import widened
 
-RIVAL_NODES = 300  # Within so many, A* looks for a solution below the bound that the search has claimed.
+# Within so many expansions, A* looks for a solution below the bound that the search has claimed.
+RIVAL_NODES, RIVAL_NODES_COMPILED = 3000, 100_000
+RIVAL_SECONDS = 1
 
 
 def result_of(task: Task, attempt: Attempt) -> Result:
@@ -29,7 +30,7 @@ def result_of(task: Task, attempt: Attempt) -> Result:
     if claimed > bound and not all(heuristic.admissible for heuristic in task.heuristics):
         doubt = "The heuristic is not declared admissible."
     elif claimed > bound:
-        evidence = _against_the_heuristics(task, path, costs) or _against_the_bound(task, claimed, length)
+        evidence = _against_the_heuristics(task, path, costs) or _against_the_bound(task, attempt, claimed, length)
         bound = claimed if length is None or exceeds(length, claimed) else length
         bound = less_rounding(bound) if attempt.has_floats or not attempt.is_proved else bound
     ending = attempt.stopped_by or ("unsolvable" if bound == math.inf else "incomplete")
@@ -47,7 +48,7 @@ def result_of(task: Task, attempt: Attempt) -> Result:
         seconds=attempt.seconds,
         cpu_seconds=attempt.cpu_seconds,
         peak_bytes=attempt.growth.peak,
-        necessary=attempt.log.expanded_below(length) if length is not None and attempt.tally.bounds > 1 else None,
+        necessary=attempt.log.expanded_below(length) if length is not None and _proves_on_its_way(attempt) else None,
         compiled=attempt.compiled,
         expanded=int(attempt.tally.expanded),
         generated=int(attempt.tally.generated),
@@ -55,6 +56,11 @@ def result_of(task: Task, attempt: Attempt) -> Result:
         counters=attempt.counters,
     )
     return promises.retracted(result, instance, evidence) if evidence else result
+
+
+def _proves_on_its_way(attempt: Attempt) -> bool:
+    """And not only at its end."""
+    return bool(attempt.tally.bounds > 1 or (attempt.tally.bounds and attempt.log.marks[0].expanded <= 1))
 
 
 def _replayed(task: Task, moves: list[int]) -> list[Array]:
@@ -85,11 +91,17 @@ def _against_the_heuristics(task: Task, path: list[Array], costs: list[Cost]) ->
     return promises.refutation(instance, back.domain, task.heuristics[1], known, task.job)
 
 
-def _against_the_bound(task: Task, claimed: Cost, length: Cost) -> str:
+def _against_the_bound(task: Task, attempt: Attempt, claimed: Cost, length: Cost) -> str:
     """A solution that costs less: the search's own, or one that A* finds in a moment."""
     heuristic = task.request.heuristic if task.heuristics_taken else "none"
-    changes: dict[str, Any] = {"method": "a-star", "heuristic": heuristic, "options": {}, "more": {}, "compiled": False}
-    rival = dataclasses.replace(task.request, time_limit=promises.MOST_SECONDS, node_limit=RIVAL_NODES, **changes)
+    rival = Request.checked(
+        method="a-star",
+        heuristic=heuristic,
+        compiled="auto" if attempt.compiled else False,
+        node_limit=RIVAL_NODES_COMPILED if attempt.compiled else RIVAL_NODES,
+        time_limit=RIVAL_SECONDS,
+        memory_limit=task.request.memory_limit,
+    )
     least = as_number(Run(task.instance, rival, task.job).finish().tally.best)
     least = least if length is None else min(least, length)
     if least > task.instance.ceiling or not exceeds(claimed, least):
