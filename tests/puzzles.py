@@ -269,7 +269,7 @@ KINDS = [
     *(pancakes, burnt_pancakes, topspin, cube, permutations, hanoi, boards, boards_with_memos, heavy_tiles),
     *(directed_graph, undirected_graph, problem, grid, maze, level, knight),
 ]
-NOT_REVERSIBLE = {problem, maze, level}
+NOT_REVERSIBLE = {maze, level}
 UNDIRECTED = {
     pancakes,
     burnt_pancakes,

@@ -130,7 +130,7 @@ def test_a_missing_extra_says_what_to_install(module, arguments, extra):
     assert process.returncode == 2
 
 
-ESTIMATE = "from fewest import tiles; print(tiles.estimate('1 2/0 3', 'manhattan'))"
+ESTIMATE = "from fewest import tiles; print(tiles.estimate('1 2/0 3', 'walking-distance'))"
 
 
 def output_of(code, **environment):
