@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from scipy.stats import chisquare
 
-from fewest import InputError, domains, mazes, search, textbook, tiles
+from fewest import InputError, domains, mario, mazes, search, textbook, tiles
 from fewest.domains import random_starts
 from fewest.domains.cube import _from_stickers
 
@@ -120,7 +120,7 @@ def test_a_scenarios_published_length_does_not_go_with_it():
 @pytest.mark.parametrize(
     ("puzzle", "options", "message"),
     [
-        (mazes.random_maze(5, 5, seed=1), {}, "random_maze"),
+        (mazes.random_maze(5, 5, seed=1), {"moves": 3}, "needs a reversible puzzle"),
         (SMALL["problem"][0], {"moves": 3}, "needs a reversible puzzle"),
         (textbook.Problem(0, bool, lambda _: []), {}, "has no solution"),
         (domains.hanoi(2), {"count": -1}, "whole number"),
@@ -131,3 +131,10 @@ def test_a_scenarios_published_length_does_not_go_with_it():
 def test_what_is_refused(puzzle, options, message):
     with pytest.raises(InputError, match=message):
         domains.random_instances(puzzle, **{"count": 1} | options)
+
+
+@pytest.mark.parametrize("puzzle", [mazes.random_maze(7, 9, coins=3, seed=1), mario.Level(["-" * 40] * 3 + ["X" * 40])])
+def test_mazes_and_levels_are_drawn_anew(puzzle):
+    drawn = domains.random_instances(puzzle, 8, seed=1)
+    assert drawn == domains.random_instances(puzzle, 8, seed=1) != domains.random_instances(puzzle, 8, seed=2)
+    assert {search.solve(one, compiled=False).status for one in drawn} == {"optimal"}

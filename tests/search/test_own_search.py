@@ -7,7 +7,7 @@ import random
 import psutil
 import pytest
 
-from fewest import InputError, domains, lab, mazes, search, textbook, tiles
+from fewest import InputError, domains, lab, mario, mazes, search, textbook, tiles
 
 STACK = domains.pancake([5, 1, 7, 3, 0, 6, 2, 4])
 BOARD = tiles.Board("1 3 2/4 6 5/7 8 0")
@@ -88,7 +88,7 @@ def facts(result):
     [
         (a_star, BOARD, {"heuristic": "linear-conflict", "weight": 2, "ties": "oldest"}),
         (a_star, domains.grid(["S9.1", ".2#.", "3..G"], diagonal=True), {}),
-        (a_star, mazes.random_maze(7, 7, coins=3, seed=1), {}),
+        (a_star, mario.Level(["-" * 9] * 3 + ["XXXX-XXXX"]), {}),
         (ida_star, STACK, {"heuristic": "gap"}),
         (from_the_goal, STACK, {"heuristic": "gap"}),
     ],

@@ -35,8 +35,10 @@ def random_instances(
     In a puzzle that is not reversible, they are drawn evenly from the states that its own start leads to and that can
     reach a goal. Those are all listed first, so they must fit in memory.
 
+    A maze or a level has its start drawn in it, so those are new ones of the same size.
+
     Args:
-        puzzle: An instance from `fewest.domains` or of your own, a Board or a textbook.Problem.
+        puzzle: Anything that `search.solve` takes.
         count: How many. Two of them may be the same.
         seed: Fixes the random choices.
         moves: Walk so many moves back from the goal instead, for starts that need no more. The puzzle must be
@@ -54,17 +56,15 @@ def random_instances(
     instance = instance_of(puzzle)
     if whole_number("The number of instances", count) > MOST_INSTANCES:
         raise InputError(f"{count:,} instances are too many; the limit is {MOST_INSTANCES:,}.")
-    if not instance.may_start_anywhere:
-        raise InputError(f"A {type(puzzle).__name__} has its start drawn in it. For mazes, use mazes.random_maze.")
     rng = random.Random(None if seed is None else whole_number("The seed", seed))
     length = None if moves is None else whole_number("The number of moves", moves)
 
     def draw_all(job: Job) -> list[Any]:
-        draw, drawn = _drawing(instance, length, rng, job), []
+        draw, drawn = None if instance.random_like and length is None else _drawing(instance, length, rng, job), []
         with job.stage("Drawing starts", total=count) as stage:
             for stage.done in range(count):
                 job.check()
-                drawn.append(_starting_at(puzzle, instance, draw()))
+                drawn.append(_starting_at(puzzle, instance, draw()) if draw else instance.random_like(rng))
         return drawn
 
     return jobs.run(draw_all, threads=1, progress=progress)

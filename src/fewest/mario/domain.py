@@ -4,6 +4,7 @@ The screen holds a bounded number of things and forgets the rest, so the states 
 length. The timer is no part of a state: it is a ceiling on a solution's cost.
 """
 
+import random
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 from typing import Any, ClassVar
@@ -23,11 +24,13 @@ from fewest.mario.result import LevelResult
 from fewest.runtime.jobs import Job
 from fewest.search.instance import Instance, instance_of
 from fewest.search.protocol import BuiltIn, Cost, Domain, Heuristic
-from fewest.textbook import Problem
 
 LETTERS = "".join(rules.ACTIONS)
 MAX_TICKS = 1 << 22  # beyond the level's length. The plain rules would take minutes to replay more.
 NEVER = 1 << 30  # the estimate after a death
+# The columns of a random level, from the top down.
+FLAT, OBSTACLES = "-------X", ("--------", "------XX", "-----XXX", "----XXXX", "----o--X")
+RUN_UP = 5
 
 
 class Ticks(Domain):
@@ -71,7 +74,6 @@ class LevelInstance(Instance):
     heuristics: ClassVar[dict[str, Callable[..., Heuristic]]] = {"columns": ColumnsToFlag}
     default_heuristic, default_memory, shows_route = "columns", 4 * 10**9, True
     advice_on_memory = "raise the memory limit"
-    may_start_anywhere = False
 
     def __init__(self, level: Level, counts_coins: bool = False, from_checkpoint: bool = False) -> None:
         self.level, self._played = level, level if counts_coins else level.changed(without=COIN, checkpoint=None)
@@ -110,8 +112,13 @@ class LevelInstance(Instance):
     def at_least(self, lower_bound: Cost) -> str:
         return f"The level needs at least {counted(lower_bound, 'tick')}."
 
-    def problem(self) -> Problem[rules.State]:
-        return rules.problem(self.level)
+    def random_like(self, rng: random.Random) -> Level:
+        """As wide as this one, with pits, walls and coins so far apart that Mario can always pass."""
+        columns = [FLAT] * min(self.level.width, RUN_UP)
+        while len(columns) < self.level.width - 2 * RUN_UP:
+            columns += [rng.choice(OBSTACLES)] * rng.randint(1, 2) + [FLAT] * rng.randint(RUN_UP - 1, RUN_UP + 2)
+        columns += [FLAT] * (self.level.width - len(columns))
+        return Level(list(map("".join, zip(*columns, strict=True))), start=(0, len(FLAT) - 2))
 
     def result(self, moves: list[int] | None, path: list[Array], **fields: Any) -> Result:
         self.check_length(len(moves or ()))

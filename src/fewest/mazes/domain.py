@@ -5,6 +5,7 @@ A state is a cell, as its index in the walled grid of breadth_first.py, and then
 
 import copy
 import functools
+import random
 import zlib
 from collections.abc import Hashable
 from typing import Any, Self
@@ -21,6 +22,7 @@ from fewest.core.result import Result
 from fewest.core.words import counted
 from fewest.mazes import heuristics, methods
 from fewest.mazes.breadth_first import UNREACHABLE, Grid
+from fewest.mazes.generators import random_maze
 from fewest.mazes.maze import Maze, MazeLike, centre
 from fewest.mazes.result import MazeResult, coins_along, why_unreachable
 from fewest.mazes.symbols import COIN
@@ -87,7 +89,6 @@ class MazeInstance(Instance):
 
     default_heuristic, shows_route, advice_on_memory = "spanning-tree", True, "try integer-program"
     tuned_methods, goal = methods.TUNED, None
-    may_start_anywhere = False
 
     def __init__(self, maze: Maze) -> None:
         """The rest is made on use. The tuned methods need none of it, and a maze may be very large."""
@@ -180,6 +181,10 @@ class MazeInstance(Instance):
             apart = abs(cells // grid.width - cell // grid.width) + abs(cells % grid.width - cell % grid.width)
             distances[:, column] = apart if through_walls else np.maximum(grid.field(cell, budget)[cells], 0)
         return frozen(row_of), frozen(distances)
+
+    def random_like(self, rng: random.Random) -> Maze:
+        end = self.maze.end if isinstance(self.maze.end, str) else None
+        return random_maze(*self.maze.shape, coins=len(self.coins), end=end, seed=rng.getrandbits(32))
 
     def heuristics_to_compare(self) -> list[str]:
         return ["none", "farthest-coin", "spanning-tree"]

@@ -6,10 +6,11 @@ docs/search.md is its manual, and docs/code.md its map. For example:
 """
 
 from fewest.search import problems as _problems  # noqa: F401 - it registers textbook.Problem as a puzzle
-from fewest.search.instance import Instance, SearchResult, instance_of
+from fewest.search.instance import Instance, instance_of
 from fewest.search.planning import methods
 from fewest.search.prediction import predict
 from fewest.search.protocol import NONE, Domain, Heuristic
+from fewest.search.result import SearchResult
 from fewest.search.solving import solve, solve_all
 from fewest.search.sources import heuristic
 from fewest.search.survey import depth_counts

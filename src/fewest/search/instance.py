@@ -2,12 +2,10 @@
 
 import copy
 import functools
-import html
 import itertools
 import math
 import numbers
 from collections.abc import Callable, Collection, Hashable, Iterable
-from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
@@ -16,17 +14,17 @@ from fewest.compiler.compilable import has_users_class
 from fewest.compiler.fingerprints import fingerprint
 from fewest.compiler.jit import Array, allocating, frozen
 from fewest.core import picture
-from fewest.core.costs import as_number, in_words
+from fewest.core.costs import in_words
 from fewest.core.errors import InputError
 from fewest.core.picture import Picture
-from fewest.core.result import PuzzleResult, Result
-from fewest.core.words import MOST_CHARACTERS, counted
+from fewest.core.result import Result
 from fewest.runtime.jobs import Job
 from fewest.search import resolving, vetting
 from fewest.search.edges import edges_from
 from fewest.search.guards import in_python, misfit
 from fewest.search.method import Solver, TunedMethod
 from fewest.search.protocol import Cost, Domain, Heuristic
+from fewest.search.result import SearchResult
 from fewest.search.sources import Recipe
 from fewest.search.storage.plain import key_of, widened
 from fewest.textbook import Problem
@@ -66,7 +64,7 @@ class Instance:
     compiles = True
     checks_cycles = True  # Depth-first searches may skip that where a solution exists and no move is free.
     shows_route = False  # Its picture is a map, with a whole path on it.
-    may_start_anywhere = True  # `starting_at` gives a whole puzzle, which any method can solve.
+    random_like: Any = None  # If its start is drawn in it: a method that gives another puzzle, from a `random.Random`.
     random_state: Any = None  # A method that takes a random.Random, and draws evenly from the states with a solution.
     states_are = "states"
     no_way = "No moves lead from the start to the goal."
@@ -330,50 +328,6 @@ class Instance:
         return self.picture([self.start]).svg()
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
-class SearchResult(PuzzleResult):
-    """The result of a general search. It has the fields of every `fewest.Result`, and these.
-
-    Attributes:
-        instance: The puzzle.
-        moves: As the instance names them.
-        path: The `states`, as the domain has them.
-    """
-
-    instance: Instance
-    moves: tuple[Any, ...] | None = None
-    path: list[Array] = field(default_factory=list, compare=False)
-
-    @property
-    def states(self) -> tuple[Any, ...]:
-        """Every state along the solution, from the start to the goal."""
-        return tuple(map(self.instance.decode, self.path))
-
-    @property
-    def puzzle(self) -> Instance:
-        return self.instance
-
-    def to_dict(self) -> dict[str, Any]:
-        moves = None if self.moves is None else [_for_json(move) for move in self.moves]
-        return super().to_dict() | {"moves": moves}
-
-    def describe(self) -> list[str]:
-        count = len(self.moves or ())
-        cost = "" if self.length == count else f", at a cost of {in_words(self.length or 0)}"
-        lines = [self.headline(counted(count, "move") + cost)]
-        if self.moves:
-            names = list(map(str, self.moves))
-            text = (", " if any(" " in name for name in names) else " ").join(names)
-            lines.append(f"Moves: {text if len(text) <= MOST_CHARACTERS else text[:MOST_CHARACTERS] + ' [...]'}")
-        if self.iterations or self.expanded:
-            lines.append(self.effort())
-        return lines
-
-    def _repr_html_(self) -> str:
-        shown = self.path if self.instance.shows_route and self.path else [self.instance.start]
-        return f"<div>{self.instance.picture(shown).svg()}</div>" + "<br>".join(map(html.escape, self.describe()))
-
-
 @functools.singledispatch
 def instance_of(puzzle: Any) -> Instance:
     """A puzzle as the engine sees it. Boards, mazes, levels and problems register how.
@@ -432,9 +386,3 @@ def as_long_as(length: int, seen: Array) -> Array:
     if seen.size != length:
         raise ValueError("its length is wrong")
     return seen
-
-
-def _for_json(move: Any) -> Any:
-    if isinstance(move, np.generic) and not isinstance(move, str):
-        return as_number(move)
-    return move if isinstance(move, str | int | float | None) else str(move)

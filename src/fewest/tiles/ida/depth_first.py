@@ -37,30 +37,24 @@ from fewest.tiles.ida.pruning import MoveRules, move_rules, moves_to_try
 from fewest.tiles.puzzle import MOVES, Puzzle
 
 FRAME = np.dtype(
-    (
-        np.record,
-        [
-            ("blank", np.uint8),
-            ("untried", np.uint8),  # a mask of moves
-            ("state", np.uint16),  # of the pruning automaton
-            ("move", np.uint32),  # the one that led here
-        ],
-    )
+    [
+        ("blank", np.uint8),
+        ("untried", np.uint8),  # a mask of moves
+        ("state", np.uint16),  # of the pruning automaton
+        ("move", np.uint32),  # the one that led here
+    ]
 )
 WALK = np.dtype(
-    (
-        np.record,
-        [
-            ("bound", np.int64),
-            ("depth", np.int64),
-            ("floor", np.int64),  # The walk ends when it has tried every move at this depth.
-            ("split_depth", np.int64),  # Return at each node of this depth, to have its subtree handed out.
-            ("next_bound", np.int64),  # the least f that passed the bound
-            ("closest", np.int64),  # the least h of a node that was expanded
-            ("expanded", np.int64),
-            ("generated", np.int64),
-        ],
-    )
+    [
+        ("bound", np.int64),
+        ("depth", np.int64),
+        ("floor", np.int64),  # The walk ends when it has tried every move at this depth.
+        ("split_depth", np.int64),  # Return at each node of this depth, to have its subtree handed out.
+        ("next_bound", np.int64),  # the least f that passed the bound
+        ("closest", np.int64),  # the least h of a node that was expanded
+        ("expanded", np.int64),
+        ("generated", np.int64),
+    ]
 )
 EXHAUSTED, PAUSED, SOLVED, AT_SUBTREE, HEURISTIC_FAILED = range(5)
 NO_SPLIT = -1
@@ -208,6 +202,11 @@ class InPython(DepthFirst):
         self.rules = move_rules(puzzle, reductions, job)
         self.orders_first_moves = "starting-order" in reductions
         self._kernel, self._pace = depth_first_kernel(_FROM_THE_TILES).py_func, Pace(1)  # type: ignore[attr-defined]
+
+    def _advance(self, walk: Walk, most_nodes: int) -> int:
+        """In Python, only NumPy's slower kind of record has attributes."""
+        frames, records = (array.view((np.record, array.dtype)) for array in (walk.frames, walk.records))
+        return super()._advance(Walk(walk.first_move, walk.tiles, frames, walk.memos, records), most_nodes)
 
     def first_estimate(self, tiles: Array) -> tuple[int, Array]:
         return self.evaluator.tables(tiles), np.zeros(0, np.int64)
