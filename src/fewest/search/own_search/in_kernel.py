@@ -164,7 +164,8 @@ def _texts_in(function: Any) -> set[str]:
 def _entry_for(caller: Any) -> Any:
     """The kernel that calls it, and writes down its answer."""
     mark = marks.mark_of(caller)
-    if (key := mark or closures.snapshot(caller)) not in _entries:
+    key = mark or closures.snapshot(caller)
+    if key not in _entries or not _entries[key].is_current():  # An older one may hold an array that has changed since.
         search = stoppable.compiled(caller)
 
         @numba.njit(_nrt=True, **closures.INNER | inlining.OF_A_GO_BETWEEN)  # type: ignore[untyped-decorator]
