@@ -77,6 +77,30 @@ def from_the_goal(problem, h, h_back):
     return states
 
 
+def children(problem, states):
+    lists = [problem.successors(state) for state in states]  # They must not share one list.
+    for place in range(len(states)):
+        for _, child, _ in lists[place]:
+            yield states[place], child
+
+
+def beam(problem, h, width=7):
+    """It has a generator, a set, and a sort whose ties matter."""
+    layer, parent, seen = [problem.start], {problem.start: problem.start}, {problem.start}
+    while problem.goal not in seen:
+        candidates = [(h(problem.start), problem.start)][:0]
+        for state, child in children(problem, layer):
+            if child not in seen:
+                seen.add(child)
+                parent[child] = state
+                candidates.append((h(child), child))
+        layer = [pair[1] for pair in sorted(candidates, key=lambda pair: pair[0])[:width]]
+    states = [problem.goal]
+    while states[0] != problem.start:
+        states.insert(0, parent[states[0]])
+    return states
+
+
 def facts(result):
     counts = result.expanded, result.generated, result.iterations, result.counters
     return result.status, result.length, result.lower_bound, result.moves, *counts
@@ -90,6 +114,7 @@ def facts(result):
         (a_star, domains.grid(["S9.1", ".2#.", "3..G"], diagonal=True), {}),
         (a_star, mario.Level(["-" * 9] * 3 + ["XXXX-XXXX"]), {}),
         (ida_star, STACK, {"heuristic": "gap"}),
+        (beam, STACK, {"heuristic": "gap"}),
         (from_the_goal, STACK, {"heuristic": "gap"}),
     ],
 )

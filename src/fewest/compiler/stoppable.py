@@ -18,7 +18,7 @@ from typing import Any
 import numba
 from llvmlite import binding, ir
 
-from fewest.compiler import closures, inlining
+from fewest.compiler import closures, inlining, stand_ins
 from fewest.compiler.references import count_without_locks
 
 TICK_SECONDS = 0.02
@@ -62,11 +62,11 @@ def compiled(function: types.FunctionType) -> Any:
 
     def stand_in(value: Any) -> Any:
         if value is heapq:
-            vars(twin := types.ModuleType("heapq")).update(vars(heapq), heappush=_heappush)
+            vars(twin := types.ModuleType("heapq")).update(vars(heapq), heappush=stand_ins.heappush)
             return twin
         if isinstance(value, types.FunctionType) and closures.is_users(value, function):
             return done.get(value) or stoppable(value)
-        return _heappush if value is heapq.heappush else None
+        return stand_ins.heappush if value is heapq.heappush else None
 
     def stoppable(own: types.FunctionType) -> Any:
         """It is made before what it reads, which may be itself."""
@@ -74,7 +74,7 @@ def compiled(function: types.FunctionType) -> Any:
         copy.__defaults__ = own.__defaults__
         done[own] = numba.njit(boundscheck=True, pipeline_class=_compiler_class(), **_OPTIONS)(copy)
         full = closures.with_helpers_compiled(own, stand_in)
-        copy.__globals__.update(full.__globals__)
+        copy.__globals__.update({"sorted": stand_ins.stable_sorted} | full.__globals__)
         for cell, filled in zip(copy.__closure__ or (), full.__closure__ or (), strict=True):
             cell.cell_contents = filled.cell_contents
         return done[own]
@@ -83,21 +83,6 @@ def compiled(function: types.FunctionType) -> Any:
 
 
 _OPTIONS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": True}
-
-
-@numba.njit(inline="always")  # type: ignore[untyped-decorator]
-def _heappush(heap: Any, item: Any) -> None:
-    """From `append`, Numba learns what an empty heap will hold, and that one which began with 0 will hold decimals."""
-    heap.append(item)
-    _rise(heap)
-
-
-@numba.njit(**closures.INNER)  # type: ignore[untyped-decorator]
-def _rise(heap: Any) -> None:
-    item, hole = heap[-1], len(heap) - 1
-    while hole and item < heap[hole - 1 >> 1]:
-        heap[hole], hole = heap[hole - 1 >> 1], hole - 1 >> 1
-    heap[hole] = item
 
 
 def _is_cut(given: Any, held: Any) -> bool:
@@ -123,7 +108,8 @@ def _compiler_class() -> Any:
         def pre_lower(self) -> None:
             super().pre_lower()
             self._loops = analysis.compute_cfg_from_blocks(self.blocks).loops()
-            self._tick = cgutils.add_global_variable(self.module, ir.IntType(64), "fewest_tick")
+            self._tick = self.module.globals.get("fewest_tick")  # A generator is lowered in two parts.
+            self._tick = self._tick or cgutils.add_global_variable(self.module, ir.IntType(64), "fewest_tick")
             self._seen = cgutils.alloca_once_value(self.builder, self._now())
 
         def _now(self) -> Any:
@@ -148,6 +134,8 @@ def _compiler_class() -> Any:
                 method = self.typeof(step.value.func.name)
                 if isinstance(method, numba.types.BoundFunction) and "setdefault" in str(method.typing_key):
                     self._check_fit(method.this, step.value.args[-1], step.loc)
+                if isinstance(method, numba.types.BoundFunction) and "key" in dict(step.value.kws):
+                    raise errors.TypingError("It would sort ties in another order. Use sorted(...)", loc=step.loc)
             super().lower_inst(step)
 
         def _check_fit(self, container: Any, value: Any, place: Any) -> None:

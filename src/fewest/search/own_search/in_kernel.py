@@ -145,6 +145,8 @@ def _caller(task: Task) -> tuple[Any, tuple[Any, ...]]:
         else:
             names.append(f"option{len(read)}")
             read[names[-1]] = value
+    if function.__code__.co_argcount + function.__code__.co_kwonlyargcount != len(names):
+        raise TypeError("It has a decorator")
     code = function.__code__.replace(co_argcount=len(names), co_kwonlyargcount=0)
     read["search"] = types.FunctionType(code, function.__globals__, function.__name__, None, function.__closure__)
     caller = eval(
