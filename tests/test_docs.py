@@ -18,6 +18,11 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 PACKAGES = ["domains", "heuristics", "lab", "mario", "mazes", "routes", "search", "textbook", "tiles", "tiles.tables"]
 
 
+@pytest.fixture(autouse=True)
+def _always_compiled():
+    """Unlike other tests, the examples run as they do for a user: as Python first."""
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if "```python" in page.read_text("utf-8")], ids=lambda page: page.name

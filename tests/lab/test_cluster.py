@@ -68,7 +68,7 @@ def test_a_users_puzzles_and_searches_travel(client):
         search.Instance(Counter(), [1], [23]),
     ]
     there, here = (
-        lab.compare(puzzles, ["ida-star", own], client=on).drop(columns=["seconds", "cpu_seconds"])
+        lab.compare(puzzles, ["ida-star", own], client=on).drop(columns=["seconds", "cpu_seconds", "peak_bytes"])
         for on in (client, None)
     )
     assert there.equals(here) and list(there["length"]) == [7, 1, 7] * 2

@@ -260,3 +260,10 @@ def test_two_heuristics_of_one_name_get_a_column_each():
     }
     runs = lab.compare([domains.pancake([1, 2, 0])], variants, compiled=False)
     assert "lambda (2)" in lab.latex_table(runs, across="heuristic")
+
+
+def test_a_reversible_problem_is_measured_from_its_goal():
+    problem = textbook.Problem.from_edges([("A", "B", 2), ("B", "C", 3), ("D", "B", 1)], start="A", goal="C")
+    assert search.depth_counts(problem) == [1, 1, 2]
+    assert lab.check_heuristic({"A": 5, "B": 3, "C": 0, "D": 4}.get, on=problem).consistent
+    assert not lab.check_heuristic({"A": 5, "B": 3, "C": 0, "D": 5}.get, on=problem).admissible

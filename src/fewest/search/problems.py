@@ -145,7 +145,8 @@ class ProblemInstance(Instance):
         return True
 
     def state_bytes(self) -> int:
-        return super().state_bytes() + self.domain.state_bytes
+        own: Successors = getattr(self.domain, "inner", self.domain)  # A survey has wrapped it.
+        return super().state_bytes() + own.state_bytes
 
     def move_name(self, state: Array, move: int) -> Any:
         return self.domain.edges(state[0])[move][0]

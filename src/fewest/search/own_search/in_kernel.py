@@ -37,12 +37,20 @@ _refused = set[Any]()
 
 
 def may_compile(task: Task) -> bool:
-    """A generator yields the textbook's steps, which are Python's objects."""
+    """The textbook's searches, and generators that yield its steps, work on Python's objects."""
     function, instance = task.function, task.instance
     is_plain = inspect.isfunction(function) and not inspect.isgeneratorfunction(function)
-    if not is_plain or closures.package_of(function) == "fewest" or task.request.compiled is False:
+    if (
+        not is_plain
+        or task.request.compiled is False
+        or any(map(_is_the_textbooks, closures.everything_read(function)))
+    ):
         return False
     return instance.compiles and not COMPILER_IS_OFF and row_bytes(instance.start) <= MOST_STATE_BYTES
+
+
+def _is_the_textbooks(value: object) -> bool:
+    return callable(value) and str(getattr(value, "__module__", "")).startswith("fewest.textbook")
 
 
 class Kernel(NamedTuple):
