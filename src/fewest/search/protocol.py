@@ -149,6 +149,15 @@ class Heuristic(Compilable):
         """As `after`, reading the state's memo and writing the child's."""
         return self.after(domain, state, h, move)
 
+    # IDA* asks for all the children of a node in turn. A heuristic with large tables gains from knowing that.
+
+    def looking_ahead(self) -> "Heuristic":
+        """Its form for a compiled search that calls `look_ahead` on each node before any `step` from it."""
+        return self
+
+    def look_ahead(self, domain: Any, state: Array, last: int, enough: Cost, slot: int) -> None:
+        """Work out the children's values at once. One whose cost and value reach `enough` need not be exact."""
+
 
 class BuiltIn(Heuristic):
     """The promises that most of fewest's own heuristics make."""

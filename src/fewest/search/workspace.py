@@ -63,8 +63,9 @@ class Workspace:
     def reversed_domain(self) -> Domain:
         return self._domain(self._instance.reversed_domain())
 
-    def heuristic(self, slots: int = 2, backward: bool = False) -> Heuristic:
-        return self._ready(self.heuristics[backward], slots)
+    def heuristic(self, slots: int = 2, backward: bool = False, looks_ahead: bool = False) -> Heuristic:
+        made = self.heuristics[backward]
+        return self._ready(made.looking_ahead() if looks_ahead and self.compiled else made, slots)
 
     def for_any_move(self, backward: bool) -> Heuristic:
         """That side's heuristic, for the other side's moves too. A user's `after` knows only the moves of its own."""

@@ -39,6 +39,7 @@ def ida_star(
                 yield depth
             state = path.state(depth)
             log.expand(state, g, h)
+            heuristic.look_ahead(domain, state, last, next_bound - g, depth)
             untried = domain.next_move(state, last, NONE)
 
             while True:  # Find the next child that is within the bound, here or further up.
@@ -74,7 +75,8 @@ def ida_star(
 def _arguments(work: Workspace, weight: float = 1, bpmx: bool = False, pruning: bool = True) -> tuple[Any, ...]:
     weighting = work.weighting(weight)
     path = work.path(raised=work.path_cost_type, untried="i8")
-    return work.tree_domain(pruning), work.heuristic(slots=work.capacity), path, work.log, weighting, switch(bpmx)
+    heuristic = work.heuristic(slots=work.capacity, looks_ahead=weight == 1 and not bpmx)
+    return work.tree_domain(pruning), heuristic, path, work.log, weighting, switch(bpmx)
 
 
 OUTLINE = """
