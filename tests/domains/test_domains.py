@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from fewest import FewestError, InputError, domains, lab, search
-from fewest.domains import catalogue, move_pruning
-from fewest.domains.piece_places import PiecePlaces
+from fewest.domains import catalogue
+from fewest.domains.derived import move_pruning
+from fewest.domains.derived.piece_places import PiecePlaces
 
 # From cayleypy (github.com/cayleypy/cayleypy): the states at each distance.
 PUBLISHED_COUNTS = [

@@ -8,7 +8,7 @@ from scipy.stats import chisquare
 
 from fewest import InputError, domains, mario, mazes, search, textbook, tiles
 from fewest.domains import random_starts
-from fewest.domains.cube import _from_stickers
+from fewest.domains.cube_text import from_stickers
 
 
 class Counting(search.Domain):
@@ -74,7 +74,7 @@ def test_every_state_with_a_solution_is_drawn_about_as_often_and_no_other(kind, 
 def test_cubes_can_be_solved_and_have_each_sticker_anywhere():
     states = [cube.start for cube in domains.random_instances(domains.cube(""), 1000, seed=1)]
     for state in states:  # The reader refuses what no turns lead to.
-        assert (_from_stickers("".join("URFDLB"[sticker // 4] for sticker in state)) == state).all()
+        assert (from_stickers("".join("URFDLB"[sticker // 4] for sticker in state), 2) == state).all()
     times = Counter(int(state[0]) for state in states)
     assert len(times) == 21 and chisquare(list(times.values())).pvalue > 0.001
 

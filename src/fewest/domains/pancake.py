@@ -58,6 +58,9 @@ class Pancakes(Arrangement):
         check_size(len(goal), count)
         super().__init__(start, goal, _flips(count, self.sides), range(3 - self.sides, count + 1))
 
+    def why_unsolvable(self) -> str:
+        return ""  # Flips sort any stack.
+
     def random_state(self, rng: random.Random) -> Array:
         pancakes = self.goal.reshape(-1, self.sides).tolist()
         rng.shuffle(pancakes)

@@ -20,19 +20,22 @@ from fewest.core import picture
 from fewest.core.errors import InputError, TooLargeError, one_of
 from fewest.core.picture import Box, Label, Picture
 from fewest.core.words import counted, quoted
-from fewest.domains import move_pruning, reading
-from fewest.domains.move_pruning import CUT, Permutation, inverse
-from fewest.domains.piece_places import MOST_KINDS, MOST_PLACES, PiecePlaces, entries_for
+from fewest.domains import reading
+from fewest.domains.derived import growing, move_pruning, named
+from fewest.domains.derived.chain import as_bytes
+from fewest.domains.derived.move_pruning import CUT, Permutation, inverse
+from fewest.domains.derived.piece_places import entries_for
+from fewest.domains.derived.structure import homes_in, structure_of
 from fewest.heuristics import opened
-from fewest.heuristics.databases import PatternDatabase, built
+from fewest.heuristics.databases import PatternDatabase
 from fewest.heuristics.duality import Inverse
 from fewest.heuristics.partitions import Candidates
 from fewest.runtime.jobs import Job
 from fewest.search.instance import Instance, as_long_as
+from fewest.search.method import Solver, TunedMethod
 from fewest.search.protocol import NONE, Cost, Domain, Heuristic
 
 MOST_LENGTH = MOST_MOVES = 1000
-DEFAULT_ENTRIES, DEFAULT_GROUPS = 400_000, 4  # of the heuristic 'pdb': each table builds in a fraction of a second
 
 
 class Rearrangements(Domain):
@@ -79,26 +82,15 @@ rearrangements = functools.lru_cache(maxsize=16)(Rearrangements)
 _derived_pruner = functools.lru_cache(maxsize=16)(move_pruning.derived)
 
 
-def pattern_database(
-    instance: "Arrangement", backward: bool, job: Job, choice: int | str | None = None
-) -> PatternDatabase:
-    """The greatest of several tables. A group is the pieces on some places of the target, so both ways share tables."""
-    target = instance.start if backward else instance.goal
-    groups = [list(dict.fromkeys(target[places].tolist())) for places in instance.groups(choice)]
-    abstraction = PiecePlaces(groups, target)
-    away = instance.domain if backward else instance.domain.reversed()
-    key = *away.definition, abstraction.kind_of[:, target].tobytes()
-    return built(abstraction, away, target, False, key, job)
-
-
 class Arrangement(Instance):
     """`labels` has what each number in a state stands for."""
 
     domain: Rearrangements
     goal: Array
-    heuristics: ClassVar[dict[str, Callable[..., Heuristic]]] = dict.fromkeys(
-        ("pdb", "pdb-K", "pdb(GROUPS)"), pattern_database
-    )
+    heuristics: ClassVar[dict[str, Callable[..., Heuristic]]] = {
+        **dict.fromkeys(("pdb", "pdb-K", "pdb(GROUPS)"), named.pattern_database),
+        "symmetric-K": named.symmetric_database,
+    }
     default_method = "bae-star"
 
     def __init__(self, start: Sequence[Any], goal: Sequence[Any], domain: Rearrangements, names: Sequence[Any]) -> None:
@@ -108,35 +100,29 @@ class Arrangement(Instance):
         dtype = np.int8 if len(self.labels) < 127 else np.int16
         super().__init__(domain, *(np.array([self._numbers[label] for label in row], dtype) for row in (start, goal)))
         self.state_count = entries_for(len(goal), list(Counter(goal).values())) / 2
-        self.default_heuristic = getattr(type(self), "best_heuristic", "pdb" if len(goal) <= MOST_PLACES else "none")
+        self.default_heuristic = getattr(type(self), "best_heuristic", "pdb" if named.has_tables(self) else "none")
 
     def pieces(self) -> dict[str, int]:
         """Each piece's name, and a place of it in the goal."""
         return {str(label): self.goal.tolist().index(number) for number, label in enumerate(self.labels)}
 
-    def pieces_by_number(self) -> dict[int, Any]:
-        """Each piece as a user writes it: by its label, or by its name if that is something else."""
-        numbers = {int(self.goal[place]): name for name, place in self.pieces().items()}
-        return {n: self.labels[n] if str(self.labels[n]) == name else name for n, name in numbers.items()}
+    def piece_at(self, place: int) -> Any:
+        """The piece on a place of the goal, as a user writes it."""
+        return self.labels[self.goal[place]]
 
-    def groups(self, choice: int | str | None) -> list[list[int]]:
-        """As places: of the pieces named, or in groups of a size, or in groups as large as build in a moment."""
-        pieces = self.pieces()
-        if isinstance(choice, str):
-            named = [group.replace(",", " ").split() for group in choice.split("/")]
-            if not all(named):
-                raise InputError("Each group of a pattern database needs a piece, as in pdb(1 2 3/4 5).")
-            return [[pieces[one_of("piece", name, pieces)] for name in group] for group in named]
-        places, copies = list(pieces.values()), sorted(np.bincount(self.goal).tolist())
-        if choice is None:
-            sizes = range(1, min(len(places), MOST_KINDS) + 1)
-            choice = max((k for k in sizes if entries_for(self.goal.size, copies[-k:]) <= DEFAULT_ENTRIES), default=0)
-            if not choice:
-                raise TooLargeError("Even one label has too many arrangements for a table. Use the heuristic 'none'.")
-        elif choice < 1:
-            raise InputError("A group of a pattern database has at least one piece.")
-        firsts = range(0, len(places), choice)[:DEFAULT_GROUPS]
-        return [places[max(min(first, len(places) - choice), 0) :][:choice] for first in firsts]
+    def has_derived(self, heuristic: str) -> bool:
+        """A folded table's values depend on the order of its ranks, and the groups of 'pdb' on orbits and pieces."""
+        if "pdb" not in heuristic or not homes_in(self.goal, moves := self.domain.definition[0]):
+            return False
+        follows_each_label = structure_of(moves).pieces == [sorted(self.pieces().values())]
+        is_plain = follows_each_label and 2 * structure_of(moves).chain().size() >= math.factorial(len(self.pieces()))
+        return "folded" in heuristic or not is_plain
+
+    def tuned_for(self, request: Any) -> TunedMethod | None:
+        return growing.GROWING if self.solver_for(request) else None
+
+    def solver_for(self, request: Any) -> Solver | None:
+        return growing.solver if not hasattr(self, "best_heuristic") and growing.applies(self, request) else None
 
     def tree_domain(self) -> Domain:
         pruned = copy.copy(self.domain)
@@ -147,6 +133,11 @@ class Arrangement(Instance):
         are_even = len(self.labels) == self.goal.size and not (np.diff(self.domain.first_swap) % 2).any()
         if are_even and len(_as_swaps(tuple(self.start.tolist()))) % 2:
             return "Every move is an even number of swaps, and the goal is an odd number away."
+        if homes := homes_in(self.goal, moves := self.domain.definition[0]):
+            belongs = [int(homes.home_of(self.start, place)) for place in range(self.start.size)]
+            has_each_piece = sorted(belongs) == list(range(self.start.size))
+            if not (has_each_piece and structure_of(moves).chain().has(as_bytes(belongs))):
+                return "The start is not among the arrangements that the moves can make from the goal."
         return ""
 
     def view(self) -> tuple[Callable[[Any, Array], Array], Any] | None:
@@ -200,10 +191,10 @@ class Groupings(Candidates):
     """A move shifts several pieces, so the groups' values are not added: the greatest counts."""
 
     def __init__(self, instance: Arrangement) -> None:
-        self.instance, self.pieces = instance, list(instance.pieces_by_number().values())
+        self.instance, self.pieces = instance, list(map(instance.piece_at, instance.pieces().values()))
 
     def database(self, group: tuple[Any, ...], job: Job) -> PatternDatabase:
-        return pattern_database(self.instance, False, job, " ".join(map(str, group)))  # type: ignore[arg-type]
+        return named.pattern_database(self.instance, False, job, " ".join(map(str, group)))
 
     def heuristic(self, groups: Sequence[Sequence[Any]]) -> Any:
         return opened.pattern_database(groups)
@@ -212,7 +203,9 @@ class Groupings(Candidates):
 def permutations(start: Any, goal: Any, moves: Any, costs: Any = None) -> Arrangement:
     """A puzzle that is given by its moves. It is compiled and reversible, and gets pattern databases and a move pruner.
 
-    Its heuristics are 'pdb', 'pdb-K' for groups of K pieces, and 'pdb(a b c/d e)' for groups of your own.
+    Its heuristics are 'pdb', 'pdb-K' for groups of K pieces, 'pdb(a b c/d e)' for groups of your own, and 'symmetric-K'
+    for tables of up to 10^K entries that are read through the puzzle's symmetries. On a large puzzle, 'auto' takes
+    those, and makes them larger when that pays.
 
     Args:
         start: A row of labels, which may repeat. A string is a row of letters.
@@ -229,12 +222,12 @@ def permutations(start: Any, goal: Any, moves: Any, costs: Any = None) -> Arrang
         raise InputError("The start and the goal are flat rows of labels. Write a board's rows one after another.")
     if difference := Counter(first) - Counter(last) or Counter(last) - Counter(first):
         raise InputError(f"The start and the goal must hold the same labels, but differ in {next(iter(difference))!r}.")
-    named = dict(moves) if isinstance(moves, Mapping) else dict(enumerate(reading.as_list(moves, "The moves")))
-    if not named:
+    by_name = dict(moves) if isinstance(moves, Mapping) else dict(enumerate(reading.as_list(moves, "The moves")))
+    if not by_name:
         raise InputError("A puzzle needs at least one move.")
-    check_size(len(first), len(named))
-    checked = tuple(_checked_move(name, move, len(first)) for name, move in named.items())
-    return Arrangement(first, last, rearrangements(checked, _checked_costs(costs, list(named))), list(named))
+    check_size(len(first), len(by_name))
+    checked = tuple(_checked_move(name, move, len(first)) for name, move in by_name.items())
+    return Arrangement(first, last, rearrangements(checked, _checked_costs(costs, list(by_name))), list(by_name))
 
 
 def check_size(length: int, moves: int) -> None:

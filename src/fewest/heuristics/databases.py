@@ -6,9 +6,10 @@ never overestimate. The tables of several groups may be added if no move is coun
 their maximum is safe.
 """
 
+import copy
 import math
 from collections.abc import Hashable, Iterator
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from fewest.compiler.compilable import Compilable, call_compiled
 from fewest.compiler.intrinsics import u64
 from fewest.compiler.jit import Array, frozen
 from fewest.compiler.patience import Patience, if_ready
+from fewest.core.errors import InputError
 from fewest.runtime.jobs import Job
 from fewest.runtime.machine import require_memory
 from fewest.runtime.recent import Recent
@@ -41,6 +43,11 @@ class Abstraction(Compilable):
         """Fill in a state with that rank, which holds nothing that the abstraction forgets."""
         raise NotImplementedError
 
+    def pattern(self, rank: int, group: int, size: int) -> Array:
+        """`unrank` for Python, with all the group's pieces."""
+        self.unrank(rank, group, state := np.zeros(size, np.int64))
+        return state
+
     def rank_of_pattern(self, state: Array, group: int) -> int:
         """`rank` for Python, also of a state that `unrank` has filled in."""
         return int(self.rank(state, group))
@@ -57,10 +64,10 @@ class PatternDatabase(BuiltIn):
     each group is a lookup.
     """
 
-    def __init__(self, abstraction: Abstraction, entries: Array, adds: bool, fold: int = 1) -> None:
-        """An entry stands for `fold` ranks in a row."""
-        self.abstraction, self.entries, self.adds, self.fold = abstraction, entries, adds, fold
-        self.starts, groups = frozen(np.cumsum([0, *-(-abstraction.sizes // fold)])), len(abstraction.sizes)
+    def __init__(self, abstraction: Abstraction, entries: Array, adds: bool) -> None:
+        self.abstraction, self.entries, self.adds = abstraction, entries, adds
+        self.fold = 1  # An entry stands for so many ranks in a row.
+        self.starts, groups = frozen(np.cumsum([0, *abstraction.sizes])), len(abstraction.sizes)
         self.lookups, self.whole = abstraction.views if adds else groups, entries.dtype == np.uint8
 
     def estimate(self, domain: Any, state: Array) -> Cost:
@@ -84,6 +91,19 @@ class PatternDatabase(BuiltIn):
 
     def opened(self, job: Job) -> "PatternDatabase | None":
         return self
+
+    def with_symmetries(self) -> "PatternDatabase":
+        raise InputError("`symmetric` is a switch for permutation puzzles whose pieces all differ. Leave it out.")
+
+    def with_duals(self) -> "PatternDatabase | None":
+        """With as many lookups again, if it has a quicker way to make them than to write out the dual state."""
+        return None
+
+    def with_folded(self, entries: Array, fold: int) -> Self:
+        own = copy.copy(self)
+        own.entries, own.fold, own.consistent = entries, fold, False
+        own.starts = frozen(np.cumsum([0, *-(-self.abstraction.sizes // fold)]))
+        return own
 
     def folded(self, fold: int, job: Job) -> Array:
         """Its entries, with the least of each `fold` in a row standing for them all (Felner and others, 2007)."""

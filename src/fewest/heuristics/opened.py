@@ -21,13 +21,14 @@ from fewest.runtime import jobs
 from fewest.runtime.jobs import Job
 from fewest.search.instance import Instance, instance_of
 from fewest.search.protocol import BuiltIn, Cost, Heuristic
-from fewest.search.sources import AlsoForBoards, Recipe, name_of
+from fewest.search.sources import AlsoForBoards, Described, Recipe, name_of
 from fewest.search.storage.plain import widened
 
 
 def pattern_database(
     groups: Any = None,
     *,
+    symmetric: bool = False,
     dual: bool = False,
     random: bool = False,
     seed: int = 0,
@@ -43,6 +44,7 @@ def pattern_database(
     Args:
         groups: Lists of pieces; or the size of a group; or another pattern database, such as 'pdb-6-6-3'. A board's
             groups have up to 8 tiles each, and share none.
+        symmetric: For a permutation puzzle: also read each table through some symmetries of the moves.
         dual: Also look up the dual state.
         random: Make just one of the lookups for each state, in place of taking the greatest.
         seed: Fixes which lookup that is.
@@ -60,6 +62,7 @@ def pattern_database(
         31
     """
     listed: tuple[tuple[Any, ...], ...] = ()
+    base: Any
     if groups is None:
         base = "pdb"
     elif isinstance(groups, numbers.Integral):
@@ -72,6 +75,8 @@ def pattern_database(
         except TypeError:
             raise InputError(f"The groups are lists of pieces, such as [[1, 2, 3], [4, 5]], not {groups!r}.") from None
         base = f"pdb({'/'.join(' '.join(map(str, group)) for group in listed)})"
+    if symmetric:
+        base = _Symmetric(f"{name_of(base)} with symmetries", base)
     made = varied(base, dual=dual, random=random, seed=seed, fold=fold, groups=listed)
     switches = {"blank_aware": blank_aware, "mirror": mirror, "cache": cache}
     if turned_off := tuple((name, False) for name, is_on in switches.items() if not is_on):
@@ -108,6 +113,8 @@ class _Varied(AlsoForBoards):
             if self.fold == 1 and self.seed is None and not self.dual:
                 return base.make(job, backward)
             database = self.database(base, job, backward)
+            if self.fold == 1 and self.seed is None and (quicker := database.with_duals()):
+                return quicker
             if self.seed is not None and database.lookups == 1 and not self.dual:
                 raise InputError(f"{base.name} has one lookup, so none can be drawn. Leave out `random`.")
             duality = None
@@ -118,21 +125,28 @@ class _Varied(AlsoForBoards):
         return Recipe(self.name, make)
 
     def database(self, base: Recipe, job: Job, backward: bool) -> PatternDatabase:
-        made = base.make(job, backward)
-        whole: PatternDatabase | None = made.opened(job) if hasattr(made, "opened") else None
-        if whole is None:
-            raise InputError(f"{base.name} is no pattern database, so it has no tables to open.")
+        whole = _opened(base, job, backward)
         if self.fold == 1:
             return whole
         key = "folded", _Identity(whole.entries), self.fold
         job.claim(key, whole.entries.nbytes // self.fold, "This pattern database")
         entries = recent_tables.get(key, lambda: whole.folded(self.fold, job), lambda table: table, job)
-        folded = PatternDatabase(whole.abstraction, entries, whole.adds, self.fold)
-        folded.shares = whole.shares
-        return folded
+        return whole.with_folded(entries, self.fold)
 
 
 Database = _Varied  # Runs files know the class by that name.
+
+
+@dataclass(frozen=True, repr=False)
+class _Symmetric(Described):
+    name: str
+    base: Any
+
+    def recipe(self, instance: Any, method: str) -> Recipe:
+        if "symmetric-K" not in instance.heuristics:
+            raise InputError("`symmetric` is a switch for permutation puzzles. A board's symmetry is its `mirror`.")
+        base: Recipe = instance.recipe(self.base, method)
+        return Recipe(self.name, lambda job, backward: _opened(base, job, backward).with_symmetries())
 
 
 @dataclass(frozen=True, repr=False)
@@ -141,6 +155,14 @@ class _ForBoards(_Varied):
 
     def recipe(self, instance: Any, method: str) -> Recipe:
         raise InputError(f"`{self.switches[0][0]}` is a switch for boards. Leave it out for this puzzle.")
+
+
+def _opened(base: Recipe, job: Job, backward: bool) -> PatternDatabase:
+    made = base.make(job, backward)
+    whole: PatternDatabase | None = made.opened(job) if hasattr(made, "opened") else None
+    if whole is None:
+        raise InputError(f"{base.name} is no pattern database, so it has no tables to open.")
+    return whole
 
 
 class _Lookups(BuiltIn):
@@ -216,8 +238,7 @@ class Table:
         """The pattern with this number."""
         if whole_number("A rank", rank) >= self.size:
             raise InputError(f"This table's ranks are 0 to {self.size - 1:,}, not {rank:,}.")
-        self._abstraction.unrank(int(rank), self._number, state := np.zeros(self._instance.start.size, np.int64))
-        return self._instance.decode(state)
+        return self._instance.decode(self._abstraction.pattern(int(rank), self._number, self._instance.start.size))
 
     def value(self, state: Any) -> float:
         """The entry for a state or a pattern."""

@@ -181,6 +181,10 @@ class Instance:
         """For a form of heuristic that only this kind of puzzle takes."""
         return None
 
+    def has_derived(self, heuristic: str) -> bool:
+        """Whether the heuristic of this name rests on what is derived from the moves. A runs file notes that."""
+        return False
+
     def view(self) -> tuple[Callable[[Any, Any], Any], Any] | None:
         """How a user's function sees a state: `view(table, state)`, and the table. None means `decode`, in Python."""
         return (as_it_is, 0) if type(self).decode is Instance.decode else None

@@ -28,7 +28,7 @@ from fewest.runtime.jobs import Job
 from fewest.search import Instance, instance_of, probes, promises, solving
 from fewest.search.method import TunedMethod
 from fewest.search.planning import Request, methods, plan
-from fewest.search.sources import is_auto
+from fewest.search.sources import is_auto, name_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -259,6 +259,8 @@ def _probed(instance: Instance, options: variants.Options, job: Job) -> tuple[st
         source = options.get(role, "auto" if role == "heuristic" else None)
         is_default = is_auto(source)
         source = instance.default_heuristic if is_default else source
+        if source is not None and instance.has_derived(name_of(source)):
+            marks.append("derived from the moves")
         if source is None or (isinstance(source, str) and not has_users_class(instance)):
             continue
         if (recipe := instance.recipe(source)).on_trust:

@@ -1,4 +1,4 @@
-"""The abstraction of a permutation puzzle: where a group's pieces are, and nothing of the others.
+"""The abstraction of a permutation puzzle whose labels repeat: where a group's pieces are, and nothing of the others.
 
 Pieces with the same label are one *kind*. The rank takes the kinds in turn. Each has a set of places among those that
 the earlier ones left, and sets of j places are numbered by the combinatorial number system: the i-th lowest place p
@@ -67,7 +67,7 @@ class PiecePlaces(Abstraction):
         return i64(rank)
 
     def name_of(self, instance: Any, group: int) -> tuple[Any, ...]:
-        return tuple(map(instance.pieces_by_number().get, self.label[group, : self.kinds[group]].tolist()))
+        return tuple(instance.labels[number] for number in self.label[group, : self.kinds[group]].tolist())
 
     def unrank(self, rank: int, group: int, state: Array) -> None:
         free = state.size

@@ -1,0 +1,155 @@
+"""A permutation puzzle's tables as a heuristic. The estimate is the greatest of its lookups.
+
+A lookup reads one table through a symmetry, which shows it another group of pieces; and for the state or for its dual
+(see heuristics/duality.py). So one table gives many opinions (Felner, Zahavi, Schaeffer and Holte, 2005).
+
+A state is first written out both ways round: the place of each piece, and the piece on each place. For every lookup and
+move, small tables then say which of those numbers to take, and what the move and the symmetry make of them. So a child
+is ranked without being made.
+"""
+
+import copy
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from fewest.compiler.intrinsics import prefetch, scratch, unsigned
+from fewest.compiler.jit import Array, frozen
+from fewest.domains.derived.patterns import MOST_LEVELS, ROOM, Patterns
+from fewest.domains.derived.selection import Lookup, symmetric_lookups
+from fewest.heuristics.databases import PatternDatabase
+from fewest.search.protocol import NONE, Cost
+
+MOST_MOVES = 1000
+BOTH_WAYS = 2 * ROOM
+IN_FLIGHT = 6  # With fewer children left than this, each is given several lookups at once.
+
+
+class Lookups(PatternDatabase):
+    abstraction: Patterns
+    python_only = (*PatternDatabase.python_only, "listed", "costs")
+
+    def __init__(self, patterns: Patterns, entries: Array, costs: tuple[float, ...], listed: Sequence[Lookup]) -> None:
+        super().__init__(patterns, entries, adds=False)
+        self.listed, self.lookups, self.costs = list(listed), len(listed), costs
+        self.consistent = not any(lookup.is_dual for lookup in listed)
+        self.group_of = frozen(np.array([lookup.group for lookup in listed]))
+        goes_to = np.vstack([patterns.structure.goes_to, np.arange(patterns.structure.size)])
+        self.no_move, comes_from = len(goes_to) - 1, np.argsort(goes_to)
+        source = np.zeros((len(listed), len(goes_to), patterns.base.shape[1]), np.uint16)  # [lookup, move, level]
+        image = np.zeros((len(listed), *goes_to.shape), np.uint8)  # [lookup, move, place]
+        for number, (group, symmetry, is_dual) in enumerate(listed):
+            followed = np.argsort(symmetry)[patterns.base[group]]
+            source[number] = ROOM + comes_from[:, followed] if is_dual else followed
+            image[number] = symmetry if is_dual else symmetry[goes_to]
+        self.source, self.image = frozen(source), frozen(image)
+
+    def write_out(self, state: Array, written: Any) -> None:
+        for place in range(state.size):
+            written[place] = 0  # In a state that no moves lead to, a piece may be missing.
+        for place in range(state.size):
+            home = self.abstraction.homes.home_of(state, place)
+            written[home], written[ROOM + place] = place, min(home, state.size - 1)
+
+    def rank(self, written: Any, lookup: int, move: int) -> int:
+        """Of the state after the move."""
+        lookup, move, places = unsigned(lookup), unsigned(move), scratch(MOST_LEVELS, np.uint8)
+        group = unsigned(self.group_of[lookup])
+        for level in range(self.abstraction.levels[group]):
+            places[level] = self.image[lookup, move, written[self.source[lookup, move, unsigned(level)]]]
+        return self.abstraction.sift(group, places)
+
+    def value(self, written: Any, lookup: int) -> Cost:
+        rank = self.rank(written, lookup, self.no_move)
+        return self.entries[self.starts[self.group_of[lookup]] + (rank if self.fold == 1 else rank // self.fold)].item()
+
+    def look_up(self, state: Array, lookup: int) -> Cost:
+        written = scratch(BOTH_WAYS, np.uint8)
+        self.write_out(state, written)
+        return self.value(written, lookup)
+
+    def estimate(self, domain: Any, state: Array) -> Cost:
+        best, written = 0, scratch(BOTH_WAYS, np.uint8)
+        self.write_out(state, written)
+        for lookup in range(self.lookups):
+            best = max(best, self.value(written, lookup))
+        return best
+
+    def with_lookups(self, listed: Sequence[Lookup]) -> "Lookups":
+        return Lookups(self.abstraction, self.entries, self.costs, listed)
+
+    def with_symmetries(self) -> "Lookups":
+        groups = list(map(tuple, self.abstraction.groups))
+        return self.with_lookups(symmetric_lookups(self.abstraction.structure, self.costs, groups))
+
+    def with_duals(self) -> "Lookups":
+        return self.with_lookups([*self.listed, *(lookup._replace(is_dual=True) for lookup in self.listed)])
+
+    def looking_ahead(self) -> "Lookups":
+        return _AllChildren(self) if self.whole and self.fold == 1 else self
+
+
+class _AllChildren(Lookups):
+    """A read from a large table waits for memory. So ask for all the children's entries, and only then read them.
+
+    A child that one lookup cuts needs no other. The first lookup is the one that was greatest for the parent, as a move
+    changes its value by at most 1.
+    """
+
+    values: Array  # [slot, move]
+    greatest: Array  # [slot, move] the lookup that gave the value
+    first: Array  # [slot] the lookup to begin with
+
+    def __init__(self, lookups: Lookups) -> None:
+        vars(self).update(vars(lookups))
+        self.regular = sum(not lookup.is_dual for lookup in self.listed)
+
+    def with_room(self, state: Array, slots: int) -> Self:
+        own = copy.copy(self)
+        own.values, own.greatest = np.empty((2, slots, self.no_move), np.uint8)
+        own.first = np.empty(slots, np.uint8)
+        return own
+
+    def recall(self, domain: Any, state: Array, slot: int) -> None:
+        self.first[slot] = 0
+
+    def step(self, domain: Any, state: Array, h: Cost, move: int, slot: int, child_slot: int) -> Cost:
+        self.first[unsigned(child_slot)] = self.greatest[unsigned(slot), unsigned(move)]
+        return int(self.values[unsigned(slot), unsigned(move)])
+
+    def look_ahead(self, domain: Any, state: Array, last: int, enough: Cost, slot: int) -> None:
+        written, alive, slot = scratch(BOTH_WAYS, np.uint8), 0, unsigned(slot)
+        moves, addresses = scratch(MOST_MOVES, np.uint16), scratch(MOST_MOVES, np.uint64)
+        self.write_out(state, written)
+        move = domain.next_move(state, last, NONE)
+        while move != NONE:
+            moves[alive], alive = move, alive + 1
+            self.values[slot, unsigned(move)] = self.greatest[slot, unsigned(move)] = 0
+            move = domain.next_move(state, last, move)
+
+        done, first = 0, int(self.first[slot])
+        while alive and done < self.lookups:
+            some = min(max(IN_FLIGHT // alive, 1), self.lookups - done)
+            for turn in range(some):
+                lookup = self.in_turn(done + turn, first)
+                for child in range(alive):
+                    address = self.starts[self.group_of[lookup]] + self.rank(written, lookup, moves[child])
+                    addresses[turn * alive + child] = address
+                    prefetch(self.entries, address)
+            for turn in range(some):
+                lookup = self.in_turn(done + turn, first)
+                for child in range(alive):
+                    value, move = self.entries[addresses[turn * alive + child]], moves[child]
+                    is_greater = (value > self.values[slot, move]) & (lookup < self.regular)
+                    self.greatest[slot, move] = lookup if is_greater else self.greatest[slot, move]
+                    self.values[slot, move] = max(value, self.values[slot, move])
+            left = 0
+            for child in range(alive):
+                moves[left] = moves[child]  # Write always, and step on only past a survivor.
+                left += 1 + self.values[slot, moves[child]] < enough
+            done, alive = done + some, left
+
+    def in_turn(self, turn: int, first: int) -> int:
+        """The lookups in their order, but for one that changes places with the first."""
+        return unsigned(first if turn == 0 else 0 if turn == first else turn)  # type: ignore[no-any-return]
