@@ -37,6 +37,7 @@ nav:
       - Solve Mario: mario.md
       - Run any search on any puzzle: search.md
       - Choose a domain: domains.md
+      - Solve the cube, or any permutation puzzle: permutations.md
       - Limit, resume or shorten a search: long-searches.md
       - Reuse solved boards: references.md
       - Search on a cluster: clusters.md

@@ -33,7 +33,9 @@ def size_of_stickers(text: str) -> int | None:
 
 
 def after(turns: str, size: int) -> Array:
-    if re.search("[GO]", letters := _letters(turns)) and set(letters) <= set(COLOUR_LETTERS):
+    letters = _letters(turns)
+    has_colours = re.search("[GO]", letters) and set(letters) <= set(COLOUR_LETTERS)
+    if has_colours or (re.search(r"([URFDLB])\1{3}", turns) and len(letters) > 20 and letters.isalpha()):
         raise InputError(f"These look like {len(letters)} stickers. A 2x2x2 cube has 24, and a 3x3x3 has 54.")
     if stray := re.sub(rf"{TURN}|[\s,;]", " ", turns).split():
         more = "" if size == 2 else "M, E, S, a wide one such as r or Rw, "

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fewest.compiler.fingerprints import fingerprint
-from fewest.compiler.intrinsics import at, scratch, unsigned
+from fewest.compiler.intrinsics import at, no_vectors, scratch
 from fewest.compiler.jit import Array, frozen, helper, on_huge_pages, simple_kernel
 from fewest.compiler.patience import call_soonest
 from fewest.core.errors import FewestError
@@ -32,7 +32,7 @@ SLICE = 1 << 24  # entries times moves
 BACKWARD_FROM = 4  # A sweep goes backward once the unknown entries are fewer than so many times the last depth's.
 STORED_FROM = 4_000_000  # entries. A smaller table is built in a few hundredths of a second.
 SAMPLES = 50
-BUILT_A_SECOND, READ_A_SECOND = 60e6, 1e9  # entries, roughly: by each core, and from the disk
+BUILT_A_SECOND, READ_A_SECOND = 25e6, 1e9  # entries, roughly: by each core, and from the disk
 
 
 class Layout(NamedTuple):
@@ -84,11 +84,36 @@ def list_columns(entries: Any, width: int, value: int, columns: Any) -> int:
     return count
 
 
+@helper
+def mark(others: Any, moved: Any, count: int, depth: int) -> int:
+    """Give the depth to those of these neighbours that are unknown, and count them."""
+    found = 0
+    for i in range(count):
+        found += others[moved[i]] == UNREACHED
+        others[moved[i]] = min(others[moved[i]], depth)
+    return found
+
+
+@helper
+def look_back(entries: Any, columns: Any, others: Any, moved: Any, count: int, depth: int) -> int:
+    """Give the depth to each entry whose neighbour has the last one. The others stay listed, and are counted."""
+    for i in range(count):  # A loop this short has many reads in flight at once.
+        no_vectors()
+        moved[i] = others[moved[i]] == depth - 1
+    left = 0
+    for i in range(count):
+        column, is_next = columns[i], moved[i]
+        entries[column] = depth if is_next else UNREACHED
+        columns[left] = column
+        left += not is_next
+    return left
+
+
 @simple_kernel
 def sweep(layout: Layout, table: Array, moves: Array, first: int, end: int, depth: int, is_backward: bool) -> int:
     """Over some rows. Returns how many entries it set to `depth`."""
     found, width = 0, len(layout.spots)
-    columns = scratch(MOST_COLUMNS, np.uint16)
+    columns, moved = scratch(MOST_COLUMNS, np.uint16), scratch(MOST_COLUMNS, np.uint16)
     places, spot_after = scratch(MOST_POINTS, np.uint8), scratch(MOST_POINTS, np.uint8)
     for row in range(first, end):
         entries = at(table, row * width)
@@ -104,22 +129,16 @@ def sweep(layout: Layout, table: Array, moves: Array, first: int, end: int, dept
 
         for move in range(len(moves)):
             others = at(table, moved_row(layout, places, moves[move], spot_after) * width)
-            if is_backward:
-                left = 0
-                for i in range(count):
-                    column = columns[i]
-                    is_next = others[moved_column(layout, spot_after, column)] == depth - 1
-                    entries[column] = depth if is_next else UNREACHED
-                    columns[left] = column
-                    left += not is_next
-                found, count = found + count - left, left
-                if not count:
-                    break
-            else:
-                for i in range(count):
-                    other = unsigned(moved_column(layout, spot_after, columns[i]))
-                    found += others[other] == UNREACHED
-                    others[other] = min(others[other], depth)
+            for i in range(count):
+                no_vectors()
+                moved[i] = moved_column(layout, spot_after, columns[i])
+            if not is_backward:
+                found += mark(others, moved, count, depth)
+                continue
+            left = look_back(entries, columns, others, moved, count, depth)
+            found, count = found + count - left, left
+            if not count:
+                break
     return found
 
 

@@ -14,7 +14,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from fewest.compiler.intrinsics import prefetch, scratch, unsigned
+from fewest.compiler.intrinsics import at, no_vectors, scratch, unsigned
 from fewest.compiler.jit import Array, frozen
 from fewest.domains.derived.patterns import MOST_LEVELS, ROOM, Patterns
 from fewest.domains.derived.selection import Lookup, symmetric_lookups
@@ -23,7 +23,8 @@ from fewest.search.protocol import NONE, Cost
 
 MOST_MOVES = 1000
 BOTH_WAYS = 2 * ROOM
-IN_FLIGHT = 6  # With fewer children left than this, each is given several lookups at once.
+IN_FLIGHT = 4  # With fewer children left than this, each is given several lookups at once.
+READS = MOST_MOVES + IN_FLIGHT
 
 
 class Lookups(PatternDatabase):
@@ -54,10 +55,10 @@ class Lookups(PatternDatabase):
 
     def rank(self, written: Any, lookup: int, move: int) -> int:
         """Of the state after the move."""
-        lookup, move, places = unsigned(lookup), unsigned(move), scratch(MOST_LEVELS, np.uint8)
-        group = unsigned(self.group_of[lookup])
-        for level in range(self.abstraction.levels[group]):
-            places[level] = self.image[lookup, move, written[self.source[lookup, move, unsigned(level)]]]
+        group, places, row = self.group_of[lookup], scratch(MOST_LEVELS, np.int64), lookup * (self.no_move + 1) + move
+        source, image = at(self.source, row * self.source.shape[2]), at(self.image, row * self.image.shape[2])
+        for level in range(self.abstraction.levels_to_sift(group)):
+            places[level] = image[written[source[level]]]
         return self.abstraction.sift(group, places)
 
     def value(self, written: Any, lookup: int) -> Cost:
@@ -75,6 +76,11 @@ class Lookups(PatternDatabase):
         for lookup in range(self.lookups):
             best = max(best, self.value(written, lookup))
         return best
+
+    def plain(self) -> Self:
+        twin = copy.copy(self)
+        twin.abstraction = self.abstraction.plain()
+        return twin
 
     def with_lookups(self, listed: Sequence[Lookup]) -> "Lookups":
         return Lookups(self.abstraction, self.entries, self.costs, listed)
@@ -119,37 +125,36 @@ class _AllChildren(Lookups):
         return int(self.values[unsigned(slot), unsigned(move)])
 
     def look_ahead(self, domain: Any, state: Array, last: int, enough: Cost, slot: int) -> None:
-        written, alive, slot = scratch(BOTH_WAYS, np.uint8), 0, unsigned(slot)
-        moves, addresses = scratch(MOST_MOVES, np.uint16), scratch(MOST_MOVES, np.uint64)
+        written, moves, alive = scratch(BOTH_WAYS, np.uint8), scratch(MOST_MOVES, np.uint16), 0
+        values, greatest = at(self.values, slot * self.no_move), at(self.greatest, slot * self.no_move)
         self.write_out(state, written)
         move = domain.next_move(state, last, NONE)
         while move != NONE:
-            moves[alive], alive = move, alive + 1
-            self.values[slot, unsigned(move)] = self.greatest[slot, unsigned(move)] = 0
+            moves[alive], values[move], greatest[move], alive = move, 0, 0, alive + 1
             move = domain.next_move(state, last, move)
 
-        done, first = 0, int(self.first[slot])
-        while alive and done < self.lookups:
-            some = min(max(IN_FLIGHT // alive, 1), self.lookups - done)
-            for turn in range(some):
-                lookup = self.in_turn(done + turn, first)
+        reads, lookups, children = scratch(READS, np.int64), scratch(READS, np.uint8), scratch(READS, np.uint16)
+        turn, first = 0, int(self.first[unsigned(slot)])
+        while alive and turn < self.lookups:
+            count = 0
+            while count < IN_FLIGHT and turn < self.lookups:
+                lookup = first if turn == 0 else 0 if turn == first else turn
+                start = self.starts[self.group_of[lookup]]
                 for child in range(alive):
-                    address = self.starts[self.group_of[lookup]] + self.rank(written, lookup, moves[child])
-                    addresses[turn * alive + child] = address
-                    prefetch(self.entries, address)
-            for turn in range(some):
-                lookup = self.in_turn(done + turn, first)
-                for child in range(alive):
-                    value, move = self.entries[addresses[turn * alive + child]], moves[child]
-                    is_greater = (value > self.values[slot, move]) & (lookup < self.regular)
-                    self.greatest[slot, move] = lookup if is_greater else self.greatest[slot, move]
-                    self.values[slot, move] = max(value, self.values[slot, move])
+                    no_vectors()
+                    reads[count] = start + self.rank(written, lookup, int(moves[child]))
+                    lookups[count], children[count], count = lookup, moves[child], count + 1
+                turn += 1
+            for read in range(count):  # A loop this short has all its reads in flight at once.
+                no_vectors()
+                reads[read] = at(self.entries, reads[read])[0]
+            for read in range(count):
+                child = children[read]
+                is_greater = (reads[read] > values[child]) & (lookups[read] < self.regular)
+                greatest[child] = lookups[read] if is_greater else greatest[child]
+                values[child] = max(reads[read], values[child])
             left = 0
             for child in range(alive):
                 moves[left] = moves[child]  # Write always, and step on only past a survivor.
-                left += 1 + self.values[slot, moves[child]] < enough
-            done, alive = done + some, left
-
-    def in_turn(self, turn: int, first: int) -> int:
-        """The lookups in their order, but for one that changes places with the first."""
-        return unsigned(first if turn == 0 else 0 if turn == first else turn)  # type: ignore[no-any-return]
+                left += 1 + values[moves[child]] < enough
+            alive = left

@@ -13,7 +13,7 @@ from fewest.domains.derived.structure import Structure
 from fewest.domains.derived.symmetries import symmetries
 
 MOST_TABLES = 3
-MOST_VIEWS = 6  # of one table. More cut few further nodes, and each node that is left pays for them all.
+MOST_VIEWS = 4  # of one table. More cut few further nodes, and each node that is left pays for them all.
 
 
 class Lookup(NamedTuple):
