@@ -54,7 +54,9 @@ def search(
     node_limit: NodeLimit = None,
     time_limit: TimeLimit = None,
     memory_limit: MemoryLimit = None,
-    threads: Annotated[int, typer.Option(metavar="N", help="Puzzles at a time.")] = 1,
+    threads: Annotated[
+        int | None, typer.Option(metavar="N", help="For several puzzles, or for one ida-star.  [default: all]")
+    ] = None,
     start: Annotated[str | None, typer.Option(metavar="WHERE", help="A vertex, or a cell as R,C.")] = None,
     goal: Annotated[str | None, typer.Option(metavar="WHERE", help="Likewise; or as in `fewest solve`.")] = None,
     shape: Annotated[str | None, typer.Option(metavar="RxC", help="A board's rows and columns.")] = None,

@@ -107,7 +107,7 @@ def _kernel_for(function: Any, classes: tuple[Any, ...]) -> Any:
 def _packed(value: Any, classes: list[Any]) -> Any:
     if isinstance(value, Compilable):
         cls: type = type(value)
-        names = dict.fromkeys([*(_class_values if has_users_class(value) else _own_class_values)(cls), *vars(value)])
+        names = dict.fromkeys([*(class_values if has_users_class(value) else _own_class_values)(cls), *vars(value)])
         names = {name: None for name in names if name not in value.python_only}
         fields = {name: field for name in names if (field := _packed(getattr(value, name), classes)) is not _NO_FIELD}
         classes.append(_tuple_class(value, tuple(fields)))
@@ -125,7 +125,7 @@ def _packed(value: Any, classes: list[Any]) -> Any:
     return value if isinstance(value, (*_NUMBERS, tuple)) else _NO_FIELD
 
 
-def _class_values(cls: type) -> list[str]:
+def class_values(cls: type) -> list[str]:
     return [
         name
         for name in dir(cls)
@@ -133,7 +133,7 @@ def _class_values(cls: type) -> list[str]:
     ]
 
 
-_own_class_values = functools.cache(_class_values)  # A user's class may be changed between searches.
+_own_class_values = functools.cache(class_values)  # A user's class may be changed between searches.
 
 
 def _methods(cls: type) -> dict[str, types.FunctionType]:

@@ -1,6 +1,7 @@
 """One run of an algorithm: compiling it, resuming it slice by slice within the limits, and what it found."""
 
 import dataclasses
+import functools
 import math
 import time
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from typing import Any
 
 from fewest.compiler import inlining, user_code
 from fewest.compiler.compilable import call_compiled, has_users_code
+from fewest.compiler.copies import Copier
 from fewest.compiler.jit import COMPILER_IS_OFF
 from fewest.compiler.patience import Patience, if_ready
 from fewest.core.costs import in_words
@@ -21,9 +23,11 @@ from fewest.search.estimates import Zero
 from fewest.search.instance import Instance
 from fewest.search.planning import Request, choose
 from fewest.search.protocol import BadMove, Heuristic, NoEstimate
+from fewest.search.sharing import Team
 from fewest.search.sources import is_auto
 from fewest.search.storage.log import Log
 from fewest.search.storage.plain import PlainLog
+from fewest.search.subtrees import Helper, Searcher
 from fewest.search.workspace import Mode, Workspace
 
 REPLAY_SECONDS = 3.0
@@ -105,12 +109,16 @@ class Run:
         return self.stopped_by in (None, "node-limit") or self.job.hurried.is_set()
 
     def slices(self) -> Iterator[None]:
-        """Yields whenever the algorithm pauses."""
+        """Yields whenever the algorithm pauses. IDA* also does so at each new bound, before any work under it.
+
+        An iteration that threads share is one slice. They look at the budget themselves.
+        """
         tally, budget, pace = self.tally, self.budget, Pace(16 if self.work.compiled else 1)
         try:
             while not self.stopped_by:
-                began, tally.pause_at = time.perf_counter(), budget.nodes + budget.next_slice(pace.nodes)
-                has_ended = next(self._steps, None) is None
+                began, pause_at = time.perf_counter(), budget.nodes + budget.next_slice(pace.nodes)
+                tally.pause_at = pause_at
+                has_ended = (self._team.resume(pause_at) if self._team else next(self._steps, None)) is None
                 budget.nodes = int(tally.expanded)
                 if (
                     self.request.anytime
@@ -120,7 +128,8 @@ class Run:
                     self.improvements.append((budget.seconds(), tally.best, tally.bound))
                 if has_ended or (self.is_proving and tally.bound > self.instance.ceiling * self.work.bound_overshoots):
                     return
-                pace.adjust(time.perf_counter() - began, most=1 << 20)
+                if not self.work.steering or budget.nodes == pause_at:  # A new bound cuts a slice short.
+                    pace.adjust(time.perf_counter() - began, most=1 << 20)
                 yield
                 if budget.expired():
                     self.stopped_by = budget.limit_reached()
@@ -137,7 +146,10 @@ class Run:
 
     def _begin(self, compiled: bool, log: Log | None) -> None:
         self._steps = self._algorithm(compiled, log)
-        self.budget = Budget(self.job, self.request.time_limit, 1, self.request.node_limit)
+        work, request = self.work, self.request
+        threads = min(request.threads_each, self.job.threads) if work.compiled and work.steering and not log else 1
+        self.budget = Budget(self.job, request.time_limit, threads, request.node_limit)
+        self._team = self._new_team() if self.budget.threads > 1 else None
         self.stopped_by, self.seconds, self.cpu_seconds = None, 0.0, 0.0
         self.improvements: list[tuple[float, float, float]] = []  # the seconds, the best cost and the bound
 
@@ -164,6 +176,21 @@ class Run:
                 raise
             user_code.warn_of_plain_python(name, error)
             return self._algorithm(False, log)
+
+    def _new_team(self) -> Team:
+        """It does not refer to this run, so that dropping the run frees its tables at once."""
+        instance, work, threads = self.instance, self.work, self.budget.threads
+        memory = work.memory // threads
+        room = functools.partial(Workspace, instance, self._heuristics, self.recipe.on_trust, memory, "compiled")
+        method, options, job = self.method, self.request.options_for(self.method), self.job
+
+        def hire() -> Helper:
+            own = room(Log(instance.domain, instance.ceiling), job)
+            arguments = Copier(threads).of(method.arguments(own, **options))
+            return Helper(own, *call_compiled(method.algorithm, *arguments), arguments)
+
+        main = Searcher(work, self._steps, self._packed)
+        return Team(main, hire, self.budget, work.bound_overshoots, instance.domain.whole_costs)
 
     def _explain(self, error: Exception) -> Exception:
         """Compiled code cannot say where it failed. The same search in Python fails at the same place, and can."""

@@ -21,6 +21,7 @@ from fewest.search.storage.log import Log
 from fewest.search.storage.open_list import OpenList
 from fewest.search.storage.path import Path
 from fewest.search.storage.records import record_type, row_bytes
+from fewest.search.storage.steering import MOST_STEPS, Steering
 
 Mode = Literal["compiled", "plain", "exact"]  # The last is plain Python, in fractions.
 CANDIDATE_BYTES = 60  # with its place in a ranking
@@ -31,6 +32,7 @@ class Workspace:
 
     store: Graph | Path
     capacity: int
+    steering: Steering | None = None  # if threads can share the search
     bound_overshoots: float = 1  # The logged bound may be this many times the optimum, as under a weight.
     counts_necessary = True  # False if the order of the expansions has little to do with the logged bound
 
@@ -111,6 +113,16 @@ class Workspace:
         if self.bound_overshoots > 1:  # A weighted priority is no whole number.
             self.store.infinity = math.inf
         return self.store
+
+    def steer(self) -> Steering:
+        """For IDA*. Ask after the path."""
+        bounds = dict.fromkeys(("bound", "next_bound", "least_cut"), self.path_cost_type)
+        if self.bound_overshoots > 1:
+            bounds = dict.fromkeys(bounds, np.float64)
+        estimates = dict.fromkeys(("raised", "root_raised"), self.path_cost_type)
+        variables = self.records(1, root="i8", untried="i8", steps="i8", **bounds, **estimates, is_helper="?")
+        self.steering = Steering(variables, self.records(MOST_STEPS, move="i8"))
+        return self.steering
 
     def open_list(self, capacity: int | None = None) -> OpenList:
         self._lists.append(OpenList(capacity or self.capacity) if self.compiled else plain.PlainOpenList())

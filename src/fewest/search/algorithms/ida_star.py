@@ -6,6 +6,8 @@ With a weight w, f is g + w h (Korf, 1993). The bound then never passes w times 
 
 With bidirectional pathmax (Felner and others, 2011), neighbours raise each other's estimates: their true distances
 differ by at most the move's cost. One child with a high h can then cut its parent, and all its siblings with it.
+
+The `steering` lets several threads share an iteration: see sharing.py. On one thread it changes nothing.
 """
 
 from collections.abc import Iterator
@@ -18,29 +20,34 @@ from fewest.search.ordering import Unweighted
 from fewest.search.protocol import NONE, Domain, Heuristic
 from fewest.search.storage.log import Log
 from fewest.search.storage.path import Path
+from fewest.search.storage.steering import Steering
 from fewest.search.workspace import Workspace
 
 
 def ida_star(
-    domain: Domain, heuristic: Heuristic, path: Path, log: Log, weight: Unweighted, bpmx: Switch
+    domain: Domain, heuristic: Heuristic, path: Path, log: Log, weight: Unweighted, bpmx: Switch, steering: Steering
 ) -> Iterator[int]:
-    root = path.add_root(heuristic.estimate(domain, path.state(0)))
+    path.add_root(heuristic.estimate(domain, path.state(0)))
     heuristic.recall(domain, path.state(0), 0)
-    bound = weight.f(0, path.frame(root).h)
+    bound = weight.f(0, path.frame(0).h)
     while bound < path.infinity:
         log.raise_bound(bound)
-        depth, next_bound = root, path.infinity
+        log.pause_soon()
+        root, depth, next_bound = 0, 0, path.infinity
         g, h, last, raised = path.frame(root).g, path.frame(root).h, NONE, path.frame(root).h
         while not seldom(depth < root):  # Each round arrives at a node.
             if seldom(heuristic.allows_goal(h) and domain.is_goal(path.state(depth))):
                 log.found(path.state(depth), g, depth, NONE)
                 return
+            untried = domain.next_move(path.state(depth), last, NONE)
             if log.should_pause():
-                yield depth
+                steering.put(root, bound, next_bound, raised, untried)
+                if not steering.leads_on(depth, path.frame(depth).move):
+                    yield depth
+                root, bound, next_bound, raised, untried = steering.take()
             state = path.state(depth)
             log.expand(state, g, h)
             heuristic.look_ahead(domain, state, last, next_bound - g, depth)
-            untried = domain.next_move(state, last, NONE)
 
             while True:  # Find the next child that is within the bound, here or further up.
                 if bpmx and weight.f(g, raised) > bound:
@@ -69,14 +76,14 @@ def ida_star(
                     path.frame(depth).last, raised = last, max(h, raised - cost) if bpmx else h
                     break
                 log.cut(state, move, g + cost, child_h)
-        bound = next_bound
+        bound = steering.bound_after(next_bound, raised)
 
 
 def _arguments(work: Workspace, weight: float = 1, bpmx: bool = False, pruning: bool = True) -> tuple[Any, ...]:
     weighting = work.weighting(weight)
     path = work.path(raised=work.path_cost_type, untried="i8")
     heuristic = work.heuristic(slots=work.capacity, looks_ahead=weight == 1 and not bpmx)
-    return work.tree_domain(pruning), heuristic, path, work.log, weighting, switch(bpmx)
+    return work.tree_domain(pruning), heuristic, path, work.log, weighting, switch(bpmx), work.steer()
 
 
 OUTLINE = """

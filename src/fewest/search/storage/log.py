@@ -45,6 +45,10 @@ class Log(Compilable):
     def should_pause(self) -> bool:
         return seldom(self.tally[0].expanded >= self.tally[0].pause_at)
 
+    def pause_soon(self) -> None:
+        """At the next node."""
+        self.tally[0].pause_at = 0
+
     def expand(self, state: Array, g: Cost, h: Cost) -> None:
         self.tally[0].expanded += 1
 
@@ -82,7 +86,7 @@ class Log(Compilable):
                 tally.bounds += 1
             self.marks[tally.bounds - 1].bound = bound
             if bound > self.ceiling:
-                tally.pause_at = 0
+                self.pause_soon()
 
     def is_above_level(self, cost: Cost) -> bool:
         """By more than a rounding error. Only whole costs have slack, and there only an estimate can be off."""
