@@ -44,8 +44,8 @@ def assert_same(puzzle, **options):
         {"heuristic": "gap-2"},
         {"heuristic": "gap-2", "pruning": False},
         pytest.param({"heuristic": "gap-2", "weight": 1.3}, marks=slow),
-        pytest.param({"heuristic": "random(gap-1, dual(gap-3))", "bpmx": True}, marks=slow),
-        pytest.param({"heuristic": "random(gap-1, dual(gap-3))", "bpmx": True, "weight": 1.2}, marks=slow),
+        pytest.param({"heuristic": "random(gap, gap-4)", "bpmx": True}, marks=slow),
+        pytest.param({"heuristic": "random(gap, gap-4)", "bpmx": True, "weight": 1.2}, marks=slow),
     ],
     ids=str,
 )

@@ -50,9 +50,8 @@ class Copier:
 
     def _object(self, value: Compilable) -> Compilable:
         is_users, own = _is_written_by_a_user(type(value)), self._kept(value, copy.copy(value))
-        in_class = {name: getattr(type(value), name) for name in class_values(type(value))} if is_users else {}
         try:
-            parts = [(name, old, self.of(old, is_users)) for name, old in (in_class | vars(value)).items()]
+            parts = [(name, old, self.of(old, is_users)) for name, old in attributes(value).items()]
         except MemoryError:
             self._made.clear()  # Some are half done.
             raise
@@ -70,6 +69,13 @@ class Copier:
         if self._bytes > 1 << 20 and self._bytes > min(MOST_BYTES, memory_share(self._threads) // 2):
             raise MemoryError
         return array.copy("K")
+
+
+def attributes(value: Compilable) -> dict[str, Any]:
+    """For a user's object, those of its class too. A copy has its own of both."""
+    cls = type(value)
+    names = class_values(cls) if _is_written_by_a_user(cls) else ()
+    return {name: getattr(cls, name) for name in names if name not in value.python_only} | vars(value)
 
 
 def are_alike(packed: object, other: object) -> bool:

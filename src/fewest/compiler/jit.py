@@ -24,7 +24,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 # error_model spares a test for zero at every division.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 USERS = "user's "  # in the name of a variant that holds a user's code. Its mark follows: see marks.py.
-_HUGE_PAGE = 2 << 20
+_HUGE_PAGE, _CACHE_LINES = 2 << 20, 128
 COMPILER_IS_OFF = bool(numba.config.DISABLE_JIT)  # NUMBA_DISABLE_JIT=1, for debugging
 
 
@@ -87,6 +87,15 @@ def frozen(array: Array) -> Array:
     """Mark a table read-only. Numba would compile once more for a writable one."""
     array.flags.writeable = False
     return array
+
+
+def padded(row: Array) -> Array:
+    """A copy with unused bytes around it. A thread that writes there then slows no other by sharing a cache line."""
+    if row.dtype.hasobject:
+        return row.copy()
+    own = np.empty(row.nbytes + 2 * _CACHE_LINES, np.uint8)[_CACHE_LINES:-_CACHE_LINES].view(row.dtype)
+    own[:] = row
+    return own
 
 
 def on_huge_pages(count: int, dtype: Any) -> Array:

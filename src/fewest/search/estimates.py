@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping
 from typing import Any, Self
 
 from fewest.compiler import user_code
-from fewest.compiler.jit import Array
+from fewest.compiler.jit import Array, padded
 from fewest.search.protocol import BuiltIn, Cost, Heuristic, NoEstimate
 
 # Only an admissible heuristic may call a state a dead end. Any other's infinity counts as this.
@@ -68,7 +68,7 @@ class FromScratch(Heuristic):
     """Gives `after` to a heuristic that has only `estimate`."""
 
     def __init__(self, inner: Heuristic, like: Array) -> None:
-        self.inner, self.spare = inner, like.copy()
+        self.inner, self.spare = inner, padded(like)
 
     def estimate(self, domain: Any, state: Array) -> Cost:
         return self.inner.estimate(domain, state)

@@ -13,7 +13,7 @@ import numpy as np
 from fewest.compiler import user_code
 from fewest.compiler.compilable import has_users_class, switch
 from fewest.compiler.intrinsics import as_float, as_int64, seldom
-from fewest.compiler.jit import Array
+from fewest.compiler.jit import Array, padded
 from fewest.core.costs import as_fraction, as_number, is_cost
 from fewest.core.errors import InputError
 from fewest.search.estimates import VERY_FAR
@@ -62,7 +62,7 @@ class CheckedDomain(Around):
 
     def __init__(self, inner: Domain, like: Array) -> None:
         super().__init__(inner)
-        self.wide, self.is_narrow = widened(like), switch(like.dtype != np.int64)
+        self.wide, self.is_narrow = padded(widened(like)), switch(like.dtype != np.int64)
 
     def next_move(self, state: Array, last: int, move: int) -> int:
         return self.inner.next_move(as_int64(state, self.wide), last, move)
@@ -127,7 +127,7 @@ class Guarded(Heuristic):
 
     def with_room(self, state: Array, slots: int) -> Self:
         own = copy.copy(self)
-        own.wide = self.wide.copy()
+        own.wide = padded(self.wide)
         return own
 
     def plain(self) -> Self:

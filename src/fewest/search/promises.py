@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
+from fewest.compiler.copies import attributes
 from fewest.compiler.fingerprints import fingerprint
 from fewest.compiler.jit import Array
 from fewest.core.costs import as_number, exceeds, in_words
@@ -45,7 +46,7 @@ _witnesses, _lock = OrderedDict[str, list[Known]](), threading.Lock()
 
 
 def remember(domain: Domain, witnesses: list[Known]) -> None:
-    key = fingerprint(domain)
+    key = _key(domain)
     with _lock:
         _witnesses[key] = [*witnesses, *_witnesses.pop(key, ())][:MOST_WITNESSES]
         if len(_witnesses) > MOST_PUZZLES:
@@ -53,7 +54,13 @@ def remember(domain: Domain, witnesses: list[Known]) -> None:
 
 
 def has_witnesses(domain: Domain) -> bool:
-    return bool(_witnesses) and fingerprint(domain) in _witnesses
+    return bool(_witnesses) and _key(domain) in _witnesses
+
+
+def _key(domain: Domain) -> str:
+    """The same for a thread's copy of the domain. The class counts by its code, with its properties."""
+    values = {name: value for name, value in attributes(domain).items() if not isinstance(value, property)}
+    return fingerprint((type(domain), values))
 
 
 def along(path: list[Array], costs: list[Cost]) -> list[Known]:
@@ -67,7 +74,7 @@ def along(path: list[Array], costs: list[Cost]) -> list[Known]:
 
 def refutation(instance: Instance, domain: Domain, heuristic: Heuristic, known: list[Known], job: Job) -> str:
     """What shows that the heuristic is not as it was declared, for the way through this domain. Empty if nothing."""
-    earlier = _witnesses.get(fingerprint(domain), []) if _witnesses else []
+    earlier = _witnesses.get(_key(domain), []) if _witnesses else []
     trial = _Trial(instance, in_python(domain), heuristic)
     trial.add_states(known)
     with job.stage("Testing the heuristic's promise"):

@@ -76,6 +76,7 @@ class Team:
         if self._budget.expired():
             main.tally["expanded"] += self._expanded
             main.tally["generated"] += self._generated
+            main.path.deepest[0] = max([main.path.deepest[0], *(one.deepest for one in outcomes.values())])
             return True
         if self._finds_writing():
             return False

@@ -1,28 +1,25 @@
 """Solving any puzzle with any method: a request, a plan for each puzzle, and a result for each plan."""
 
-import copy
 import dataclasses
 import functools
-import threading
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
-from fewest.compiler.copies import Copier
 from fewest.core.errors import InputError
 from fewest.core.result import Result
 from fewest.runtime import cluster, jobs
 from fewest.runtime.jobs import Job
 from fewest.search import own_search, verdict
+from fewest.search.apart import for_this_thread
 from fewest.search.instance import Instance
 from fewest.search.planning import Plan, Request, plan
 from fewest.search.promises import believed_together
+from fewest.search.result import SearchResult
 from fewest.search.running import Run
-from fewest.search.sources import Described
 
 Numbered = Generator[tuple[int, Result], None, None]  # results as they end, each with its plan's index
-_on_this_thread, _one_at_a_time = threading.local(), threading.Lock()
 
 
 def solve(
@@ -164,35 +161,14 @@ def solve_in(job: Job, puzzles: list[Any], **options: Any) -> list[Any]:
 
 
 def solve_instance(instance: Instance, request: Request, job: Job, at_once: int = 1) -> Result:
-    """On a worker thread, which shares the memory with others if `at_once` is more than 1.
-
-    Those may have the same objects of a user's classes. So each has copies, or if they are too large, waits its turn.
-    """
+    """On a worker thread, which shares the memory with others if `at_once` is more than 1."""
     if at_once == 1:
         return _solve(instance, request, job, 1)
-    try:
-        own, own_request = _with_copies(instance, request, at_once)
-    except MemoryError:
-        with job.holding(_one_at_a_time):
-            return _solve(instance, request, job, at_once)
-    result: Any = _solve(own, own_request, job, at_once)
-    is_of_a_copy = own is not instance and getattr(result, "instance", None) is own
-    return dataclasses.replace(result, instance=instance) if is_of_a_copy else result  # type: ignore[no-any-return]
-
-
-def _with_copies(instance: Instance, request: Request, at_once: int) -> tuple[Instance, Request]:
-    copier = vars(_on_this_thread).setdefault("copier", Copier(at_once))  # A thread ends with its job.
-
-    def copied(source: Any) -> Any:
-        return source.with_parts(copied) if isinstance(source, Described) else copier.of(source)
-
-    given = {name: vars(instance)[name] for name in ("domain", "default_heuristic") if name in vars(instance)}
-    given.setdefault("default_heuristic", instance.default_heuristic)
-    if changes := {name: new for name, old in given.items() if (new := copied(old)) is not old}:
-        instance = copy.copy(instance)
-        vars(instance).update(changes)
-    options = {name: copied(value) if name == "guide" else value for name, value in request.options.items()}
-    return instance, dataclasses.replace(request, heuristic=copied(request.heuristic), options=options)
+    with for_this_thread(instance, request, job, at_once) as (own, own_request):
+        result = _solve(own, own_request, job, at_once)
+    if own is not instance and isinstance(result, SearchResult):
+        return dataclasses.replace(result, instance=instance)
+    return result
 
 
 def _solve(instance: Instance, request: Request, job: Job, at_once: int) -> Result:

@@ -11,7 +11,7 @@ import numpy as np
 
 from fewest.compiler.compilable import Compilable
 from fewest.compiler.intrinsics import seldom
-from fewest.compiler.jit import Array
+from fewest.compiler.jit import Array, padded
 from fewest.core.costs import ROUNDING
 from fewest.search.protocol import NONE, Cost, Domain
 from fewest.search.storage.records import record_type
@@ -39,7 +39,7 @@ class Log(Compilable):
     def __init__(self, domain: Domain, ceiling: Cost) -> None:
         self.slack = domain.solutions_differ_by - 1 + ALMOST_ONE if domain.whole_costs else 0.0
         self.ceiling = float(ceiling)
-        self.tally = np.array([tuple(FIRST_TALLY[name] for name in _TALLY.names or ())], _TALLY)
+        self.tally = padded(np.array([tuple(FIRST_TALLY[name] for name in _TALLY.names or ())], _TALLY))
         self.marks = np.empty(MOST_BOUNDS, _MARK)
 
     def should_pause(self) -> bool:

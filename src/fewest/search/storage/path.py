@@ -7,7 +7,7 @@ import numpy as np
 
 from fewest.compiler.compilable import Compilable, switch
 from fewest.compiler.intrinsics import unsigned
-from fewest.compiler.jit import Array
+from fewest.compiler.jit import Array, padded
 from fewest.search.protocol import NONE, Cost, Domain
 from fewest.search.storage.records import Rows, record_type
 
@@ -30,7 +30,7 @@ class Path(Compilable):
             switch(checks_cycles),
         )
         self.infinity = math.inf if frame["g"].kind == "f" else 1 << 62
-        self.deepest = np.zeros(1, np.int64)
+        self.deepest = padded(np.zeros(1, np.int64))
 
     def count(self) -> int:
         """The most nodes that it has held."""
