@@ -12,9 +12,11 @@ from fewest.core.result import Result
 from fewest.runtime import cluster, jobs
 from fewest.runtime.jobs import Job
 from fewest.search import own_search, verdict
+from fewest.search.apart import for_this_thread
 from fewest.search.instance import Instance
 from fewest.search.planning import Plan, Request, plan
 from fewest.search.promises import believed_together
+from fewest.search.result import SearchResult
 from fewest.search.running import Run
 
 Numbered = Generator[tuple[int, Result], None, None]  # results as they end, each with its plan's index
@@ -29,6 +31,7 @@ def solve(
     time_limit: float | None = None,
     node_limit: int | None = None,
     memory_limit: int | None = None,
+    threads: int | None = None,
     progress: bool = True,
     **options: Any,
 ) -> Any:
@@ -57,6 +60,7 @@ def solve(
         node_limit: Expansions. Unlike a time limit, it gives the same result on any machine.
         memory_limit: Bytes for the nodes and the heuristic's tables. By default the nodes get 1 GB, or half the free
             memory if less.
+        threads: For ida-star and the tuned methods. By default, one for each core. A node limit means one thread.
         progress: Whether long work shows its progress.
         **options: The further options above.
 
@@ -70,13 +74,21 @@ def solve(
     """
     limits = {"time_limit": time_limit, "node_limit": node_limit, "memory_limit": memory_limit}
     [result] = solve_all(
-        [puzzle], progress=progress, method=method, heuristic=heuristic, weight=weight, **limits | options
+        [puzzle],
+        progress=progress,
+        threads=threads,
+        method=method,
+        heuristic=heuristic,
+        weight=weight,
+        **limits | options,
     )
     return result
 
 
 def solve_all(puzzles: Iterable[Any], *, progress: bool = True, **options: Any) -> list[Any]:
     """Solve many puzzles: one to each of `threads` threads, or to each thread of a Dask `client`.
+
+    A thread that finds no puzzle left helps with another's ida-star.
 
     Args:
         puzzles: Any that `solve` takes.
@@ -150,6 +162,16 @@ def solve_in(job: Job, puzzles: list[Any], **options: Any) -> list[Any]:
 
 def solve_instance(instance: Instance, request: Request, job: Job, at_once: int = 1) -> Result:
     """On a worker thread, which shares the memory with others if `at_once` is more than 1."""
+    if at_once == 1:
+        return _solve(instance, request, job, 1)
+    with for_this_thread(instance, request, job, at_once) as (own, own_request):
+        result = _solve(own, own_request, job, at_once)
+    if own is not instance and isinstance(result, SearchResult):
+        return dataclasses.replace(result, instance=instance)
+    return result
+
+
+def _solve(instance: Instance, request: Request, job: Job, at_once: int) -> Result:
     if reason := instance.why_unsolvable():
         return verdict.conclude(instance, None, [], None, 0, "unsolvable", note=reason)
     if callable(request.method):
