@@ -63,6 +63,9 @@ def search(
     k: Annotated[int | None, typer.Option(metavar="N", help="The tokens on TopSpin's turntable.  [default: 4]")] = None,
     pegs: Annotated[int | None, typer.Option(metavar="3|4", help="Of Hanoi.  [default: 3]")] = None,
     metric: Annotated[str | None, typer.Option(metavar="half|quarter", help="Of the cube.  [default: half]")] = None,
+    size: Annotated[
+        int | None, typer.Option(metavar="2|3", help="Of the cube.  [default: 2]")
+    ] = None,
     directed: Annotated[bool | None, typer.Option(help="Whether a graph's edges go one way.")] = None,
     cost: Annotated[str | None, typer.Option(metavar="COLUMN|none", help="What a graph's edges cost.")] = None,
     format: Annotated[
@@ -84,7 +87,7 @@ def search(
     reader = READERS[one_of("domain", domain, READERS)]
     flags: dict[str, Any] = {"start": start, "goal": goal, "shape": shape, "k": k, "pegs": pegs, "metric": metric}
     flags |= {"directed": directed, "cost": cost, "format": format, "estimates": estimates, "positions": positions}
-    flags |= {"diagonal": diagonal, "symbols": symbols, "cut_corners": cut_corners or None}
+    flags |= {"diagonal": diagonal, "symbols": symbols, "cut_corners": cut_corners or None, "size": size}
     given = {name: value for name, value in flags.items() if value is not None}
     for name in given:
         if _flag(name) not in _flags(reader):

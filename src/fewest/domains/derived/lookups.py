@@ -90,7 +90,14 @@ class Lookups(PatternDatabase):
         return self.with_lookups(symmetric_lookups(self.abstraction.structure, self.costs, groups))
 
     def with_duals(self) -> "Lookups":
-        return self.with_lookups([*self.listed, *(lookup._replace(is_dual=True) for lookup in self.listed)])
+        """A pattern of whole orbits is just as far from the goal as its dual, so it gets none."""
+        orbits = list(map(set, self.abstraction.structure.pieces))
+        piece_of, duals = self.abstraction.structure.piece_of, []
+        for lookup in self.listed:
+            pieces = set(piece_of[self.abstraction.groups[lookup.group]].tolist())
+            if not lookup.is_dual and any(orbit & pieces and orbit - pieces for orbit in orbits):
+                duals.append(lookup._replace(is_dual=True))
+        return self.with_lookups([*self.listed, *duals])
 
     def looking_ahead(self) -> "Lookups":
         return _AllChildren(self) if self.whole and self.fold == 1 else self

@@ -37,11 +37,7 @@ def pattern_database(instance: Any, backward: bool, job: Job, choice: int | str 
 def symmetric_database(instance: Any, backward: bool, job: Job, exponent: int) -> PatternDatabase:
     """Tables of up to 10^exponent entries each, read through symmetries, and also for the dual where there is one."""
     views = _tables(instance, backward, symmetric_patterns(instance, exponent, backward), job).with_symmetries()
-    if not instance.domain.undirected:
-        return views
-    structure, groups = views.abstraction.structure, views.abstraction.groups
-    partial = [lookup for lookup in views.listed if not _has_whole_orbits(structure, groups[lookup.group])]
-    return views.with_lookups([*views.listed, *(lookup._replace(is_dual=True) for lookup in partial)])
+    return views.with_duals() if instance.domain.undirected else views
 
 
 def symmetric_patterns(instance: Any, exponent: int, backward: bool = False) -> Patterns:
@@ -66,11 +62,6 @@ def seconds_for(patterns: Patterns, costs: tuple[float, ...]) -> float:
 
 def _all_differ(instance: Any) -> bool:
     return bool(len(instance.labels) == instance.goal.size <= MOST_PLACES and instance.domain.move_count)
-
-
-def _has_whole_orbits(structure: Structure, group: Sequence[int]) -> bool:
-    """The dual of such a pattern is as far from the goal as the pattern is."""
-    return all(set(orbit) <= set(group) or not set(orbit) & set(group) for orbit in structure.pieces)
 
 
 def _groups(instance: Any, choice: int | str | None) -> list[Group]:
