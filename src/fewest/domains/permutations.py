@@ -114,9 +114,8 @@ class Arrangement(Instance):
         """A folded table's values depend on the order of its ranks, and the groups of 'pdb' on orbits and pieces."""
         if "pdb" not in heuristic or not homes_in(self.goal, moves := self.domain.definition[0]):
             return False
-        follows_each_label = structure_of(moves).pieces == [sorted(self.pieces().values())]
-        is_plain = follows_each_label and 2 * structure_of(moves).chain().size() >= math.factorial(len(self.pieces()))
-        return "folded" in heuristic or not is_plain
+        has_every_order = 2 * structure_of(moves).chain().size() >= math.factorial(self.goal.size)
+        return "folded" in heuristic or not has_every_order
 
     def tuned_for(self, request: Any) -> TunedMethod | None:
         return growing.GROWING if self.solver_for(request) else None
