@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from fewest.cli.common import Json, MemoryLimit, NodeLimit, TimeLimit, report
+from fewest.cli.common import Json, MemoryLimit, NodeLimit, Threads, TimeLimit, report
 from fewest.core.errors import InputError, one_of
 from fewest.runtime.machine import collect_garbage_rarely
 
@@ -54,9 +54,7 @@ def search(
     node_limit: NodeLimit = None,
     time_limit: TimeLimit = None,
     memory_limit: MemoryLimit = None,
-    threads: Annotated[
-        int | None, typer.Option(metavar="N", help="For several puzzles, or for one ida-star.  [default: all]")
-    ] = None,
+    threads: Threads = None,
     start: Annotated[str | None, typer.Option(metavar="WHERE", help="A vertex, or a cell as R,C.")] = None,
     goal: Annotated[str | None, typer.Option(metavar="WHERE", help="Likewise; or as in `fewest solve`.")] = None,
     shape: Annotated[str | None, typer.Option(metavar="RxC", help="A board's rows and columns.")] = None,

@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
+from fewest.compiler.compilable import has_users_class
 from fewest.compiler.copies import attributes
 from fewest.compiler.fingerprints import fingerprint
 from fewest.compiler.jit import Array
@@ -59,6 +60,8 @@ def has_witnesses(domain: Domain) -> bool:
 
 def _key(domain: Domain) -> str:
     """The same for a thread's copy of the domain. The class counts by its code, with its properties."""
+    if not has_users_class(domain):
+        return fingerprint(domain)
     values = {name: value for name, value in attributes(domain).items() if not isinstance(value, property)}
     return fingerprint((type(domain), values))
 

@@ -149,7 +149,7 @@ class Team:
     def _inherits_nothing_that_cuts(self, depth: int) -> bool:
         """Under BPMX, a value from above has not cut the parent. So only a rounding error lets it cut further down."""
         node, raised = self.main.path.frames[depth], self.main.variables["raised"]
-        if raised == node["h"] or (self._whole and self._weight == 1 and raised == math.floor(raised)):
+        if raised <= node["h"] or (self._whole and self._weight == 1 and raised == math.floor(raised)):
             return True
         return bool(node["g"] + self._weight * raised < self._bound * (1 - ROUNDING))
 

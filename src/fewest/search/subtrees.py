@@ -56,7 +56,8 @@ class Searcher:
 
     def begin_again(self) -> None:
         """Go back to the start, under the same bound."""
-        self.variables["root"], self.variables["next_bound"] = self.depth, self.variables["bound"]
+        self.path.frames["untried"][: self.depth] = NONE
+        self.variables["next_bound"] = self.variables["bound"]
         self.pass_over()
 
     def take(self, outcome: Outcome) -> None:
@@ -66,8 +67,8 @@ class Searcher:
         path.deepest[0] = max(path.deepest[0], outcome.deepest)
         if found := outcome.solution:
             tally["expanded"] += outcome.expanded
-            depth, self.depth = len(found.frames) - 1, None
-            path.frames[: depth + 1], path.rows.words[: depth + 1] = found.frames, found.rows
+            depth, below, self.depth = len(found.frames) - 1, (self.depth or 0) + 1, None
+            path.frames[below : depth + 1], path.rows.words[: depth + 1] = found.frames[below:], found.rows
             self.log.found(path.rows.entries[depth], found.cost, depth, NONE)
             return
         tally["expanded"] += outcome.expanded - 1  # It is about to count this node.
@@ -88,7 +89,7 @@ class Helper(Searcher):
 
     def list_subtrees(self, bound: Cost, depth: int, routes: list[Route], may_go_on: Callable[[], bool]) -> None:
         """Add the routes to the nodes at this depth, in depth-first order, up to the first goal."""
-        self.variables["bound"] = bound
+        self._aim(bound)
         self.resume()
         while self.depth:
             if not may_go_on():
@@ -104,8 +105,10 @@ class Helper(Searcher):
         if not self._go_to(bound, route):
             return None
         tally, variables, path = self.tally, self.variables, self.path
-        variables["root"], variables["next_bound"] = len(route), path.infinity
-        variables["raised"] = max(path.frames[len(route)]["h"], raised)
+        above, node = path.frames[: len(route)], path.frames[len(route)]
+        # The nodes above have no more children, and pass this one's values up as they are.
+        above["untried"], above["g"], above["raised"] = NONE, node["g"], 0
+        variables["next_bound"], variables["raised"] = path.infinity, max(node["h"], raised)
         tally["expanded"] = tally["generated"] = path.deepest[0] = 0
         expanded = generated = 0
         while self.depth:
@@ -120,10 +123,16 @@ class Helper(Searcher):
         learned: Any = variables["least_cut"], variables["root_raised"], self._solution()
         return Outcome(expanded, generated, int(path.deepest[0]), *learned)
 
+    def _aim(self, bound: Cost) -> None:
+        if self.variables["bound"] != bound:
+            self.variables["bound"] = bound
+            self.begin_again()
+
     def _go_to(self, bound: Cost, route: Route) -> bool:
         """Move by move, so that a heuristic's memos are those of one thread, to the last rounding."""
+        self._aim(bound)
         self._route["move"][: len(route)] = route
-        self.variables["bound"], self.variables["steps"], self.variables["untried"] = bound, len(route), route[0]
+        self.variables["steps"], self.variables["untried"] = len(route), route[0]
         self.resume()
         if self.route() == route:
             return True

@@ -114,14 +114,14 @@ class Workspace:
             self.store.infinity = math.inf
         return self.store
 
-    def steer(self) -> Steering:
+    def steer(self, bpmx: bool) -> Steering:
         """For IDA*. Ask after the path."""
         bounds = dict.fromkeys(("bound", "next_bound", "least_cut"), self.path_cost_type)
         if self.bound_overshoots > 1:
             bounds = dict.fromkeys(bounds, np.float64)
         estimates = dict.fromkeys(("raised", "root_raised"), self.path_cost_type)
-        variables = self.records(1, root="i8", untried="i8", steps="i8", **bounds, **estimates, is_helper="?")
-        self.steering = Steering(variables, self.records(MOST_STEPS, move="i8"))
+        variables = self.records(1, untried="i8", steps="i8", **bounds, **estimates, is_helper="?")
+        self.steering = Steering(variables, self.records(MOST_STEPS, move="i8"), bpmx)
         return self.steering
 
     def open_list(self, capacity: int | None = None) -> OpenList:

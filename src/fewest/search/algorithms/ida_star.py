@@ -27,13 +27,14 @@ from fewest.search.workspace import Workspace
 def ida_star(
     domain: Domain, heuristic: Heuristic, path: Path, log: Log, weight: Unweighted, bpmx: Switch, steering: Steering
 ) -> Iterator[int]:
-    path.add_root(heuristic.estimate(domain, path.state(0)))
+    first_h = heuristic.estimate(domain, path.state(0))
+    root = path.add_root(first_h)
     heuristic.recall(domain, path.state(0), 0)
-    bound = weight.f(0, path.frame(0).h)
+    bound = weight.f(0, path.frame(root).h)
     while bound < path.infinity:
         log.raise_bound(bound)
         log.pause_soon()
-        root, depth, next_bound = 0, 0, path.infinity
+        depth, next_bound = path.add_root(first_h), path.infinity
         g, h, last, raised = path.frame(root).g, path.frame(root).h, NONE, path.frame(root).h
         while not seldom(depth < root):  # Each round arrives at a node.
             if seldom(heuristic.allows_goal(h) and domain.is_goal(path.state(depth))):
@@ -41,10 +42,10 @@ def ida_star(
                 return
             untried = domain.next_move(path.state(depth), last, NONE)
             if log.should_pause():
-                steering.put(root, bound, next_bound, raised, untried)
+                steering.put(bound, next_bound, raised, untried)
                 if not steering.leads_on(depth, path.frame(depth).move):
                     yield depth
-                root, bound, next_bound, raised, untried = steering.take()
+                next_bound, raised, untried = steering.take()
             state = path.state(depth)
             log.expand(state, g, h)
             heuristic.look_ahead(domain, state, last, next_bound - g, depth)
@@ -83,7 +84,7 @@ def _arguments(work: Workspace, weight: float = 1, bpmx: bool = False, pruning: 
     weighting = work.weighting(weight)
     path = work.path(raised=work.path_cost_type, untried="i8")
     heuristic = work.heuristic(slots=work.capacity, looks_ahead=weight == 1 and not bpmx)
-    return work.tree_domain(pruning), heuristic, path, work.log, weighting, switch(bpmx), work.steer()
+    return work.tree_domain(pruning), heuristic, path, work.log, weighting, switch(bpmx), work.steer(bpmx)
 
 
 OUTLINE = """
