@@ -59,6 +59,10 @@ def test_solutions_hold_the_centres_still(scramble, metric, moves):
         (SOLVED[1:], "53 stickers"),
         ("UUUU RRRR FFFF DDDD LLLL BBBB", "24 stickers, and a 3x3x3 cube has 54"),
         ("r u f", "Small letters"),
+        ("X" + SOLVED[1:], "'X' is no sticker"),
+        (stickers_of(SCRAMBLED, "WRGY0B"), "letter O"),
+        ("((R U)999)999", "over 100,000 letters"),
+        ("(R U", "'\\(' is no turn"),
     ],
 )
 def test_an_impossible_cube_is_refused_with_the_reason(text, cause):
@@ -75,3 +79,24 @@ def test_sizes():
 
 def test_the_picture_shows_every_sticker():
     assert SCRAMBLED.picture([SCRAMBLED.start]).svg().count("#c41e3a") == 9
+
+
+@pytest.mark.parametrize(
+    ("written", "plain"),
+    [
+        ("(R U R' U') (F R) // a note", "R U R' U' F R"),
+        ("((R U)2 F')' D", "F U' R' U' R' D"),
+        (["R", "U2"], "R U2"),
+        (
+            "".join(f"{face}: {stickers_of(SCRAMBLED)[9 * 'URFDLB'.index(face) :][:9]}\n" for face in "ULFRBD"),
+            stickers_of(SCRAMBLED),
+        ),
+    ],
+)
+def test_as_cubers_write_it(written, plain):
+    assert domains.cube(written, size=3).start.tolist() == domains.cube(plain, size=3).start.tolist()
+
+
+def test_a_result_says_that_the_cube_is_the_small_one_and_a_piece_has_any_spelling():
+    result = search.solve(domains.cube("R U"), heuristic="pdb(urf FLU)", compiled=False)
+    assert result.length == 2 and "2x2x2" in result.describe()[1]

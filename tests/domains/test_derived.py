@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 from fewest import InputError, TooLargeError, domains, heuristics, search, tiles
+from fewest.domains import cube_geometry
 from fewest.domains.derived import builder, growing
 from fewest.domains.derived.chain import as_bytes
-from fewest.domains.derived.structure import structure_of
+from fewest.domains.derived.structure import homes_in, structure_of
 from fewest.domains.derived.symmetries import symmetries
 from fewest.heuristics.databases import recent_tables
 from fewest.runtime import store
@@ -162,6 +163,19 @@ def test_both_ways_and_with_costs(seed):
             assert search.solve(puzzle, method=method, heuristic=heuristic, compiled=False).length == cheapest
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_labels_that_repeat_hide_nothing_or_get_no_such_table(seed):
+    moves, rng = random_moves(seed), random.Random(seed)
+    goal = tuple(rng.randrange(5) for _ in moves[0])
+    known, puzzle = distances(moves, goal), domains.permutations(goal, goal, moves)
+    if homes_in(puzzle.goal, tuple(moves)):
+        whole = heuristics.function("symmetric-5", on=puzzle)
+        assert all(whole(state) == known[state] for state in rng.sample(list(known), min(len(known), 30)))
+    for _ in range(10):
+        start = tuple(rng.sample(goal, len(goal)))
+        assert not (domains.permutations(start, goal, moves).why_unsolvable() and start in known)
+
+
 def test_a_pattern_that_no_moves_reach_has_no_rank():
     [table] = heuristics.tables("pdb(0)", on=domains.permutations(range(4), range(4), [[1, 0, 2, 3], [0, 1, 3, 2]]))
     assert table.size == 2
@@ -247,7 +261,7 @@ def test_colours_tell_the_pieces_apart():
         assert (result.status, result.length, result.estimate) == ("optimal", 8, 6)
     assert search.solve(by_colours(CUBE, swapped=[(7, 19)])).status == "unsolvable"  # one edge, flipped
     with pytest.raises(InputError, match="told apart"):
-        search.solve(domains.permutations("aab", "aba", [[1, 2, 0]]), heuristic="symmetric-2")
+        search.solve(domains.permutations("aab", "aba", [[1, 2, 0], [1, 0, 2]]), heuristic="symmetric-2")
 
 
 @pytest.mark.usefixtures("empty_cache")
@@ -289,3 +303,19 @@ def test_a_time_out_while_growing_keeps_its_bound():
     [far] = domains.random_instances(CUBE, 1, seed=1)
     result = search.solve(far, time_limit=0.3, memory_limit=10**7)
     assert result.status == "timeout" and 7 <= result.lower_bound <= 20
+
+
+@pytest.mark.parametrize("letters", ["U", "MU", "RU"])
+def test_colours_tell_the_pieces_of_a_part_of_the_cube_apart(letters):
+    moves = [cube_geometry.turn(3, letter, quarters) for letter in letters for quarters in (1, 3)]
+    goal = np.arange(54) // 9
+    puzzle = domains.permutations(goal[moves[0]][moves[-2]], goal, moves)
+    result = search.solve(puzzle, heuristic="symmetric-2", compiled=False)
+    assert (result.status, result.length, result.method) == ("optimal", 2, "ida-star")
+
+
+def test_labels_with_too_many_copies_for_a_table_get_no_heuristic():
+    goal, turn = [0] * 19 + [1] * 19, [*range(1, 38), 0]
+    assert (
+        search.solve(domains.permutations([*goal[-1:], *goal[:-1]], goal, [turn]), compiled=False).heuristic == "none"
+    )

@@ -61,9 +61,7 @@ def search(
     k: Annotated[int | None, typer.Option(metavar="N", help="The tokens on TopSpin's turntable.  [default: 4]")] = None,
     pegs: Annotated[int | None, typer.Option(metavar="3|4", help="Of Hanoi.  [default: 3]")] = None,
     metric: Annotated[str | None, typer.Option(metavar="half|quarter", help="Of the cube.  [default: half]")] = None,
-    size: Annotated[
-        int | None, typer.Option(metavar="2|3", help="Of the cube.  [default: 2]")
-    ] = None,
+    size: Annotated[int | None, typer.Option(metavar="2|3", help="Of the cube.  [default: 2]")] = None,
     directed: Annotated[bool | None, typer.Option(help="Whether a graph's edges go one way.")] = None,
     cost: Annotated[str | None, typer.Option(metavar="COLUMN|none", help="What a graph's edges cost.")] = None,
     format: Annotated[

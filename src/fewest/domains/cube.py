@@ -6,6 +6,7 @@ corner at down, back and left, and solutions turn only U, R and F.
 
 import random
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -43,11 +44,16 @@ class Cube(Arrangement):
         start = np.argsort(solved)[stickers].tolist()
         super().__init__(start, range(stickers.size), rearrangements(moves, (1,) * len(moves)), names)
         self.state_count = STATES[size]
+        self.about = "This is the 2x2x2 cube. For the 3x3x3, give the size 3." if size == 2 else ""
 
     def pieces(self) -> dict[str, int]:
         """A corner such as UFR, or an edge such as UF, is followed by its first sticker."""
         places = (piece[0] for sides in (3, 2) for piece in geometry.pieces(self.size, sides))
         return {self.piece_at(place): place for place in places if not self._held[place]}
+
+    def place_of(self, piece: str) -> int:
+        """Its faces may be in any order."""
+        return super().place_of(next((name for name in self.pieces() if sorted(name) == sorted(piece.upper())), piece))
 
     def piece_at(self, place: int) -> str:
         return geometry.name_of(geometry.stickers(self.size)[place][0])
@@ -66,7 +72,7 @@ class Cube(Arrangement):
         return Picture(6, 4.5, shapes)
 
 
-def cube(scramble: str, metric: str = "half", size: int | None = None) -> Cube:
+def cube(scramble: str | Sequence[str], metric: str = "half", size: int | None = None) -> Cube:
     """Rubik's cube. Its heuristics are those of `permutations`, whose pieces are corners and edges such as UFR and UF.
 
     Args:
@@ -83,11 +89,13 @@ def cube(scramble: str, metric: str = "half", size: int | None = None) -> Cube:
         >>> search.solve(domains.cube("R U F'", size=3)).moves
         ('F', "U'", "R'")
     """
+    if isinstance(scramble, list | tuple) and all(isinstance(part, str) for part in scramble):
+        scramble = " ".join(scramble)
     if not isinstance(scramble, str):
         raise InputError(f'A scramble is text, such as "R U2 F\'", not {scramble!r}.')
     if size is not None and whole_number("The size of a cube", size) not in TURNED:
         raise InputError(f"The size of a cube is 2 or 3, not {size}.")
-    text = plain.tidy(scramble).replace("\u2032", "'").strip()
+    text = cube_text.plainly(plain.tidy(scramble))
     shown = cube_text.size_of_stickers(text)
     size = int(size or shown or 2)
     stickers = cube_text.from_stickers(text, size) if shown else cube_text.after(text, size)
@@ -98,14 +106,14 @@ def read(source: str, metric: str = "half", size: int | None = None) -> list[Cub
     """A scramble on each line, perhaps with a number; or the stickers."""
 
     def is_data(cell: str) -> bool:
-        turns = re.fullmatch(rf"({TURN}|\s)*", cell) and (size == 3 or not re.search("[MESa-w]", cell))
+        turns = re.fullmatch(rf"({TURN}|\s|\(|\)\d*'?)*", cell) and (size == 3 or not re.search("[MESa-w]", cell))
         return bool(turns or re.fullmatch(r"\d+[.):]?|([URFDLBWGYO]{4})+|([URFDLBWGYO]{9})+", cell))
 
     def make(cells: list[str]) -> Cube:
         return cube(re.sub(r"^(\d+[.):]?\s)?(\d+\.\d+\s)?(?i:scramble:\s)?", "", " ".join(cells)), metric, size)
 
     def parse(text: str) -> list[Cube]:
-        if cube_text.size_of_stickers(text):
+        if cube_text.size_of_stickers(cube_text.plainly(text)):
             return [cube(text, metric, size)]
         return reading.from_each(tables.table_in(text, is_data).rows, make)
 

@@ -14,8 +14,26 @@ from fewest.domains.cube_geometry import FACES
 TURNS = {"": 1, "1": 1, "2": 2, "2'": 2, "3": 3, "'": 3}
 TURN = r"([URFDLB]w|[URFDLBxyzMESurfdlb])(2'|[123']|)"
 COLOUR_LETTERS = "WRGYOB"  # of the faces, in the same order
+MOST_LETTERS = 100_000
 _ADVICE = "If these are turns, and not stickers, put a space after each."
 _KINDS = {3: ("corner", "twisted"), 2: ("edge", "flipped")}
+
+
+def plainly(text: str) -> str:
+    """Without comments, with each bracket written out, and with faces that have labels in their order."""
+    text = re.sub(r"//.*", "", text.replace("\u2032", "'")).strip()
+    labels, faces = (re.split(r"\b([URFDLB]) ?[:=]", text)[start::2] for start in (1, 2))
+    if sorted(labels) == sorted(FACES) and text[0] == labels[0]:
+        return " ".join(_letters(faces[labels.index(face)]) for face in FACES)
+    while found := re.search(r"\(([^()]*)\)(\d{0,4})('?)", text):
+        inside, times, is_inverse = found.groups()
+        if len(text) + len(inside) * int(times or 1) > MOST_LETTERS:
+            raise InputError(f"With its brackets written out, this scramble has over {MOST_LETTERS:,} letters.")
+        _check_turns(inside)
+        if is_inverse:
+            inside = " ".join(f"{letter}{4 - TURNS[count]}" for letter, count in re.findall(TURN, inside)[::-1])
+        text = text[: found.start()] + f" {inside} " * int(times or 1) + text[found.end() :]
+    return text
 
 
 def size_of_stickers(text: str) -> int | None:
@@ -34,14 +52,13 @@ def size_of_stickers(text: str) -> int | None:
 
 def after(turns: str, size: int) -> Array:
     letters = _letters(turns)
+    if "0" in letters and "G" in letters:
+        raise InputError("These stickers have the digit 0. Orange is the letter O.")
     has_colours = re.search("[GO]", letters) and set(letters) <= set(COLOUR_LETTERS)
-    if has_colours or (re.search(r"([URFDLB])\1{3}", turns) and len(letters) > 20 and letters.isalpha()):
+    has_faces = re.search(r"([URFDLB])\1{3}", turns) and len(letters) > 20 and letters.isalpha()
+    if has_colours or has_faces:
         raise InputError(f"These look like {len(letters)} stickers. A 2x2x2 cube has 24, and a 3x3x3 has 54.")
-    if stray := re.sub(rf"{TURN}|[\s,;]", " ", turns).split():
-        more = "" if size == 2 else "M, E, S, a wide one such as r or Rw, "
-        raise InputError(
-            f"{quoted(stray[0])} is no turn. A turn is U, R, F, D, L, B, {more}x, y or z, perhaps with ' or 2."
-        )
+    _check_turns(turns)
     state = np.arange(6 * size**2)
     for letter, count in re.findall(TURN, turns):
         if size == 2 and letter not in "URFDLBxyz":
@@ -52,11 +69,21 @@ def after(turns: str, size: int) -> Array:
     return state
 
 
+def _check_turns(turns: str) -> None:
+    if stray := re.sub(rf"{TURN}|[\s,;]", " ", turns).split():
+        raise InputError(
+            f"{quoted(stray[0])} is no turn. A turn is U, R, F, D, L, B, x, y or z, perhaps with ' or 2. The 3x3x3 "
+            "also has M, E, S, and wide turns such as Rw."
+        )
+
+
 def from_stickers(text: str, size: int) -> Array:
     """Each piece's colours, read clockwise, tell which piece it is and how it is twisted."""
     letters, names = _letters(text), _names(_letters(text))
     if len(letters) != 6 * size**2:
         raise InputError(f"These are {len(letters)} stickers, and a {size}x{size}x{size} cube has {6 * size**2}.")
+    if strays := sorted(set(letters) - set(names)):
+        raise InputError(f"{quoted(strays[0])} is no sticker. The stickers here are {names}. {_ADVICE}")
     if wrong := [name for name in names if letters.count(name) != size**2]:
         count = f"{'four' if size == 2 else 'nine'} stickers of each of {names}"
         raise InputError(f"A cube has {count}, and this has {letters.count(wrong[0])} of {wrong[0]}. {_ADVICE}")
@@ -87,7 +114,8 @@ def _place_pieces(letters: str, names: str, size: int, sides: int, state: Array)
         where = geometry.name_of(geometry.stickers(size)[piece[0]][0])
         if colours not in solved:
             way = ", clockwise" if sides == 3 else ""
-            raise InputError(f"No {kind} has the stickers {colours}{way}, as the one at {where} does. {_ADVICE}")
+            advice = _ADVICE if size == 2 else f"The centres of URFDLB, which settle that, are {names}."
+            raise InputError(f"No {kind} has the stickers {colours}{way}, as the one at {where} does. {advice}")
         number, twist, state[piece] = solved[colours]
         if number in order:
             raise InputError(f"No turns lead to these stickers: the {kind} {colours} at {where} is there twice.")

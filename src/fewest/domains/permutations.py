@@ -106,6 +106,9 @@ class Arrangement(Instance):
         """Each piece's name, and a place of it in the goal."""
         return {str(label): self.goal.tolist().index(number) for number, label in enumerate(self.labels)}
 
+    def place_of(self, piece: str) -> int:
+        return self.pieces()[one_of("piece", piece, self.pieces())]
+
     def piece_at(self, place: int) -> Any:
         """The piece on a place of the goal, as a user writes it."""
         return self.labels[self.goal[place]]
@@ -116,6 +119,9 @@ class Arrangement(Instance):
             return False
         has_every_order = 2 * structure_of(moves).chain().size() >= math.factorial(self.goal.size)
         return "folded" in heuristic or not has_every_order
+
+    def method_for(self, heuristic: str) -> str:
+        return "ida-star" if "symmetric" in heuristic else super().method_for(heuristic)
 
     def tuned_for(self, request: Any) -> TunedMethod | None:
         return growing.GROWING if self.solver_for(request) else None

@@ -100,7 +100,7 @@ def as_list(values: Any, what: str) -> list[Any]:
     values = values.tolist() if hasattr(values, "tolist") else values
     if not isinstance(values, Iterable) or isinstance(values, Mapping | Set) or not (listed := list(values)):
         raise InputError(f"{what} must be a list that is not empty, not {str(values)[:60]!r}.")
-    return [value.item() if hasattr(value, "item") else value for value in listed]
+    return [value.tolist() if hasattr(value, "tolist") else value for value in listed]
 
 
 def distinct_numbers(values: Any, what: str) -> list[int]:

@@ -67,6 +67,7 @@ class Instance:
     random_like: Any = None  # If its start is drawn in it: a method that gives another puzzle, from a `random.Random`.
     random_state: Any = None  # A method that takes a random.Random, and draws evenly from the states with a solution.
     states_are = "states"
+    about = ""  # a line for its results, if a user could take it for another puzzle
     no_way = "No moves lead from the start to the goal."
     advice_on_memory = "ida-star needs almost none"
     _given: Domain | None = None  # a user's own object, of which `domain` is a copy
@@ -154,6 +155,10 @@ class Instance:
     def kind(self) -> Hashable:
         """Instances of one kind get the same plan, so it is made only once."""
         return id(self)
+
+    def method_for(self, heuristic: str) -> str:
+        """What the method 'auto' takes with the heuristic of this name. A search from both ends needs consistency."""
+        return "a-star" if self.default_method == "bae-star" and "random" in heuristic else self.default_method
 
     def tuned_for(self, request: Any) -> TunedMethod | None:
         """What the method 'auto' takes, if that is a tuned method."""

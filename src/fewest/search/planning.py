@@ -210,7 +210,8 @@ def _default(instance: Instance, request: Request) -> Method:
     """The puzzle's own, or else the first that takes all the options."""
     if request.anytime:
         return METHODS["ara-star"]
-    default = METHODS[getattr(request.heuristic, "default_method", None) or instance.default_method]
+    own = instance.method_for(request.heuristic.lower() if isinstance(request.heuristic, str) else "")
+    default = METHODS[getattr(request.heuristic, "default_method", None) or own]
     if default.both_ends and not isinstance(request.heuristic, str):  # A user's heuristic may serve only one way.
         default = METHODS["a-star"]
     if default.name == "ida-star" and request.weight > 1:  # Under a weight, its bounds rise in tiny steps.

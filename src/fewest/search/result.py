@@ -43,6 +43,8 @@ class SearchResult(PuzzleResult):
         count = len(self.moves or ())
         cost = "" if self.length == count else f", at a cost of {in_words(self.length or 0)}"
         lines = [self.headline(counted(count, "move") + cost)]
+        if self.instance.about:
+            lines.append(self.instance.about)
         if self.moves:
             names = list(map(str, self.moves))
             text = (", " if any(" " in name for name in names) else " ").join(names)

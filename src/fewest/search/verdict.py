@@ -73,7 +73,8 @@ def _result(run: Run, moves: list[int] | None, path: list[Array], length: Cost, 
         is_exhaustive = lost_nothing and tally.best == math.inf
         status = "unsolvable" if is_exhaustive or bound > instance.ceiling or bound == math.inf else "incomplete"
     if status == "out-of-memory":
-        note = f"The nodes filled {show_bytes(run.memory)}; {instance.advice_on_memory}."
+        advice = instance.advice_on_memory if isinstance(run.work.store, Graph) else "raise the memory limit"
+        note = f"The nodes filled {show_bytes(run.memory)}; {advice}."
     elif status == "incomplete":
         note = "The search left out some states, and found no way through the rest."
     elif status == "node-limit":

@@ -113,7 +113,7 @@ class Grower:
     def __init__(self, request: Request, count: int, job: Job) -> None:
         self._request, self._job, self._waiting, self._at_once = request, job, count, min(job.threads, count)
         self._sizes, limit = dict[Any, Size](), request.memory_limit
-        self._room = limit - PATH_BYTES if limit else min(DEFAULT_BYTES, memory_share(1))
+        self._room = limit - min(PATH_BYTES, limit // 4) if limit else min(DEFAULT_BYTES, memory_share(1))
 
     def solve(self, plan: Plan) -> Result:
         instance: Any = plan.instance

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core.errors import InputError, TooLargeError, one_of
+from fewest.core.errors import InputError, TooLargeError
 from fewest.domains.derived import builder, piece_places, selection
 from fewest.domains.derived.lookups import Lookups
 from fewest.domains.derived.patterns import MOST_ENTRIES, Group, Patterns
@@ -52,7 +52,10 @@ def symmetric_patterns(instance: Any, exponent: int, backward: bool = False) -> 
 
 
 def has_tables(instance: Any) -> bool:
-    return _all_differ(instance) or instance.goal.size <= piece_places.MOST_PLACES
+    """Whether 'pdb' has any."""
+    size, most_alike = instance.goal.size, int(np.bincount(instance.goal).max())
+    is_small = size <= piece_places.MOST_PLACES and entries_for(size, [most_alike]) <= DEFAULT_ENTRIES
+    return _all_differ(instance) or is_small
 
 
 def seconds_for(patterns: Patterns, costs: tuple[float, ...]) -> float:
@@ -71,7 +74,7 @@ def _groups(instance: Any, choice: int | str | None) -> list[Group]:
         named = [group.replace(",", " ").split() for group in choice.split("/")]
         if not all(named):
             raise InputError("Each group of a pattern database needs a piece, as in pdb(1 2 3/4 5).")
-        return [tuple(dict.fromkeys(pieces[one_of("piece", name, pieces)] for name in group)) for group in named]
+        return [tuple(dict.fromkeys(map(instance.place_of, group))) for group in named]
     if choice is not None and choice < 1:
         raise InputError("A group of a pattern database has at least one piece.")
     if _all_differ(instance):

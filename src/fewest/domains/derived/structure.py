@@ -6,7 +6,6 @@ corner. So to follow a piece, with its twist, it is enough to follow one of its 
 """
 
 import functools
-import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -107,12 +106,10 @@ class Homes(Compilable):
 class HomesByMates(Homes):
     """The same where labels repeat, as colours do. A sticker is then known by its orbit and its mates' labels."""
 
-    def __init__(self, target: Array, structure: Structure) -> None:
-        self.target, self.kinds = frozen(target.astype(np.int64)), int(target.max()) + 2
-        width = max(map(len, structure.mates))
-        self.mates = frozen(np.array([list(itertools.islice(itertools.cycle(row), width)) for row in structure.mates]))
+    def __init__(self, target: Array, structure: Structure, mates: Array) -> None:
+        self.target, self.kinds, self.mates = frozen(target.astype(np.int64)), int(target.max()) + 2, frozen(mates)
         self.orbit = frozen(np.unique(structure.orbit_of, return_inverse=True)[1])
-        home = np.full(len(structure.orbits) * self.kinds**width, target.size)
+        home = np.full(len(structure.orbits) * self.kinds ** mates.shape[1], target.size)
         home[[self.code(self.target, place) for place in range(target.size)]] = range(target.size)
         self.home = frozen(home)
 
@@ -140,7 +137,25 @@ def _homes_in(labels: tuple[int, ...], moves: tuple[Permutation, ...]) -> Homes 
     target, structure = np.array(labels), structure_of(moves)
     if len(set(labels)) == len(labels):
         return Homes(target)
-    if len(structure.orbits) * (max(labels) + 2) ** max(map(len, structure.mates)) > MOST_CODES:
+    rows = [
+        _telling_mates(target, np.array([structure.mates[place] for place in orbit]), orbit)
+        for orbit in structure.orbits
+    ]
+    width = max(some.shape[1] for some in rows)
+    if len(structure.orbits) * (max(labels) + 2) ** width > MOST_CODES:
         return None
-    homes = HomesByMates(target, structure)
+    mates = np.zeros((target.size, width), np.int64)
+    for orbit, some in zip(structure.orbits, rows, strict=True):
+        mates[orbit] = np.pad(some, [(0, 0), (0, width - some.shape[1])], "edge")
+    homes = HomesByMates(target, structure, mates)
     return homes if all(homes.home_of(target, place) == place for place in range(target.size)) else None
+
+
+def _telling_mates(target: Array, mates: Array, orbit: Array) -> Array:
+    """[place in the orbit] itself, and each further mate whose label tells more of the places apart."""
+    chosen = orbit[:, None]
+    for column in mates.T:
+        more = np.column_stack([chosen, column])
+        if len(np.unique(target[more], axis=0)) > len(np.unique(target[chosen], axis=0)):
+            chosen = more
+    return chosen
