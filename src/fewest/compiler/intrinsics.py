@@ -171,6 +171,17 @@ def at(_: Any, array: Any, index: Any) -> Any:
     return types.CPointer(array.dtype)(array, index), emit
 
 
+@_in_python(lambda array, index: array[index:].view(np.uint8))
+@_operation
+def bytes_at(_: Any, array: Any, index: Any) -> Any:
+    """The bytes of array[index:], as a bare pointer."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.bitcast(_entry(context, builder, array, args[0], index, args[1]), cgutils.voidptr_t)
+
+    return types.CPointer(types.uint8)(array, index), emit
+
+
 @_in_python(lambda table, row, row_bytes, length: table[row, :length])
 @_operation
 def start_of_row(_: Any, table: Any, row: Any, row_bytes: Any, length: Any) -> Any:
@@ -215,6 +226,11 @@ def _in_every_lane(builder: Any, value: Any, lanes: int) -> Any:
     return builder.shuffle_vector(first_lane, first_lane, ir.VectorType(_I32, lanes)(None))
 
 
+def _add_block(source: Any, start: int, target: Any, place: int, count: int, value: int) -> None:
+    target[place : place + count] = source[start : start + count] + value
+
+
+@_in_python(_add_block)
 @_operation
 def add_block(_: Any, source: Any, start: Any, target: Any, place: Any, count: Any, value: Any) -> Any:
     """target[place:place + count] = source[start:start + count] + value, on vectors. The count is a constant."""

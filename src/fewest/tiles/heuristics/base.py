@@ -6,7 +6,8 @@ Its estimate comes from two helpers, which are compiled into the search:
     step(tables, tiles, old, new, tile, source, target) -> h    after `tile` slid from `source` to `target`
 
 A *memo* is a few integers that the search keeps for each node on its path. `step` reads the parent's (`old`)
-and fills the child's (`new`); both may be bare pointers. `tiles` is the board after the move.
+and fills the child's (`new`); both may be bare pointers. `tiles` may be the board before the move or after it,
+so `step` must not read its cells `source` and `target`.
 """
 
 import functools
@@ -17,7 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fewest.compiler.fingerprints import fingerprint
-from fewest.compiler.jit import Array, helper, kernel, variant
+from fewest.compiler.jit import Array, kernel, variant
 from fewest.core.errors import InputError
 from fewest.runtime import jobs
 from fewest.runtime.jobs import Job
@@ -25,6 +26,7 @@ from fewest.runtime.machine import cache_dir
 from fewest.runtime.recent import Recent
 from fewest.search.sources import Composable
 from fewest.tiles.board import Board
+from fewest.tiles.heuristics.stages import Stage, one_stage
 from fewest.tiles.puzzle import Puzzle
 
 CHUNK = 2048
@@ -33,39 +35,16 @@ FAILED = 1 << 40  # in place of an estimate, when a user's function fails
 InPython = Callable[[Array], int]  # from the tiles
 
 
-class SplitStep(NamedTuple):
-    """A `step` that reads large tables, cut in two where it would wait for memory.
-
-    The batched search asks for all its children before it finishes any. *Notes* pass from one half to the other.
-    """
-
-    notes_size: int
-    ask: Callable[..., None]  # (tables, old, notes, tile, source, target)
-    finish: Callable[..., int]  # (tables, tiles, old, new, notes, tile, source, target)
-
-
 class Code(NamedTuple):
     name: str  # Kernels are compiled and cached under this name, so different code needs different names.
     memo_size: int
     start: Callable[[Any, Array, Array], int]
     step: Callable[[Any, Array, Array, Array, int, int, int], int]
-    split_step: SplitStep | None = None
+    stages: tuple[Stage, ...] = ()  # the same step in pieces, if it has any: see stages.py
 
-
-@functools.cache
-def split_step_of(code: Code) -> SplitStep:
-    """Its own, or a first half that does nothing."""
-    step = code.step
-
-    @helper
-    def ask(tables: Any, old: Array, notes: Array, tile: int, source: int, target: int) -> None:
-        pass
-
-    @helper
-    def finish(tables: Any, tiles: Array, old: Array, new: Array, _: Array, tile: int, source: int, target: int) -> int:
-        return step(tables, tiles, old, new, tile, source, target)
-
-    return code.split_step or SplitStep(0, ask, finish)
+    @property
+    def in_stages(self) -> tuple[Stage, ...]:
+        return self.stages or (one_stage(self.step),)
 
 
 class Evaluator(NamedTuple):

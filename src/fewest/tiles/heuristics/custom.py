@@ -27,6 +27,7 @@ from fewest.tiles.heuristics.base import (
     memory_of,
 )
 from fewest.tiles.heuristics.calls import RECORD_SIZE, sign
+from fewest.tiles.heuristics.stages import Stage, ask_nothing, joined, whole_step
 from fewest.tiles.puzzle import Puzzle
 
 Function = Callable[[Array, Array, int], float]
@@ -40,7 +41,7 @@ def write_board(tiles: Array, record: Any) -> None:
 
 
 @helper
-def ask(pointers: user_code.Pointers, record: Any, size: int) -> int:
+def call(pointers: user_code.Pointers, record: Any, size: int) -> int:
     """The function's value for the board in a record: see calls.py."""
     copy, board = as_array(at(record, 1), size), as_array(at(record, 1 + size), size)
     if seldom(same_entries(board, pointers.context[0])):
@@ -57,45 +58,60 @@ def ask(pointers: user_code.Pointers, record: Any, size: int) -> int:
 @functools.cache
 def code(called: tuple[Code, ...]) -> Code:
     """Its tables are the function's pointers and those of the built-ins that it calls, whose memos are its own."""
-    start_each, step_each = _followed(called)
+    start_each, (notes_size, ask_each, finish_each) = _followed(called)
 
     @helper
     def start(tables: Any, tiles: Array, memo: Array) -> int:
         record = scratch(RECORD_SIZE, np.int64)
         write_board(tiles, record)
         start_each(tables[1], tiles, memo, at(record, 1 + 2 * tiles.size))
-        return ask(tables[0], record, tiles.size)
+        return call(tables[0], record, tiles.size)
 
     @helper
-    def step(tables: Any, tiles: Array, old: Array, new: Array, tile: int, source: int, target: int) -> int:
+    def ask(tables: Any, old: Any, notes: Any, tile: int, source: int, target: int) -> None:
+        ask_each(tables[1], old, notes, tile, source, target)
+
+    @helper
+    def finish(tables: Any, tiles: Array, old: Any, new: Any, notes: Any, tile: int, source: int, target: int) -> int:
         record = scratch(RECORD_SIZE, np.int64)
         write_board(tiles, record)
         board = as_array(at(record, 1 + tiles.size), tiles.size)
-        board[i64(source)], board[i64(target)] = 0, tile  # So `tiles` may also be the board before the move.
-        step_each(tables[1], board, old, new, tile, source, target, at(record, 1 + 2 * tiles.size))
-        return ask(tables[0], record, tiles.size)
+        board[i64(source)], board[i64(target)] = 0, tile  # `tiles` may be the board before the move.
+        finish_each(tables[1], board, old, new, notes, tile, source, target, at(record, 1 + 2 * tiles.size))
+        return call(tables[0], record, tiles.size)
 
-    name = f"custom({','.join(part.name for part in called)})"
-    return Code(name, sum(part.memo_size for part in called), start, step)
+    name, stages = f"custom({','.join(part.name for part in called)})", (Stage(notes_size, ask, finish),)
+    return Code(name, sum(part.memo_size for part in called), start, whole_step(stages), stages)
 
 
-def _followed(called: tuple[Code, ...]) -> tuple[Callable[..., None], Callable[..., None]]:
-    """`start` and `step` of several heuristics, which write their values. Their tables are (first's, the rest's)."""
+def _followed(called: tuple[Code, ...]) -> tuple[Callable[..., None], Stage]:
+    """`start` and a stage of several heuristics, which write their values. Their tables are (first's, the rest's)."""
     if not called:
-        return _start_none, _step_none
-    (_, cut, first_start, first_step, _), (start_rest, step_rest) = called[0], _followed(called[1:])
+        return _start_none, Stage(0, ask_nothing, _finish_none)
+    cut, start_first = called[0].memo_size, called[0].start
+    notes_cut, ask_first, finish_first = joined(called[0].in_stages)
+    start_rest, (more_notes, ask_rest, finish_rest) = _followed(called[1:])
 
     @helper
     def start(tables: Any, tiles: Array, memo: Any, values: Any) -> None:
-        values[0] = first_start(tables[0], tiles, memo)
+        values[0] = start_first(tables[0], tiles, memo)
         start_rest(tables[1], tiles, at(memo, cut), at(values, 1))
 
     @helper
-    def step(tables: Any, tiles: Array, old: Any, new: Any, tile: int, source: int, target: int, values: Any) -> None:
-        values[0] = first_step(tables[0], tiles, old, new, tile, source, target)
-        step_rest(tables[1], tiles, at(old, cut), at(new, cut), tile, source, target, at(values, 1))
+    def ask(tables: Any, old: Any, notes: Any, tile: int, source: int, target: int) -> None:
+        ask_first(tables[0], old, notes, tile, source, target)
+        ask_rest(tables[1], at(old, cut), at(notes, notes_cut), tile, source, target)
 
-    return start, step
+    @helper
+    def finish(
+        tables: Any, tiles: Array, old: Any, new: Any, notes: Any, tile: int, source: int, target: int, values: Any
+    ) -> int:
+        values[0] = finish_first(tables[0], tiles, old, new, notes, tile, source, target)
+        return finish_rest(
+            tables[1], tiles, at(old, cut), at(new, cut), at(notes, notes_cut), tile, source, target, at(values, 1)
+        )
+
+    return start, Stage(notes_cut + more_notes, ask, finish)
 
 
 @helper
@@ -104,8 +120,10 @@ def _start_none(tables: Any, tiles: Array, memo: Any, values: Any) -> None:
 
 
 @helper
-def _step_none(tables: Any, tiles: Array, old: Any, new: Any, tile: int, source: int, target: int, values: Any) -> None:
-    pass
+def _finish_none(
+    tables: Any, tiles: Array, old: Any, new: Any, notes: Any, tile: int, source: int, target: int, values: Any
+) -> int:
+    return 0
 
 
 def _arguments(context: tuple[Array, int], tiles: Array) -> tuple[Any, ...]:

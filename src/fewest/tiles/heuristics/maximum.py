@@ -7,44 +7,39 @@ from typing import Any
 from fewest.compiler.intrinsics import at
 from fewest.compiler.jit import Array, helper
 from fewest.runtime.jobs import Job
-from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic, InPython, SplitStep, memory_of, split_step_of
+from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic, InPython, memory_of
+from fewest.tiles.heuristics.stages import Stage, whole_step
 from fewest.tiles.puzzle import Puzzle
 
 
 @functools.cache
 def code(first: Code, second: Code) -> Code:
-    _, cut, first_start, first_step, _ = first
-    _, _, second_start, second_step, _ = second
-    notes_cut, first_ask, first_finish = split_step_of(first)
-    more_notes, second_ask, second_finish = split_step_of(second)
+    cut, first_start, second_start = first.memo_size, first.start, second.start
 
     @helper
     def start(tables: Any, tiles: Array, memo: Array) -> int:
         return max(first_start(tables[0], tiles, memo), second_start(tables[1], tiles, at(memo, cut)))
 
-    @helper
-    def step(tables: Any, tiles: Array, old: Array, new: Array, tile: int, source: int, target: int) -> int:
-        return max(
-            first_step(tables[0], tiles, old, new, tile, source, target),
-            second_step(tables[1], tiles, at(old, cut), at(new, cut), tile, source, target),
-        )
+    stages = (
+        *(_of_part(stage, 0, 0) for stage in first.in_stages),
+        *(_of_part(stage, 1, cut) for stage in second.in_stages),
+    )
+    return Code(f"max({first.name},{second.name})", cut + second.memo_size, start, whole_step(stages), stages)
+
+
+def _of_part(stage: Stage, part: int, cut: int) -> Stage:
+    """The stage, with its own part's tables, and the memo from `cut` on."""
+    notes_size, own_ask, own_finish = stage
 
     @helper
-    def ask(tables: Any, old: Array, notes: Array, tile: int, source: int, target: int) -> None:
-        first_ask(tables[0], old, notes, tile, source, target)
-        second_ask(tables[1], at(old, cut), at(notes, notes_cut), tile, source, target)
+    def ask(tables: Any, old: Any, notes: Any, tile: int, source: int, target: int) -> None:
+        own_ask(tables[part], at(old, cut), notes, tile, source, target)
 
     @helper
-    def finish(
-        tables: Any, tiles: Array, old: Array, new: Array, notes: Array, tile: int, source: int, target: int
-    ) -> int:
-        return max(
-            first_finish(tables[0], tiles, old, new, notes, tile, source, target),
-            second_finish(tables[1], tiles, at(old, cut), at(new, cut), at(notes, notes_cut), tile, source, target),
-        )
+    def finish(tables: Any, tiles: Array, old: Any, new: Any, notes: Any, tile: int, source: int, target: int) -> int:
+        return own_finish(tables[part], tiles, at(old, cut), at(new, cut), notes, tile, source, target)
 
-    split_step = SplitStep(notes_cut + more_notes, ask, finish)
-    return Code(f"max({first.name},{second.name})", first.memo_size + second.memo_size, start, step, split_step)
+    return Stage(notes_size, ask, finish)
 
 
 @dataclass(frozen=True, repr=False)

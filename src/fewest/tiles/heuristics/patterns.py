@@ -7,13 +7,12 @@ that sum for the board and for its mirror image. The memo holds a word for each 
 import functools
 from dataclasses import dataclass
 
-import numpy as np
-
-from fewest.compiler.intrinsics import i64, prefetch, scratch, u64
+from fewest.compiler.intrinsics import i64, prefetch, u64
 from fewest.compiler.jit import Array, helper
 from fewest.runtime import store
 from fewest.runtime.jobs import Job
-from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic, SplitStep
+from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic
+from fewest.tiles.heuristics.stages import Stage, whole_step
 from fewest.tiles.patterns import partitions
 from fewest.tiles.patterns.database import Database
 from fewest.tiles.patterns.lookup import (
@@ -37,64 +36,58 @@ VAST = 10**10  # bytes
 
 @functools.cache
 def code(views: int, groups: int, blank_aware: bool) -> Code:
-    slots, notes_size = views * groups, 2 * views
-
     @helper
-    def greatest_sum(memo: Array) -> int:
+    def start(lookup: Lookup, tiles: Array, memo: Array) -> int:
         best = 0
         for view in range(views):
             total = 0
-            for group in range(groups):
-                total += value_of(memo[view * groups + group])
+            for slot in range(view * groups, (view + 1) * groups):
+                word = read_word(lookup, tiles, view, slot)
+                if blank_aware:
+                    value = blank_aware_value(lookup, slot, word, i64(lookup.cell_of[view, find_blank(tiles)]))
+                else:
+                    value = classic_value(lookup, slot, word)
+                memo[slot] = with_value(word, value)
+                total += value
             best = max(best, total)
         return best
 
-    @helper
-    def start(lookup: Lookup, tiles: Array, memo: Array) -> int:
-        for slot in range(slots):
-            view = slot // groups
-            word = read_word(lookup, tiles, view, slot)
-            if blank_aware:
-                value = blank_aware_value(lookup, slot, word, i64(lookup.cell_of[view, find_blank(tiles)]))
-            else:
-                value = classic_value(lookup, slot, word)
-            memo[slot] = with_value(word, value)
-        return greatest_sum(memo)
+    stages = tuple(_stage(view, groups, blank_aware) for view in range(views))
+    return Code(f"patterns-{views}-{groups}-{blank_aware}", views * groups, start, whole_step(stages), stages)
+
+
+def _stage(view: int, groups: int, blank_aware: bool) -> Stage:
+    """One view's sum."""
 
     @helper
     def ask(lookup: Lookup, old: Array, notes: Array, tile: int, source: int, target: int) -> None:
-        """For each view, note the word of the tile's group after the move, and the address of its entry."""
-        for view in range(views):
-            own = u64(lookup.slot_of[view, tile])
-            if own != NO_SLOT:
-                blank = lookup.cell_of[view, source]
-                word = slide(old[own], 1 << blank | 1 << lookup.cell_of[view, target])
-                address = bit_address(lookup, own, word, blank) if blank_aware else classic_address(lookup, own, word)
-                notes[2 * view], notes[2 * view + 1] = word, address
-                prefetch(lookup.entries, address >> 3 if blank_aware else address)
+        """Note the word of the tile's group after the move, and the address of its entry."""
+        own = u64(lookup.slot_of[view, tile])
+        if own != NO_SLOT:
+            blank = lookup.cell_of[view, source]
+            word = slide(old[own], 1 << blank | 1 << lookup.cell_of[view, target])
+            address = bit_address(lookup, own, word, blank) if blank_aware else classic_address(lookup, own, word)
+            notes[0], notes[1] = word, address
+            prefetch(lookup.entries, address >> 3 if blank_aware else address)
 
     @helper
     def finish(lookup: Lookup, tiles: Array, old: Array, new: Array, notes: Array, tile: int, _: int, __: int) -> int:
-        for slot in range(slots):
+        total = 0
+        for slot in range(view * groups, (view + 1) * groups):
             new[slot] = old[slot]
-        for view in range(views):
-            own = u64(lookup.slot_of[view, tile])
-            if own != NO_SLOT:
-                word, address = notes[2 * view], notes[2 * view + 1]
-                if blank_aware:
-                    value = value_of(word) + 2 * rises(value_of(word), stored_bit(lookup, address)) - 1
-                else:
-                    value = i64(lookup.entries[u64(address)])
-                new[own] = with_value(word, value)
-        return greatest_sum(new)
+            total += value_of(old[slot])
+        own = u64(lookup.slot_of[view, tile])
+        if own != NO_SLOT:
+            word, address = notes[0], notes[1]
+            if blank_aware:
+                value = value_of(word) + 2 * rises(value_of(word), stored_bit(lookup, address)) - 1
+            else:
+                value = i64(lookup.entries[u64(address)])
+            new[own] = with_value(word, value)
+            total += value - value_of(word)
+        return total
 
-    @helper
-    def step(lookup: Lookup, tiles: Array, old: Array, new: Array, tile: int, source: int, target: int) -> int:
-        notes = scratch(notes_size, np.int64)
-        ask(lookup, old, notes, tile, source, target)
-        return finish(lookup, tiles, old, new, notes, tile, source, target)
-
-    return Code(f"patterns-{views}-{groups}-{blank_aware}", slots, start, step, SplitStep(notes_size, ask, finish))
+    return Stage(2, ask, finish)
 
 
 @dataclass(frozen=True, repr=False)

@@ -21,7 +21,7 @@ from fewest.tiles.ida.base import Searcher
 from fewest.tiles.ida.batched import searcher as batched
 from fewest.tiles.ida.batched.both_ends import BothEnds
 from fewest.tiles.ida.batched.searcher import Batched
-from fewest.tiles.ida.depth_first import DepthFirst, InPython
+from fewest.tiles.ida.depth_first.searcher import DepthFirst, InPython
 from fewest.tiles.ida.pruning import REDUCTIONS, check_reductions
 from fewest.tiles.ida.remote import Recipe
 from fewest.tiles.puzzle import Puzzle

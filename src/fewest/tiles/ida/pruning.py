@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewest.compiler.intrinsics import i64
+from fewest.compiler.intrinsics import i64, seldom
 from fewest.compiler.jit import Array, frozen, helper
 from fewest.core.errors import InputError, one_of
 from fewest.runtime.jobs import Job
@@ -66,7 +66,11 @@ def _make_rules(puzzle: Puzzle, reductions: frozenset[str], job: Job) -> MoveRul
 
 @helper
 def is_own_mirror(rules: MoveRules, tiles: Array, blank: int) -> bool:
-    if rules.unmirrored == ALL_MOVES or rules.mirror_cell[blank] != blank:
+    if rules.unmirrored == ALL_MOVES:
+        return False
+    # The blank is often on the axis, and a branch on that alone would often be mispredicted.
+    is_on_axis = rules.mirror_cell[blank] == blank
+    if not seldom(is_on_axis & (tiles[rules.mirror_cell[1]] == rules.mirror_tile[tiles[1]])):
         return False
     cell = 0
     while cell < tiles.size and tiles[rules.mirror_cell[cell]] == rules.mirror_tile[tiles[cell]]:

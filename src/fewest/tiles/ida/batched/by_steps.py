@@ -11,7 +11,8 @@ import numpy as np
 
 from fewest.compiler.intrinsics import at, copy_block, i64, scratch, u64
 from fewest.compiler.jit import Array, helper
-from fewest.tiles.heuristics.base import Code, split_step_of
+from fewest.tiles.heuristics.base import Code
+from fewest.tiles.heuristics.stages import joined
 from fewest.tiles.ida.batched.node import (
     BATCH,
     HEADER,
@@ -52,7 +53,8 @@ def packed(tiles: Array) -> int:
 
 @functools.cache
 def expander(code: Code, path_words: int) -> Expander:
-    (name, memo_size, start, _, _), (notes_size, ask, finish) = code, split_step_of(code)
+    name, memo_size, start = code.name, code.memo_size, code.start
+    notes_size, ask, finish = joined(code.in_stages)
     all_notes = 1 + MAX_CHILDREN * notes_size
     board = PATH + path_words
     memo, words = board + 1, board + 1 + memo_size

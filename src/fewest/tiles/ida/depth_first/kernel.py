@@ -1,0 +1,208 @@
+"""The loop of the depth-first search.
+
+**Batches.** A recursion waits for each table read in turn, and mispredicts whether each child is cut. This kernel
+takes a batch of *parents* off a stack, and moves their *children* through short loops without branches.
+
+**Order.** The stack stays in the order in which the recursion would expand its nodes, with the earliest on top. So
+parents and children are numbered from the latest, and pushed in that order.
+
+**Counts.** All of a batch but its top node is expanded ahead of its turn. Each node carries `after`: the work that is
+done already, and that the recursion would do only after this node's subtree. For child c of parent p, that is the
+parent's, and p expansions, and c generations. So the recursion's counts on reaching the top node are always
+
+    the totals - after(top node)
+
+**The end.** The recursion would stop at a goal, or where the heuristic fails. So such a node replaces all that is below
+it. The nodes above it are still searched, as they may hold an earlier one.
+"""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from fewest.compiler.intrinsics import add_block, as_array, at, bytes_at, copy_block, i64, scratch, seldom, unsigned
+from fewest.compiler.jit import Array, frozen, helper, kernel, same_entries, variant
+from fewest.tiles.heuristics.base import FAILED, Code
+from fewest.tiles.heuristics.stages import Stage, joined
+from fewest.tiles.ida.depth_first.node import (
+    AFTER,
+    COUNT_SHIFT,
+    GENERATED_SHIFT,
+    HEADER,
+    MEMO,
+    blank_of,
+    copy_node,
+    counts_in,
+    depth_of,
+    header_for,
+    state_of,
+)
+from fewest.tiles.ida.pruning import MoveRules, moves_to_try
+
+BATCH = 128
+MAX_CHILDREN = 4 * BATCH
+# A wide batch overlaps more reads, but does more in vain beyond the solution. The best width grows as the root of the
+# nodes so far.
+WIDENING = 0.4
+
+NO_END, SOLVED, HEURISTIC_FAILED = range(3)
+NO_SPLIT = -1
+RUN = np.dtype(
+    [
+        ("top", np.int64),  # nodes on the stack
+        ("end", np.int64),  # Unless NO_END, the search ends at the bottom node.
+        ("expanded", np.int64),
+        ("generated", np.int64),
+        ("next_bound", np.int64),  # the least f that passed the bound, or any up to bound + 2
+        ("bound", np.int64),
+        ("split_depth", np.int64),  # Return when the top node has this depth.
+        ("widest", np.int64),  # batch
+        ("earlier", np.int64),  # the expansions before this stack's
+    ]
+)
+
+# A child is one integer: its parent's number, its move, and in the upper half its own number.
+MOVE_SHIFT = 8
+# For each list of moves, the children of parent 0, padded to four.
+CHILDREN = frozen(
+    np.array([i << GENERATED_SHIFT | (moves >> 2 * i & 3) << MOVE_SHIFT for moves in range(256) for i in range(4)])
+)
+
+
+@helper
+def take_batch(stack: Any, count: int, words: int, parents: Any, children: Any) -> int:
+    """Copy the parents, and list their children. Returns how many those are."""
+    made = 0
+    for parent in range(count):
+        node = at(stack, parent * words)
+        header = node[HEADER]
+        copy_node(node, at(parents, parent * words), words)
+        # Write four, and step on only past those that are wanted.
+        add_block(CHILDREN, 4 * (header & 0xFF), children, made, 4, made << GENERATED_SHIFT | parent)
+        made += header >> COUNT_SHIFT & 7
+    return made
+
+
+@helper
+def slide_of(rules: MoveRules, parents: Any, words: int, body: int, child: int) -> tuple[Any, Any, int, int, int]:
+    """A child's parent and that node's body; the tile that slides, its cell, and the blank's."""
+    parent = at(parents, (child & 0xFF) * words)
+    tiles, blank = bytes_at(parent, body), blank_of(parent[HEADER])
+    cell = unsigned(at(rules.neighbour, 4 * blank)[child >> MOVE_SHIFT & 3])
+    return parent, tiles, unsigned(tiles[cell]), cell, unsigned(blank)
+
+
+def _sieve(stages: tuple[Stage, ...], memo_size: int) -> Callable[..., int]:
+    """A helper that takes the children through these stages. It lists the survivors in place, and counts them."""
+    notes_size, ask, finish = stages[-1]
+    is_first, body, all_notes = len(stages) == 1, MEMO + memo_size, 1 + MAX_CHILDREN * notes_size
+    earlier_stages = _no_stages if is_first else _sieve(stages[:-1], memo_size)
+
+    @helper
+    def sieve(
+        tables: Any, rules: MoveRules, parents: Any, words: int, children: Any, alive: int, found: Any, most_f: int
+    ) -> int:
+        alive = earlier_stages(tables, rules, parents, words, children, alive, found, most_f)
+        notes, survivors = scratch(all_notes, np.int64), 0
+        for i in range(alive if notes_size else 0):
+            parent, tiles, tile, cell, blank = slide_of(rules, parents, words, body, children[i])
+            ask(tables, at(parent, MEMO), at(notes, i * notes_size), tile, cell, blank)
+        for i in range(alive):
+            child = children[i]
+            parent, tiles, tile, cell, blank = slide_of(rules, parents, words, body, child)
+            own = at(found, (child >> GENERATED_SHIFT) * (1 + memo_size))
+            board, own_notes = as_array(tiles, rules.legal.size), at(notes, i * notes_size)
+            h = finish(tables, board, at(parent, MEMO), at(own, 1), own_notes, tile, cell, blank)
+            own[0] = h if is_first else max(h, own[0])
+            children[survivors] = child  # Write always, and step on only past a survivor.
+            survivors += (depth_of(parent[HEADER]) + h < most_f) | (h >= FAILED)
+        return survivors
+
+    return sieve
+
+
+@helper
+def _no_stages(
+    tables: Any, rules: MoveRules, parents: Any, words: int, children: Any, alive: int, found: Any, most_f: int
+) -> int:
+    return alive
+
+
+@functools.cache
+def depth_first_kernel(code: Code, may_fail: bool) -> Callable[..., None]:
+    """A heuristic that may fail is asked in full, so that its error does not depend on the batches."""
+    memo_size, body = code.memo_size, MEMO + code.memo_size
+    sieve = _sieve((joined(code.in_stages),) if may_fail else code.in_stages, memo_size)
+    all_found = MAX_CHILDREN * (1 + memo_size)
+
+    @helper
+    def make_child(rules: MoveRules, lists: Array, parents: Any, words: int, child: int, memo: Any, node: Any) -> None:
+        parent, old, tile, cell, blank = slide_of(rules, parents, words, body, child)
+        header, move, new, cells = parent[HEADER], child >> MOVE_SHIFT & 3, bytes_at(node, body), rules.legal.size
+        depth = depth_of(header)
+        copy_node(parent, node, words)
+        copy_block(memo, 0, node, MEMO, memo_size)
+        new[blank], new[cell] = tile, 0
+        new[cells + (depth >> 2)] = old[cells + (depth >> 2)] | move << 2 * (depth & 3)
+        state = unsigned(at(rules.follow, 4 * state_of(header))[move])
+        moves = at(lists, 16 * move)[moves_to_try(rules, as_array(new, cells), cell, state)]
+        node[HEADER] = header_for(moves, i64(state), i64(cell), depth + 1)
+        node[AFTER] = parent[AFTER] + child - (move << MOVE_SHIFT)
+
+    @kernel
+    @variant(f"{code.name} {may_fail}")
+    def advance(
+        tables: Any,
+        rules: MoveRules,
+        lists: Array,
+        goal: Array,
+        nodes: Array,
+        runs: Array,
+        closest: Array,
+        most_nodes: int,
+    ) -> None:
+        """Expand up to `most_nodes` nodes, while the stack has any, and has room for their children.
+
+        The first BATCH rows of `nodes` are for the parents, and the rest is the stack. `closest` has the least h of a
+        node below each first move.
+        """
+        run, words = runs[0], nodes.shape[1]
+        top, end, expanded, generated, next_bound = run.top, run.end, run.expanded, run.generated, run.next_bound
+        bound, split_depth, widest, earlier = run.bound, run.split_depth, run.widest, run.earlier
+        parents, stack, room = at(nodes, 0), at(nodes, BATCH * words), len(nodes) - BATCH - MAX_CHILDREN
+        children = scratch(MAX_CHILDREN, np.int64)
+        found = scratch(all_found, np.int64)  # each child's h and memo
+        while (end != NO_END) < top <= room and most_nodes > 0:
+            first = at(stack, (top - 1) * words)
+            if depth_of(first[HEADER]) == split_depth:
+                break
+            width = 1 + int(WIDENING * math.sqrt(earlier + expanded - counts_in(first[AFTER])[0]))
+            count = min(width, widest, most_nodes, top - (end != NO_END))
+            top -= count
+            made = take_batch(at(stack, top * words), count, words, parents, children)
+            expanded, generated, most_nodes = expanded + count, generated + made, most_nodes - count
+
+            # All solutions are odd, or all even, so the bound rises by 2 at least. Until a child shows that it rises
+            # by no more, each needs its whole estimate, and none is cut early.
+            most_f = bound if next_bound <= bound + 2 else FAILED
+            for i in range(sieve(tables, rules, parents, words, children, made, found, most_f)):
+                own, node = at(found, (children[i] >> GENERATED_SHIFT) * (1 + memo_size)), at(stack, top * words)
+                make_child(rules, lists, parents, words, children[i], at(own, 1), node)
+                h, tiles = own[0], bytes_at(node, body)
+                f = depth_of(node[HEADER]) + h
+                if seldom(f > bound) and h < FAILED:
+                    next_bound = min(next_bound, f)
+                elif seldom(h >= FAILED) or (seldom(h == 0) and same_entries(goal, as_array(tiles, goal.size))):
+                    copy_node(node, stack, words)
+                    top, end = 1, HEURISTIC_FAILED if h else SOLVED
+                else:
+                    first_move = tiles[goal.size] & 3
+                    if seldom(h < closest[first_move]):
+                        closest[first_move] = h
+                    top += 1
+        run.top, run.end, run.expanded, run.generated, run.next_bound = top, end, expanded, generated, next_bound
+
+    return advance

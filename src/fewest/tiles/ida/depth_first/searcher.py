@@ -1,0 +1,142 @@
+"""The depth-first kernel and tables for one puzzle, and one board's iterations."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from fewest.compiler.jit import Array
+from fewest.core.result import Iteration
+from fewest.runtime.jobs import Budget, Job, Pace
+from fewest.tiles.heuristics.base import Code, Heuristic, evaluator_for, fail, first_estimate, python_form
+from fewest.tiles.ida.automaton import START
+from fewest.tiles.ida.base import THRESHOLDS, Deepening, Searcher
+from fewest.tiles.ida.depth_first import parts
+from fewest.tiles.ida.depth_first.kernel import BATCH, HEURISTIC_FAILED, NO_END, depth_first_kernel
+from fewest.tiles.ida.depth_first.node import ORDER_AFTER, Layout, header_for, move_list, move_lists
+from fewest.tiles.ida.depth_first.walk import Engine, Outcome, Part, Walk
+from fewest.tiles.ida.pruning import move_rules, moves_to_try
+from fewest.tiles.puzzle import MOVES, Puzzle
+
+MOVE_LISTS = move_lists(ORDER_AFTER)
+
+
+class DepthFirst(Searcher):
+    def __init__(self, puzzle: Puzzle, heuristic: Heuristic, reductions: frozenset[str], job: Job) -> None:
+        self.puzzle, self.heuristic = puzzle, heuristic
+        self.rules = move_rules(puzzle, reductions, job)
+        self.orders_first_moves = "starting-order" in reductions
+        self.engine = self._make_engine(job)
+        with job.stage("Compiling the search"):
+            Walk(self.engine, self.begin(puzzle.goal).whole_tree()).take_slice(0)
+
+    def begin(
+        self, tiles: tuple[int, ...], nodes: int | None = None, budget: Budget | None = None
+    ) -> "DepthFirstSearch":
+        return DepthFirstSearch(self, tiles)
+
+    def first_estimate(self, tiles: Array) -> tuple[int, Array]:
+        return first_estimate(self.heuristic, self._evaluator, self.puzzle, tiles)
+
+    def explore(self, part: Part, budget: Budget, wanted: Callable[[], bool]) -> Outcome:
+        return Walk(self.engine, part).explore(budget, wanted)
+
+    def _make_engine(self, job: Job) -> Engine:
+        self._evaluator = code, tables, _ = evaluator_for(self.heuristic, self.puzzle, job)
+        kernel = depth_first_kernel(code, not self.heuristic.trusted)
+        advance = functools.partial(kernel, tables, self.rules, MOVE_LISTS, self.puzzle.goal_array)
+        return Engine(advance, Layout(code.memo_size, self.puzzle.size), Pace(16))
+
+
+class InPython(DepthFirst):
+    """The same kernel's source, for a board that is solved sooner than that is compiled."""
+
+    def first_estimate(self, tiles: Array) -> tuple[int, Array]:
+        return self._plain(tiles), np.zeros(0, np.int64)
+
+    def _make_engine(self, job: Job) -> Engine:
+        self._plain: Any = python_form(self.heuristic, self.puzzle)
+        source = depth_first_kernel(_FROM_THE_TILES, True).py_func  # type: ignore[attr-defined]
+
+        def advance(nodes: Array, runs: Array, closest: Array, most_nodes: int) -> None:
+            records = runs.view((np.record, runs.dtype))  # In Python, only this slower kind has attributes.
+            source(self._plain, self.rules, MOVE_LISTS, self.puzzle.goal_array, nodes, records, closest, most_nodes)
+
+        return Engine(advance, Layout(0, self.puzzle.size), Pace(1), widest=1)
+
+
+def _from_the_tiles(plain: Any, tiles: Array, old: Any, new: Any, tile: int, source: int, target: int) -> Any:
+    moved = tiles.copy()
+    moved[source], moved[target] = 0, tile
+    return plain(moved)
+
+
+_FROM_THE_TILES = Code("python", 0, lambda plain, tiles, memo: plain(tiles), _from_the_tiles)
+
+
+class DepthFirstSearch(Deepening):
+    method = "depth-first"
+
+    def __init__(self, searcher: DepthFirst, tiles: tuple[int, ...]) -> None:
+        self._searcher, self._tiles, self._blank = searcher, np.array(tiles, np.uint8), tiles.index(0)
+        self._engine, self._parity = searcher.engine, searcher.puzzle.parity(tiles)
+        self.estimate, self._memo = searcher.first_estimate(self._tiles)
+        self.bound, self.iterations = self._rounded(self.estimate), []
+        self.moves = "" if tiles == searcher.puzzle.goal else None
+        moves = int(moves_to_try(searcher.rules, self._tiles, self._blank, START))
+        self._first_moves = [move for move in range(len(MOVES)) if moves >> move & 1]
+
+    def whole_tree(self) -> Part:
+        header = header_for(move_list(self._first_moves), START, self._blank, 0)
+        root = self._engine.layout.root(header, self._memo, self._tiles, self.bound)
+        return Part(root, self.bound, self.nodes_so_far(), root)
+
+    def peak_bytes(self) -> int:
+        """The kernel does not count them, so this is the most that its stack can have held."""
+        made = max((step.generated for step in self.iterations), default=0)
+        return 8 * self._engine.layout.words(self.bound) * (1 + min(made, 3 * BATCH * self.bound))
+
+    def iterate(self, budget: Budget) -> None:
+        if self.bound < self.floor:
+            self.next_bound(self.floor)
+            return
+        outcomes = self._explore(budget)
+        expanded, generated = sum(each.expanded for each in outcomes), sum(each.generated for each in outcomes)
+        self.iterations.append(Iteration(self.bound, max(expanded, 1), generated))  # The root always counts.
+        if (last := outcomes[-1].last) is not None:
+            if outcomes[-1].end == HEURISTIC_FAILED:
+                fail(self._searcher.heuristic, self._searcher.puzzle, self._engine.layout.tiles_of(last))
+            self.moves = self._engine.layout.path_of(last)
+        elif all(each.is_exhausted for each in outcomes):
+            least_cut = min(each.next_bound for each in outcomes)
+            self.next_bound(self.bound + 2 if self.empty_subtrees else self._rounded(least_cut))
+            if self._searcher.orders_first_moves:  # Begin with the move that came nearest to the goal.
+                self._first_moves.sort(key=lambda move: min(each.closest[move] for each in outcomes))
+
+    def _explore(self, budget: Budget) -> list[Outcome]:
+        """What became of each part of the tree, up to the first at which the search ends."""
+        whole, expected = self.whole_tree(), self.expected_nodes() if self.is_shared(budget) else 0
+        is_large = expected >= THRESHOLDS.split_depth_first_from
+        if not (is_large and (split := parts.split(self._engine, whole, expected, self.empty_subtrees, budget))):
+            return [self._searcher.explore(whole, budget, lambda: True)]
+        row, trunk = split
+        outcomes = [trunk._replace(is_exhausted=False)] * len(row)
+        ends = [len(row)]
+
+        def receive(part: Part, outcome: Outcome) -> None:
+            outcomes[part.number] = outcome
+            if outcome.end != NO_END:
+                ends.append(part.number)
+            elif outcome.is_exhausted and self.on_progress:
+                paths = map(self._engine.layout.path_of, part.nodes)
+                self.on_progress([p for p in paths if p not in self.empty_subtrees], *parts.work_below(part, outcome))
+
+        def wanted(part: Part) -> bool:
+            return part.number < min(ends)
+
+        self.explore_all(self._searcher, filter(wanted, row), receive, wanted, budget)
+        return [trunk, *outcomes[: min(ends) + 1]]
+
+    def _rounded(self, bound: int) -> int:
+        return bound + (bound - self._parity) % 2
