@@ -125,26 +125,54 @@ def mirrored(tiles, goal, mirror):
     return tuple(image)
 
 
-def ida_star(start, goal, width, heuristic):
-    """With parent pruning alone: the moves, and each iteration's bound, expanded and generated."""
+class _Stop(Exception):
+    pass
 
-    def search(tiles, parent, g, counts):
+
+def ida_star(start, goal, width, heuristic, redundant=(), mirror=None, orders_first_moves=False, node_limit=math.inf):
+    """The moves, and each iteration's bound, expanded and generated.
+
+    It never moves back, nor completes a `redundant` string. Given a `mirror`, a board that is its own image skips each
+    move whose image comes earlier.
+    """
+    redundant = ("RL", "LR", "UD", "DU", *redundant)
+
+    def children(tiles, path):
+        every = dict(successors(tiles, width))
+        for move, after in every.items():
+            if mirror and mirrored(tiles, goal, mirror) == tiles:
+                [image] = [other for other in every if every[other] == mirrored(after, goal, mirror)]
+                if "RDLU".index(image) < "RDLU".index(move):
+                    continue
+            if not (path + move).endswith(redundant):
+                yield move, after
+
+    def search(tiles, path, counts):
         counts[1] += 1
-        for move, after in successors(tiles, width):
-            if after != parent:
-                counts[2] += 1
-                if after == goal:
-                    return move
-                if g + 1 + heuristic(after, goal, width) <= counts[0] and (rest := search(after, tiles, g + 1, counts)):
-                    return move + rest
-        return None
+        if sum(expanded for _, expanded, _ in iterations) == node_limit:
+            raise _Stop
+        for move, after in children(tiles, path) if path else first_moves:
+            counts[2] += 1
+            h, first = heuristic(after, goal, width), (path + move)[0]
+            if len(path) + 1 + h > counts[0]:
+                cut.append(len(path) + 1 + h)
+            elif after == goal:
+                raise _Stop(path + move)
+            else:
+                closest[first] = min(closest[first], h)
+                search(after, path + move, counts)
 
-    iterations = []
-    for bound in itertools.count(heuristic(start, goal, width), 2):
-        iterations.append([bound, 0, 0])
-        if moves := search(start, None, 0, iterations[-1]):
-            return moves, [tuple(counts) for counts in iterations]
-    return None
+    iterations, first_moves, cut = [], list(children(start, "")), [heuristic(start, goal, width)]
+    parity = sum(divmod(start.index(0), width) + divmod(goal.index(0), width))
+    try:
+        while True:
+            iterations.append([min(cut) + (min(cut) + parity) % 2, 0, 0])
+            cut, closest = [], dict.fromkeys(STEPS, math.inf)
+            search(start, "", iterations[-1])
+            if orders_first_moves:
+                first_moves.sort(key=lambda child: closest[child[0]])
+    except _Stop as stop:
+        return next(iter(stop.args), None), [tuple(counts) for counts in iterations]
 
 
 def shortest_route(matrix, start, end):

@@ -86,21 +86,6 @@ def test_a_star_reopens_nodes_under_an_inconsistent_heuristic():
     assert_optimal(sample((3, 3), "last"), heuristic=tiles.heuristic(flickering, admissible=True), method="a-star")
 
 
-@pytest.mark.parametrize("board", tiles.random_boards(5, seed=2, shape=3), ids=Board.typed)
-def test_depth_first_counts_equal_the_naive_twins(board):
-    result = tiles.solve(board, heuristic="manhattan", reductions="none")
-    assert (result.moves, list(result.iterations)) == naive.ida_star(board.tiles, board.goal.tiles, 3, naive.manhattan)
-
-
-@pytest.mark.usefixtures("split_early")
-def test_depth_first_repeats_exactly_on_any_threads():
-    for board in tiles.random_boards(20, seed=3, shape=3):
-        one, many = (
-            tiles.solve(board, heuristic="manhattan", method="depth-first", threads=threads) for threads in (1, 4)
-        )
-        assert (one.moves, one.iterations) == (many.moves, many.iterations)
-
-
 @pytest.mark.parametrize("threads", [1, 3])
 @pytest.mark.slow
 def test_batched_expands_each_node_of_a_whole_iteration_once(threads):

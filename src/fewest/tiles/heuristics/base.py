@@ -26,7 +26,7 @@ from fewest.runtime.machine import cache_dir
 from fewest.runtime.recent import Recent
 from fewest.search.sources import Composable
 from fewest.tiles.board import Board
-from fewest.tiles.heuristics.stages import Stage, one_stage
+from fewest.tiles.heuristics.stages import Stages, one_stage
 from fewest.tiles.puzzle import Puzzle
 
 CHUNK = 2048
@@ -40,11 +40,11 @@ class Code(NamedTuple):
     memo_size: int
     start: Callable[[Any, Array, Array], int]
     step: Callable[[Any, Array, Array, Array, int, int, int], int]
-    stages: tuple[Stage, ...] = ()  # the same step in pieces, if it has any: see stages.py
+    stages: Stages | None = None  # the same step in pieces, if it has any: see stages.py
 
     @property
-    def in_stages(self) -> tuple[Stage, ...]:
-        return self.stages or (one_stage(self.step),)
+    def in_stages(self) -> Stages:
+        return self.stages or one_stage(self.step)
 
 
 class Evaluator(NamedTuple):

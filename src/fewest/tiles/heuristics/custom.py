@@ -27,7 +27,7 @@ from fewest.tiles.heuristics.base import (
     memory_of,
 )
 from fewest.tiles.heuristics.calls import RECORD_SIZE, sign
-from fewest.tiles.heuristics.stages import Stage, ask_nothing, joined, whole_step
+from fewest.tiles.heuristics.stages import Slide, Stages, ask_nothing, joined, whole_step
 from fewest.tiles.puzzle import Puzzle
 
 Function = Callable[[Array, Array, int], float]
@@ -58,7 +58,7 @@ def call(pointers: user_code.Pointers, record: Any, size: int) -> int:
 @functools.cache
 def code(called: tuple[Code, ...]) -> Code:
     """Its tables are the function's pointers and those of the built-ins that it calls, whose memos are its own."""
-    start_each, (notes_size, ask_each, finish_each) = _followed(called)
+    start_each, (_, notes_size, ask_each, finish_each) = _followed(called)
 
     @helper
     def start(tables: Any, tiles: Array, memo: Array) -> int:
@@ -68,29 +68,30 @@ def code(called: tuple[Code, ...]) -> Code:
         return call(tables[0], record, tiles.size)
 
     @helper
-    def ask(tables: Any, old: Any, notes: Any, tile: int, source: int, target: int) -> None:
-        ask_each(tables[1], old, notes, tile, source, target)
+    def ask(stage: int, tables: Any, old: Any, notes: Any, slide: Slide) -> None:
+        ask_each(stage, tables[1], old, notes, slide)
 
     @helper
-    def finish(tables: Any, tiles: Array, old: Any, new: Any, notes: Any, tile: int, source: int, target: int) -> int:
+    def finish(stage: int, tables: Any, tiles: Array, old: Any, new: Any, notes: Any, slide: Slide) -> int:
         record = scratch(RECORD_SIZE, np.int64)
         write_board(tiles, record)
         board = as_array(at(record, 1 + tiles.size), tiles.size)
+        tile, source, target = slide
         board[i64(source)], board[i64(target)] = 0, tile  # `tiles` may be the board before the move.
-        finish_each(tables[1], board, old, new, notes, tile, source, target, at(record, 1 + 2 * tiles.size))
+        finish_each(stage, tables[1], board, old, new, notes, slide, at(record, 1 + 2 * tiles.size))
         return call(tables[0], record, tiles.size)
 
-    name, stages = f"custom({','.join(part.name for part in called)})", (Stage(notes_size, ask, finish),)
+    name, stages = f"custom({','.join(part.name for part in called)})", Stages(1, notes_size, ask, finish)
     return Code(name, sum(part.memo_size for part in called), start, whole_step(stages), stages)
 
 
-def _followed(called: tuple[Code, ...]) -> tuple[Callable[..., None], Stage]:
+def _followed(called: tuple[Code, ...]) -> tuple[Callable[..., None], Stages]:
     """`start` and a stage of several heuristics, which write their values. Their tables are (first's, the rest's)."""
     if not called:
-        return _start_none, Stage(0, ask_nothing, _finish_none)
+        return _start_none, Stages(1, 0, ask_nothing, _finish_none)
     cut, start_first = called[0].memo_size, called[0].start
-    notes_cut, ask_first, finish_first = joined(called[0].in_stages)
-    start_rest, (more_notes, ask_rest, finish_rest) = _followed(called[1:])
+    _, notes_cut, ask_first, finish_first = joined(called[0].in_stages)
+    start_rest, (_, more_notes, ask_rest, finish_rest) = _followed(called[1:])
 
     @helper
     def start(tables: Any, tiles: Array, memo: Any, values: Any) -> None:
@@ -98,20 +99,18 @@ def _followed(called: tuple[Code, ...]) -> tuple[Callable[..., None], Stage]:
         start_rest(tables[1], tiles, at(memo, cut), at(values, 1))
 
     @helper
-    def ask(tables: Any, old: Any, notes: Any, tile: int, source: int, target: int) -> None:
-        ask_first(tables[0], old, notes, tile, source, target)
-        ask_rest(tables[1], at(old, cut), at(notes, notes_cut), tile, source, target)
+    def ask(stage: int, tables: Any, old: Any, notes: Any, slide: Slide) -> None:
+        ask_first(stage, tables[0], old, notes, slide)
+        ask_rest(stage, tables[1], at(old, cut), at(notes, notes_cut), slide)
 
     @helper
-    def finish(
-        tables: Any, tiles: Array, old: Any, new: Any, notes: Any, tile: int, source: int, target: int, values: Any
-    ) -> int:
-        values[0] = finish_first(tables[0], tiles, old, new, notes, tile, source, target)
+    def finish(stage: int, tables: Any, tiles: Array, old: Any, new: Any, notes: Any, slide: Slide, values: Any) -> int:
+        values[0] = finish_first(stage, tables[0], tiles, old, new, notes, slide)
         return finish_rest(
-            tables[1], tiles, at(old, cut), at(new, cut), at(notes, notes_cut), tile, source, target, at(values, 1)
+            stage, tables[1], tiles, at(old, cut), at(new, cut), at(notes, notes_cut), slide, at(values, 1)
         )
 
-    return start, Stage(notes_cut + more_notes, ask, finish)
+    return start, Stages(1, notes_cut + more_notes, ask, finish)
 
 
 @helper
@@ -121,7 +120,7 @@ def _start_none(tables: Any, tiles: Array, memo: Any, values: Any) -> None:
 
 @helper
 def _finish_none(
-    tables: Any, tiles: Array, old: Any, new: Any, notes: Any, tile: int, source: int, target: int, values: Any
+    stage: int, tables: Any, tiles: Array, old: Any, new: Any, notes: Any, slide: Slide, values: Any
 ) -> int:
     return 0
 

@@ -8,38 +8,35 @@ from fewest.compiler.intrinsics import at
 from fewest.compiler.jit import Array, helper
 from fewest.runtime.jobs import Job
 from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic, InPython, memory_of
-from fewest.tiles.heuristics.stages import Stage, whole_step
+from fewest.tiles.heuristics.stages import Slide, Stages, whole_step
 from fewest.tiles.puzzle import Puzzle
 
 
 @functools.cache
 def code(first: Code, second: Code) -> Code:
     cut, first_start, second_start = first.memo_size, first.start, second.start
+    firsts, first_notes, first_ask, first_finish = first.in_stages
+    seconds, second_notes, second_ask, second_finish = second.in_stages
 
     @helper
     def start(tables: Any, tiles: Array, memo: Array) -> int:
         return max(first_start(tables[0], tiles, memo), second_start(tables[1], tiles, at(memo, cut)))
 
-    stages = (
-        *(_of_part(stage, 0, 0) for stage in first.in_stages),
-        *(_of_part(stage, 1, cut) for stage in second.in_stages),
-    )
+    @helper
+    def ask(stage: int, tables: Any, old: Any, notes: Any, slide: Slide) -> None:
+        if stage < firsts:
+            first_ask(stage, tables[0], old, notes, slide)
+        else:
+            second_ask(stage - firsts, tables[1], at(old, cut), notes, slide)
+
+    @helper
+    def finish(stage: int, tables: Any, tiles: Array, old: Any, new: Any, notes: Any, slide: Slide) -> int:
+        if stage < firsts:
+            return first_finish(stage, tables[0], tiles, old, new, notes, slide)
+        return second_finish(stage - firsts, tables[1], tiles, at(old, cut), at(new, cut), notes, slide)
+
+    stages = Stages(firsts + seconds, max(first_notes, second_notes), ask, finish)
     return Code(f"max({first.name},{second.name})", cut + second.memo_size, start, whole_step(stages), stages)
-
-
-def _of_part(stage: Stage, part: int, cut: int) -> Stage:
-    """The stage, with its own part's tables, and the memo from `cut` on."""
-    notes_size, own_ask, own_finish = stage
-
-    @helper
-    def ask(tables: Any, old: Any, notes: Any, tile: int, source: int, target: int) -> None:
-        own_ask(tables[part], at(old, cut), notes, tile, source, target)
-
-    @helper
-    def finish(tables: Any, tiles: Array, old: Any, new: Any, notes: Any, tile: int, source: int, target: int) -> int:
-        return own_finish(tables[part], tiles, at(old, cut), at(new, cut), notes, tile, source, target)
-
-    return Stage(notes_size, ask, finish)
 
 
 @dataclass(frozen=True, repr=False)

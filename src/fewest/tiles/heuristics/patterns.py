@@ -12,7 +12,7 @@ from fewest.compiler.jit import Array, helper
 from fewest.runtime import store
 from fewest.runtime.jobs import Job
 from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic
-from fewest.tiles.heuristics.stages import Stage, whole_step
+from fewest.tiles.heuristics.stages import Slide, Stages, whole_step
 from fewest.tiles.patterns import partitions
 from fewest.tiles.patterns.database import Database
 from fewest.tiles.patterns.lookup import (
@@ -52,16 +52,10 @@ def code(views: int, groups: int, blank_aware: bool) -> Code:
             best = max(best, total)
         return best
 
-    stages = tuple(_stage(view, groups, blank_aware) for view in range(views))
-    return Code(f"patterns-{views}-{groups}-{blank_aware}", views * groups, start, whole_step(stages), stages)
-
-
-def _stage(view: int, groups: int, blank_aware: bool) -> Stage:
-    """One view's sum."""
-
     @helper
-    def ask(lookup: Lookup, old: Array, notes: Array, tile: int, source: int, target: int) -> None:
+    def ask(view: int, lookup: Lookup, old: Array, notes: Array, move: Slide) -> None:
         """Note the word of the tile's group after the move, and the address of its entry."""
+        tile, source, target = move
         own = u64(lookup.slot_of[view, tile])
         if own != NO_SLOT:
             blank = lookup.cell_of[view, source]
@@ -71,12 +65,13 @@ def _stage(view: int, groups: int, blank_aware: bool) -> Stage:
             prefetch(lookup.entries, address >> 3 if blank_aware else address)
 
     @helper
-    def finish(lookup: Lookup, tiles: Array, old: Array, new: Array, notes: Array, tile: int, _: int, __: int) -> int:
+    def finish(view: int, lookup: Lookup, tiles: Array, old: Array, new: Array, notes: Array, move: Slide) -> int:
         total = 0
-        for slot in range(view * groups, (view + 1) * groups):
+        for group in range(groups):
+            slot = u64(view * groups + group)
             new[slot] = old[slot]
             total += value_of(old[slot])
-        own = u64(lookup.slot_of[view, tile])
+        own = u64(lookup.slot_of[view, move[0]])
         if own != NO_SLOT:
             word, address = notes[0], notes[1]
             if blank_aware:
@@ -87,7 +82,8 @@ def _stage(view: int, groups: int, blank_aware: bool) -> Stage:
             total += value - value_of(word)
         return total
 
-    return Stage(2, ask, finish)
+    stages = Stages(views, 2, ask, finish)  # Each view's sum is a stage.
+    return Code(f"patterns-{views}-{groups}-{blank_aware}", views * groups, start, whole_step(stages), stages)
 
 
 @dataclass(frozen=True, repr=False)

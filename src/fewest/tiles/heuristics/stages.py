@@ -16,60 +16,60 @@ import numpy as np
 from fewest.compiler.intrinsics import at, scratch
 from fewest.compiler.jit import Array, helper
 
+Slide = tuple[int, int, int]  # the tile, its source and its target
 
-class Stage(NamedTuple):
-    notes_size: int
-    ask: Callable[..., None]  # (tables, old, notes, tile, source, target)
-    finish: Callable[..., int]  # (tables, tiles, old, new, notes, tile, source, target): fills its share of `new`
+
+class Stages(NamedTuple):
+    number: int
+    notes_size: int  # for one stage
+    ask: Callable[..., None]  # (stage, tables, old, notes, slide)
+    finish: Callable[..., int]  # (stage, tables, tiles, old, new, notes, slide) -> h: fills its share of `new`
 
 
 @helper
-def ask_nothing(tables: Any, old: Any, notes: Any, tile: int, source: int, target: int) -> None:
+def ask_nothing(stage: int, tables: Any, old: Any, notes: Any, slide: Slide) -> None:
     pass
 
 
 @functools.cache
-def one_stage(step: Callable[..., int]) -> Stage:
+def one_stage(step: Callable[..., int]) -> Stages:
     """For a step that never waits."""
 
     @helper
-    def finish(tables: Any, tiles: Array, old: Any, new: Any, _: Any, tile: int, source: int, target: int) -> int:
-        return step(tables, tiles, old, new, tile, source, target)
+    def finish(stage: int, tables: Any, tiles: Array, old: Any, new: Any, notes: Any, slide: Slide) -> int:
+        return step(tables, tiles, old, new, slide[0], slide[1], slide[2])
 
-    return Stage(0, ask_nothing, finish)
+    return Stages(1, 0, ask_nothing, finish)
 
 
 @functools.cache
-def joined(stages: tuple[Stage, ...]) -> Stage:
+def joined(stages: Stages) -> Stages:
     """One stage that does the work of all."""
-    if len(stages) == 1:
-        return stages[0]
-    cut, ask_first, finish_first = stages[0]
-    more_notes, ask_rest, finish_rest = joined(stages[1:])
+    number, notes_size, ask_one, finish_one = stages
 
     @helper
-    def ask(tables: Any, old: Any, notes: Any, tile: int, source: int, target: int) -> None:
-        ask_first(tables, old, notes, tile, source, target)
-        ask_rest(tables, old, at(notes, cut), tile, source, target)
+    def ask(_: int, tables: Any, old: Any, notes: Any, slide: Slide) -> None:
+        for stage in range(number):
+            ask_one(stage, tables, old, at(notes, stage * notes_size), slide)
 
     @helper
-    def finish(tables: Any, tiles: Array, old: Any, new: Any, notes: Any, tile: int, source: int, target: int) -> int:
-        return max(
-            finish_first(tables, tiles, old, new, notes, tile, source, target),
-            finish_rest(tables, tiles, old, new, at(notes, cut), tile, source, target),
-        )
+    def finish(_: int, tables: Any, tiles: Array, old: Any, new: Any, notes: Any, slide: Slide) -> int:
+        h = 0
+        for stage in range(number):
+            h = max(h, finish_one(stage, tables, tiles, old, new, at(notes, stage * notes_size), slide))
+        return h
 
-    return Stage(cut + more_notes, ask, finish)
+    return stages if number == 1 else Stages(1, number * notes_size, ask, finish)
 
 
-def whole_step(stages: tuple[Stage, ...]) -> Callable[..., int]:
-    notes_size, ask, finish = joined(stages)
+def whole_step(stages: Stages) -> Callable[..., int]:
+    _, notes_size, ask, finish = joined(stages)
     room = max(notes_size, 1)
 
     @helper
     def step(tables: Any, tiles: Array, old: Any, new: Any, tile: int, source: int, target: int) -> int:
-        notes = scratch(room, np.int64)
-        ask(tables, old, notes, tile, source, target)
-        return finish(tables, tiles, old, new, notes, tile, source, target)
+        notes, slide = scratch(room, np.int64), (tile, source, target)
+        ask(0, tables, old, notes, slide)
+        return finish(0, tables, tiles, old, new, notes, slide)
 
     return step

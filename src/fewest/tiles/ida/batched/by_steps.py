@@ -54,7 +54,7 @@ def packed(tiles: Array) -> int:
 @functools.cache
 def expander(code: Code, path_words: int) -> Expander:
     name, memo_size, start = code.name, code.memo_size, code.start
-    notes_size, ask, finish = joined(code.in_stages)
+    _, notes_size, ask, finish = joined(code.in_stages)
     all_notes = 1 + MAX_CHILDREN * notes_size
     board = PATH + path_words
     memo, words = board + 1, board + 1 + memo_size
@@ -81,7 +81,7 @@ def expander(code: Code, path_words: int) -> Expander:
         notes, bound = scratch(all_notes, np.int64), run.bound
         for i in range(alive):
             parent, tile, cell, blank = move_to(moves, parents, children[i])
-            ask(tables.heuristic, at(parent, memo), at(notes, i * notes_size), tile, cell, blank)
+            ask(0, tables.heuristic, at(parent, memo), at(notes, i * notes_size), (tile, cell, blank))
         made = 0
         for i in range(alive):
             parent, tile, cell, blank = move_to(moves, parents, children[i])
@@ -89,7 +89,7 @@ def expander(code: Code, path_words: int) -> Expander:
             copy_block(parent, 0, node, 0, memo)
             node[board] = parent[board] + (i64(tile) << 4 * i64(blank)) - (i64(tile) << 4 * i64(cell))
             old, new, own_notes = at(parent, memo), at(node, memo), at(notes, i * notes_size)
-            h = finish(tables.heuristic, tables.goal, old, new, own_notes, tile, cell, blank)
+            h = finish(0, tables.heuristic, tables.goal, old, new, own_notes, (tile, cell, blank))
             f = max(depth_of(header) + 1 + h, f_of(header, 0))
             record_move(moves, parent, move_of(children[i]), f - f_of(header, 0), node)
             made += f <= bound  # Write always, and step on only past a survivor.

@@ -23,10 +23,21 @@ from typing import Any
 
 import numpy as np
 
-from fewest.compiler.intrinsics import add_block, as_array, at, bytes_at, copy_block, i64, scratch, seldom, unsigned
+from fewest.compiler.intrinsics import (
+    add_block,
+    as_array,
+    at,
+    bytes_at,
+    copy_block,
+    i64,
+    no_vectors,
+    scratch,
+    seldom,
+    unsigned,
+)
 from fewest.compiler.jit import Array, frozen, helper, kernel, same_entries, variant
 from fewest.tiles.heuristics.base import FAILED, Code
-from fewest.tiles.heuristics.stages import Stage, joined
+from fewest.tiles.heuristics.stages import Slide, joined
 from fewest.tiles.ida.depth_first.node import (
     AFTER,
     COUNT_SHIFT,
@@ -46,7 +57,7 @@ BATCH = 128
 MAX_CHILDREN = 4 * BATCH
 # A wide batch overlaps more reads, but does more in vain beyond the solution. The best width grows as the root of the
 # nodes so far.
-WIDENING = 0.4
+WIDENING = 0.5
 
 NO_END, SOLVED, HEURISTIC_FAILED = range(3)
 NO_SPLIT = -1
@@ -64,85 +75,72 @@ RUN = np.dtype(
     ]
 )
 
-# A child is one integer: its parent's number, its move, and in the upper half its own number.
-MOVE_SHIFT = 8
+# A child is one integer, with a byte for each of these but its own number, which has two.
+PARENT, MOVE, TILE, CELL, NUMBER, BLANK = 0, 8, 16, 24, GENERATED_SHIFT, 48
+PARENT_AND_NUMBER = 0xFF << PARENT | 0xFFFF << NUMBER  # They stand where `after` has its two counts.
 # For each list of moves, the children of parent 0, padded to four.
-CHILDREN = frozen(
-    np.array([i << GENERATED_SHIFT | (moves >> 2 * i & 3) << MOVE_SHIFT for moves in range(256) for i in range(4)])
-)
+CHILDREN = frozen(np.array([i << NUMBER | (moves >> 2 * i & 3) << MOVE for moves in range(256) for i in range(4)]))
 
 
 @helper
-def take_batch(stack: Any, count: int, words: int, parents: Any, children: Any) -> int:
-    """Copy the parents, and list their children. Returns how many those are."""
-    made = 0
-    for parent in range(count):
-        node = at(stack, parent * words)
-        header = node[HEADER]
-        copy_node(node, at(parents, parent * words), words)
-        # Write four, and step on only past those that are wanted.
-        add_block(CHILDREN, 4 * (header & 0xFF), children, made, 4, made << GENERATED_SHIFT | parent)
-        made += header >> COUNT_SHIFT & 7
-    return made
-
-
-@helper
-def slide_of(rules: MoveRules, parents: Any, words: int, body: int, child: int) -> tuple[Any, Any, int, int, int]:
-    """A child's parent and that node's body; the tile that slides, its cell, and the blank's."""
-    parent = at(parents, (child & 0xFF) * words)
-    tiles, blank = bytes_at(parent, body), blank_of(parent[HEADER])
-    cell = unsigned(at(rules.neighbour, 4 * blank)[child >> MOVE_SHIFT & 3])
-    return parent, tiles, unsigned(tiles[cell]), cell, unsigned(blank)
-
-
-def _sieve(stages: tuple[Stage, ...], memo_size: int) -> Callable[..., int]:
-    """A helper that takes the children through these stages. It lists the survivors in place, and counts them."""
-    notes_size, ask, finish = stages[-1]
-    is_first, body, all_notes = len(stages) == 1, MEMO + memo_size, 1 + MAX_CHILDREN * notes_size
-    earlier_stages = _no_stages if is_first else _sieve(stages[:-1], memo_size)
-
-    @helper
-    def sieve(
-        tables: Any, rules: MoveRules, parents: Any, words: int, children: Any, alive: int, found: Any, most_f: int
-    ) -> int:
-        alive = earlier_stages(tables, rules, parents, words, children, alive, found, most_f)
-        notes, survivors = scratch(all_notes, np.int64), 0
-        for i in range(alive if notes_size else 0):
-            parent, tiles, tile, cell, blank = slide_of(rules, parents, words, body, children[i])
-            ask(tables, at(parent, MEMO), at(notes, i * notes_size), tile, cell, blank)
-        for i in range(alive):
-            child = children[i]
-            parent, tiles, tile, cell, blank = slide_of(rules, parents, words, body, child)
-            own = at(found, (child >> GENERATED_SHIFT) * (1 + memo_size))
-            board, own_notes = as_array(tiles, rules.legal.size), at(notes, i * notes_size)
-            h = finish(tables, board, at(parent, MEMO), at(own, 1), own_notes, tile, cell, blank)
-            own[0] = h if is_first else max(h, own[0])
-            children[survivors] = child  # Write always, and step on only past a survivor.
-            survivors += (depth_of(parent[HEADER]) + h < most_f) | (h >= FAILED)
-        return survivors
-
-    return sieve
-
-
-@helper
-def _no_stages(
-    tables: Any, rules: MoveRules, parents: Any, words: int, children: Any, alive: int, found: Any, most_f: int
-) -> int:
-    return alive
+def slide_of(child: int) -> Slide:
+    return unsigned(child >> TILE & 0xFF), unsigned(child >> CELL & 0xFF), unsigned(child >> BLANK)
 
 
 @functools.cache
 def depth_first_kernel(code: Code, may_fail: bool) -> Callable[..., None]:
     """A heuristic that may fail is asked in full, so that its error does not depend on the batches."""
-    memo_size, body = code.memo_size, MEMO + code.memo_size
-    sieve = _sieve((joined(code.in_stages),) if may_fail else code.in_stages, memo_size)
-    all_found = MAX_CHILDREN * (1 + memo_size)
+    stages, notes_size, ask, finish = joined(code.in_stages) if may_fail else code.in_stages
+    memo_size, body, found_size = code.memo_size, MEMO + code.memo_size, 1 + code.memo_size
+    all_notes, all_found = 1 + MAX_CHILDREN * notes_size, MAX_CHILDREN * found_size
 
     @helper
-    def make_child(rules: MoveRules, lists: Array, parents: Any, words: int, child: int, memo: Any, node: Any) -> None:
-        parent, old, tile, cell, blank = slide_of(rules, parents, words, body, child)
-        header, move, new, cells = parent[HEADER], child >> MOVE_SHIFT & 3, bytes_at(node, body), rules.legal.size
-        depth = depth_of(header)
+    def take_batch(neighbour: Any, stack: Any, count: int, words: int, parents: Any, children: Any) -> int:
+        """Copy the parents, and list their children. Returns how many those are."""
+        made = 0
+        for parent in range(count):
+            node = at(stack, parent * words)
+            header = node[HEADER]
+            copy_node(node, at(parents, parent * words), words)
+            shared = parent | made << NUMBER | blank_of(header) << BLANK
+            add_block(CHILDREN, 4 * (header & 0xFF), children, made, 4, shared)
+            made += header >> COUNT_SHIFT & 7  # Write four, and step on only past those that are wanted.
+        for i in range(made):
+            no_vectors()
+            child = children[i]
+            cell = unsigned(neighbour[4 * (child >> BLANK) + (child >> MOVE & 3)])
+            tile = unsigned(bytes_at(parents, (child & 0xFF) * words + body)[cell])
+            children[i] = child | tile << TILE | cell << CELL
+        return made
+
+    @helper
+    def sieve(
+        tables: Any, parents: Any, words: int, cells: int, children: Any, alive: int, found: Any, most_f: int
+    ) -> int:
+        """Write each child's h and memo into `found`, and list the survivors in place. Returns how many there are."""
+        notes = scratch(all_notes, np.int64)
+        for stage in range(stages):
+            for i in range(alive if notes_size else 0):
+                parent = at(parents, (children[i] & 0xFF) * words)
+                ask(stage, tables, at(parent, MEMO), at(notes, i * notes_size), slide_of(children[i]))
+            survivors = 0
+            for i in range(alive):
+                child = children[i]
+                parent = at(parents, (child & 0xFF) * words)
+                tiles, own_notes = as_array(bytes_at(parent, body), cells), at(notes, i * notes_size)
+                own = at(found, (child >> NUMBER & 0xFFFF) * found_size)
+                h = finish(stage, tables, tiles, at(parent, MEMO), at(own, 1), own_notes, slide_of(child))
+                own[0] = max(h, own[0]) if stage else h
+                children[survivors] = child  # Write always, and step on only past a survivor.
+                survivors += (depth_of(parent[HEADER]) + h < most_f) | (may_fail and h >= FAILED)
+            alive = survivors
+        return alive
+
+    @helper
+    def make_child(rules: MoveRules, lists: Array, parent: Any, words: int, child: int, memo: Any, node: Any) -> None:
+        header, move, cells = parent[HEADER], child >> MOVE & 3, rules.legal.size
+        tile, cell, blank = slide_of(child)
+        depth, old, new = depth_of(header), bytes_at(parent, body), bytes_at(node, body)
         copy_node(parent, node, words)
         copy_block(memo, 0, node, MEMO, memo_size)
         new[blank], new[cell] = tile, 0
@@ -150,7 +148,7 @@ def depth_first_kernel(code: Code, may_fail: bool) -> Callable[..., None]:
         state = unsigned(at(rules.follow, 4 * state_of(header))[move])
         moves = at(lists, 16 * move)[moves_to_try(rules, as_array(new, cells), cell, state)]
         node[HEADER] = header_for(moves, i64(state), i64(cell), depth + 1)
-        node[AFTER] = parent[AFTER] + child - (move << MOVE_SHIFT)
+        node[AFTER] = parent[AFTER] + (child & PARENT_AND_NUMBER)
 
     @kernel
     @variant(f"{code.name} {may_fail}")
@@ -174,7 +172,7 @@ def depth_first_kernel(code: Code, may_fail: bool) -> Callable[..., None]:
         bound, split_depth, widest, earlier = run.bound, run.split_depth, run.widest, run.earlier
         parents, stack, room = at(nodes, 0), at(nodes, BATCH * words), len(nodes) - BATCH - MAX_CHILDREN
         children = scratch(MAX_CHILDREN, np.int64)
-        found = scratch(all_found, np.int64)  # each child's h and memo
+        found = scratch(all_found, np.int64)
         while (end != NO_END) < top <= room and most_nodes > 0:
             first = at(stack, (top - 1) * words)
             if depth_of(first[HEADER]) == split_depth:
@@ -182,15 +180,16 @@ def depth_first_kernel(code: Code, may_fail: bool) -> Callable[..., None]:
             width = 1 + int(WIDENING * math.sqrt(earlier + expanded - counts_in(first[AFTER])[0]))
             count = min(width, widest, most_nodes, top - (end != NO_END))
             top -= count
-            made = take_batch(at(stack, top * words), count, words, parents, children)
+            made = take_batch(at(rules.neighbour, 0), at(stack, top * words), count, words, parents, children)
             expanded, generated, most_nodes = expanded + count, generated + made, most_nodes - count
 
             # All solutions are odd, or all even, so the bound rises by 2 at least. Until a child shows that it rises
             # by no more, each needs its whole estimate, and none is cut early.
             most_f = bound if next_bound <= bound + 2 else FAILED
-            for i in range(sieve(tables, rules, parents, words, children, made, found, most_f)):
-                own, node = at(found, (children[i] >> GENERATED_SHIFT) * (1 + memo_size)), at(stack, top * words)
-                make_child(rules, lists, parents, words, children[i], at(own, 1), node)
+            for i in range(sieve(tables, parents, words, goal.size, children, made, found, most_f)):
+                child, node = children[i], at(stack, top * words)
+                own = at(found, (child >> NUMBER & 0xFFFF) * found_size)
+                make_child(rules, lists, at(parents, (child & 0xFF) * words), words, child, at(own, 1), node)
                 h, tiles = own[0], bytes_at(node, body)
                 f = depth_of(node[HEADER]) + h
                 if seldom(f > bound) and h < FAILED:

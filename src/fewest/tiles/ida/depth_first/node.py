@@ -1,12 +1,12 @@
 """A node of the depth-first search is a row of 64-bit words:
 
-    header   bits  0-15  the moves to try, as a *list*: 2 bits a move, the last one lowest; and from bit 8, how many
-             bits 16-31  the pruning automaton's state
-             bits 32-39  the blank's cell
-             bits 40-63  depth
-    after    the expansions (bits 0-31) and generations (bits 32-63) that were done ahead of their turn: see kernel.py
-    memo     the heuristic's
-    body     bytes: a tile for each cell, and then the moves from the root, 2 bits each, first move lowest
+header   bits  0-15  the moves to try, as a *list*: 2 bits a move, the last one lowest; and from bit 8, how many
+         bits 16-31  the pruning automaton's state
+         bits 32-39  the blank's cell
+         bits 40-63  depth
+after    the expansions (bits 0-31) and generations (bits 32-63) that were done ahead of their turn: see kernel.py
+memo     the heuristic's
+body     bytes: a tile for each cell, and then the moves from the root, 2 bits each, first move lowest
 """
 
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ GENERATED_SHIFT = 32
 LEAST_WORDS, BLOCK = 8, 4  # A node is copied in whole vectors.
 MOVES_PER_BYTE = 4
 
-ORDER_AFTER = {last: MOVES for last in MOVES}  # in which a node tries its moves, by the move that led to it
+ORDER_AFTER = dict.fromkeys(MOVES, MOVES)  # in which a node tries its moves, by the move that led to it
 
 _FOUR_MOVES = ["".join(MOVES[byte >> 2 * i & 3] for i in range(MOVES_PER_BYTE)) for byte in range(256)]
 

@@ -17,8 +17,10 @@ from fewest.tiles.ida.depth_first.walk import Engine, Outcome, Part, Walk
 NODES_PER_PART, LEAST_PARTS = 50_000, 16
 
 
-def split(engine: Engine, whole: Part, expected: int, done: Set[str], budget: Budget) -> tuple[list[Part], Outcome] | None:
-    """The parts, and what the trunk showed; or None, if the search may end within it. Nothing below `done` is searched."""
+def split(
+    engine: Engine, whole: Part, expected: int, done: Set[str], budget: Budget
+) -> tuple[list[Part], Outcome] | None:
+    """The parts, and what the trunk showed; or None, if the search may end there. The leaves in `done` get no moves."""
     trunk, runs = Walk(engine, whole, THRESHOLDS.split_depth), []
     while trunk.top:
         trunk.take_slice()
