@@ -38,7 +38,7 @@ def twin(board, heuristic, reductions=REDUCTIONS, node_limit=math.inf):
         board.goal.tiles,
         board.shape[1],
         heuristic,
-        redundant=redundant_strings(board.shape, depth),
+        redundant=redundant_strings(board.shape, depth) if depth else (),
         mirror=board.puzzle.mirror if "symmetry" in reductions else None,
         orders_first_moves="starting-order" in reductions,
         node_limit=node_limit,

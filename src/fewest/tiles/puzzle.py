@@ -1,6 +1,7 @@
 """A puzzle is a shape and a goal. Cells are numbered row by row from 0, and tile 0 is the blank."""
 
 import functools
+import operator
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -81,8 +82,13 @@ class Puzzle:
     def distance(self, cell: int, other: int) -> int:
         return abs(cell // self.columns - other // self.columns) + abs(cell % self.columns - other % self.columns)
 
+    @functools.cached_property
+    def _distances(self) -> list[list[int]]:
+        """From each tile's home, as [cell][tile]. The blank counts for nothing."""
+        return [[0, *(self.distance(cell, home) for home in self.home[1:])] for cell in range(self.size)]
+
     def manhattan(self, tiles: Sequence[int]) -> int:
-        return sum(self.distance(cell, self.home[tile]) for cell, tile in enumerate(tiles) if tile)
+        return sum(map(operator.getitem, self._distances, tiles))
 
     def parity(self, tiles: Sequence[int]) -> int:
         """Whether every solution has an odd length: each move changes the colour of the blank's cell."""

@@ -78,9 +78,10 @@ class Chooser:
 
     def in_python(self, puzzle: Puzzle) -> tuple[Choice, Patience] | None:
         """What `first` would choose, as Python; if it has no machine code yet, and Python may still have a try."""
-        with self._job.holding(self._locks[False]):
-            if puzzle not in self._tries:
-                self._tries[puzzle] = self._python_try(puzzle)
+        if puzzle not in self._tries:
+            with self._job.holding(self._locks[False]):
+                if puzzle not in self._tries:
+                    self._tries[puzzle] = self._python_try(puzzle)
         found = self._tries[puzzle]
         return found if found and found[1].left() > 0 else None
 

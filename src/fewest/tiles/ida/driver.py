@@ -62,8 +62,10 @@ class Driver:
             return _without_search(board, solve_by_hand(board), board.manhattan, "by-hand", watch)
         else:
             solve = self._anytime if request.anytime else self._by_tuned_kernel
-            looked_up = watch.cpu_seconds()
-            result = _with_more_time(solve(board, watch.seconds()), looked_up)
+            looked_up = watch.cpu_seconds() if self._adviser else 0.0
+            result = solve(board, watch.seconds())
+            if looked_up:
+                result = _with_more_time(result, looked_up)
             if request.anytime:
                 is_stopped = self._job.hurried.is_set() and result.status != "optimal"
                 note = f"{result.note} Ctrl-C ended the search." if is_stopped else result.note

@@ -9,6 +9,7 @@ memo     the heuristic's
 body     bytes: a tile for each cell, and then the moves from the root, 2 bits each, first move lowest
 """
 
+import functools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -85,6 +86,7 @@ class Layout(NamedTuple):
     memo_size: int
     cells: int
 
+    @functools.cache  # noqa: B019 - there are few layouts
     def words(self, bound: int) -> int:
         body_bytes = self.cells + bound // MOVES_PER_BYTE + 1
         return max(LEAST_WORDS, BLOCK * -(-(8 * (MEMO + self.memo_size) + body_bytes) // (8 * BLOCK)))

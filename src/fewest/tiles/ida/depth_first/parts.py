@@ -45,6 +45,13 @@ def split(
     return parts, trunk.outcome(0, 0)
 
 
+def together(outcomes: list[Outcome]) -> Outcome:
+    """Of the trunk, and of the parts up to the first at which the search ends."""
+    expanded, generated, exhausted, ends, lasts, next_bounds, closest = zip(*outcomes, strict=True)
+    least = [min(each) for each in zip(*closest, strict=True)]
+    return Outcome(sum(expanded), sum(generated), all(exhausted), ends[-1], lasts[-1], min(next_bounds), least)
+
+
 def work_below(part: Part, outcome: Outcome) -> tuple[int, int]:
     """A checkpoint counts only that, since the trunk and its leaves are expanded again on resuming."""
     return outcome.expanded - part.expanded - len(part.nodes), outcome.generated - part.generated

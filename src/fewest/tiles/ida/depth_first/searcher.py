@@ -101,25 +101,22 @@ class DepthFirstSearch(Deepening):
         if self.bound < self.floor:
             self.next_bound(self.floor)
             return
-        outcomes = self._explore(budget)
-        expanded, generated = sum(each.expanded for each in outcomes), sum(each.generated for each in outcomes)
-        self.iterations.append(Iteration(self.bound, max(expanded, 1), generated))  # The root always counts.
-        if (last := outcomes[-1].last) is not None:
-            if outcomes[-1].end == HEURISTIC_FAILED:
-                fail(self._searcher.heuristic, self._searcher.puzzle, self._engine.layout.tiles_of(last))
-            self.moves = self._engine.layout.path_of(last)
-        elif all(each.is_exhausted for each in outcomes):
-            least_cut = min(each.next_bound for each in outcomes)
-            self.next_bound(self.bound + 2 if self.empty_subtrees else self._rounded(least_cut))
+        outcome = self._explore(budget)
+        self.iterations.append(Iteration(self.bound, max(outcome.expanded, 1), outcome.generated))  # The root counts.
+        if outcome.last is not None:
+            if outcome.end == HEURISTIC_FAILED:
+                fail(self._searcher.heuristic, self._searcher.puzzle, self._engine.layout.tiles_of(outcome.last))
+            self.moves = self._engine.layout.path_of(outcome.last)
+        elif outcome.is_exhausted:
+            self.next_bound(self.bound + 2 if self.empty_subtrees else self._rounded(outcome.next_bound))
             if self._searcher.orders_first_moves:  # Begin with the move that came nearest to the goal.
-                self._first_moves.sort(key=lambda move: min(each.closest[move] for each in outcomes))
+                self._first_moves.sort(key=outcome.closest.__getitem__)
 
-    def _explore(self, budget: Budget) -> list[Outcome]:
-        """What became of each part of the tree, up to the first at which the search ends."""
+    def _explore(self, budget: Budget) -> Outcome:
         whole, expected = self.whole_tree(), self.expected_nodes() if self.is_shared(budget) else 0
         is_large = expected >= THRESHOLDS.split_depth_first_from
         if not (is_large and (split := parts.split(self._engine, whole, expected, self.empty_subtrees, budget))):
-            return [self._searcher.explore(whole, budget, lambda: True)]
+            return self._searcher.explore(whole, budget, lambda: True)
         row, trunk = split
         outcomes = [trunk._replace(is_exhausted=False)] * len(row)
         ends = [len(row)]
@@ -136,7 +133,7 @@ class DepthFirstSearch(Deepening):
             return part.number < min(ends)
 
         self.explore_all(self._searcher, filter(wanted, row), receive, wanted, budget)
-        return [trunk, *outcomes[: min(ends) + 1]]
+        return parts.together([trunk, *outcomes[: min(ends) + 1]])
 
     def _rounded(self, bound: int) -> int:
         return bound + (bound - self._parity) % 2

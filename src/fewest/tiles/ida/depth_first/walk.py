@@ -13,8 +13,10 @@ from fewest.tiles.heuristics.base import FAILED
 from fewest.tiles.ida.base import THRESHOLDS
 from fewest.tiles.ida.depth_first.kernel import BATCH, MAX_CHILDREN, NO_END, NO_SPLIT, RUN
 from fewest.tiles.ida.depth_first.node import AFTER, HEADER, Layout, counts_in, depth_of
+from fewest.tiles.puzzle import MOVES
 
 FIRST_ROWS = BATCH + 3 * MAX_CHILDREN
+NONE_CLOSE = np.full(len(MOVES), FAILED)
 
 
 class Engine(NamedTuple):
@@ -51,7 +53,7 @@ class Outcome(NamedTuple):
 class Walk:
     def __init__(self, engine: Engine, part: Part, split_depth: int = NO_SPLIT) -> None:
         self._engine, self._part = engine, part
-        self._closest = np.array([FAILED] * 4)
+        self._closest = NONE_CLOSE.copy()
         self._nodes = np.empty((FIRST_ROWS + len(part.nodes), part.nodes.shape[1]), np.int64)
         self._nodes[BATCH : BATCH + len(part.nodes)] = part.nodes
         widest = min(engine.widest, THRESHOLDS.widest_batch)
