@@ -7,44 +7,36 @@ from typing import Any
 from fewest.compiler.intrinsics import at
 from fewest.compiler.jit import Array, helper
 from fewest.runtime.jobs import Job
-from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic, InPython, SplitStep, memory_of, split_step_of
+from fewest.tiles.heuristics.base import Code, Evaluator, Heuristic, InPython, memory_of
+from fewest.tiles.heuristics.stages import Slide, Stages, whole_step
 from fewest.tiles.puzzle import Puzzle
 
 
 @functools.cache
 def code(first: Code, second: Code) -> Code:
-    _, cut, first_start, first_step, _ = first
-    _, _, second_start, second_step, _ = second
-    notes_cut, first_ask, first_finish = split_step_of(first)
-    more_notes, second_ask, second_finish = split_step_of(second)
+    cut, first_start, second_start = first.memo_size, first.start, second.start
+    firsts, first_notes, first_ask, first_finish = first.in_stages
+    seconds, second_notes, second_ask, second_finish = second.in_stages
 
     @helper
     def start(tables: Any, tiles: Array, memo: Array) -> int:
         return max(first_start(tables[0], tiles, memo), second_start(tables[1], tiles, at(memo, cut)))
 
     @helper
-    def step(tables: Any, tiles: Array, old: Array, new: Array, tile: int, source: int, target: int) -> int:
-        return max(
-            first_step(tables[0], tiles, old, new, tile, source, target),
-            second_step(tables[1], tiles, at(old, cut), at(new, cut), tile, source, target),
-        )
+    def ask(stage: int, tables: Any, old: Any, notes: Any, slide: Slide) -> None:
+        if stage < firsts:
+            first_ask(stage, tables[0], old, notes, slide)
+        else:
+            second_ask(stage - firsts, tables[1], at(old, cut), notes, slide)
 
     @helper
-    def ask(tables: Any, old: Array, notes: Array, tile: int, source: int, target: int) -> None:
-        first_ask(tables[0], old, notes, tile, source, target)
-        second_ask(tables[1], at(old, cut), at(notes, notes_cut), tile, source, target)
+    def finish(stage: int, tables: Any, tiles: Array, old: Any, new: Any, notes: Any, slide: Slide) -> int:
+        if stage < firsts:
+            return first_finish(stage, tables[0], tiles, old, new, notes, slide)
+        return second_finish(stage - firsts, tables[1], tiles, at(old, cut), at(new, cut), notes, slide)
 
-    @helper
-    def finish(
-        tables: Any, tiles: Array, old: Array, new: Array, notes: Array, tile: int, source: int, target: int
-    ) -> int:
-        return max(
-            first_finish(tables[0], tiles, old, new, notes, tile, source, target),
-            second_finish(tables[1], tiles, at(old, cut), at(new, cut), at(notes, notes_cut), tile, source, target),
-        )
-
-    split_step = SplitStep(notes_cut + more_notes, ask, finish)
-    return Code(f"max({first.name},{second.name})", first.memo_size + second.memo_size, start, step, split_step)
+    stages = Stages(firsts + seconds, max(first_notes, second_notes), ask, finish)
+    return Code(f"max({first.name},{second.name})", cut + second.memo_size, start, whole_step(stages), stages)
 
 
 @dataclass(frozen=True, repr=False)
