@@ -38,10 +38,6 @@ def _compilers() -> dict[str, Any]:
     from numba.core import codegen, compiler
 
     class HelpersLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
-        def _optimize_functions(self, module: Any) -> None:
-            """The whole module is optimised next."""
-            module.data_layout = self._codegen._data_layout
-
         def _finalize_final_module(self) -> None:
             self._finalize_dynamic_globals()
             self._finalized = True

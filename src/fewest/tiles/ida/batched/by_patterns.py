@@ -129,8 +129,7 @@ def expander(partitions: int, reflections: int, groups: int, path_words: int) ->
 
         for move in range(4):
             offset = tables.offset[view % reflections, move]
-            parent = 0
-            while parent < -(-count // LANES) * LANES:  # As a `for` loop, the compiler does not put it on vectors.
+            for parent in range(-(-count // LANES) * LANES):
                 taken = u32(0)
                 for group in range(groups):
                     taken = u32(taken | all_cells[group * BATCH + parent])
@@ -150,7 +149,6 @@ def expander(partitions: int, reflections: int, groups: int, path_words: int) ->
                 child[GROUP], child[BLANK] = moved_group, new_blank
                 rises_at_zero, has_room = u32(rises(value, 0)), u32(fs[parent] < u32(bound))
                 child[FLAGS] = RISES * rises_at_zero + HAS_ROOM * has_room
-                parent += 1
 
     @helper
     def push(moves: Moves, parents: Any, slid: Any, child: int, node: Any) -> None:
