@@ -27,6 +27,10 @@ Format = Annotated[
 Method = Annotated[
     str, typer.Option(metavar="NAME", help="auto, batched, both-ends, depth-first, or a method of `fewest search`.")
 ]
+Order = Annotated[
+    str | None,
+    typer.Option(metavar="RDLU|wong", help="For depth-first: the order of the blank's moves.  [default: RDLU]"),
+]
 Reductions = Annotated[
     str,
     typer.Option(metavar="NAMES", help="all, none, or some of symmetry,circular,starting-order,automaton."),

@@ -30,6 +30,7 @@ def compare(
     goal: common.Goal = None,
     method: common.Method = "auto",
     reductions: common.Reductions = "all",
+    order: common.Order = None,
     threads: Annotated[int, typer.Option(metavar="N", help="Boards at a time. Each has one thread.")] = 1,
     time_limit: Annotated[
         float | None, typer.Option(metavar="S", help="For each run.  [default: 10, or none with --node-limit]")
@@ -79,8 +80,17 @@ def compare(
     with cluster.connected(scheduler) as client:
         limits: dict[str, Any] = {"time_limit": ... if time_limit is None else time_limit, "node_limit": node_limit}
         file: dict[str, Any] = {"out": resume or (out and out / "runs.csv"), "fresh": not resume}
+        ordered: dict[str, Any] = {"order": order} if order else {}
         runs = lab.compare(
-            chosen, names, method=method, reductions=reductions, threads=threads, client=client, **file, **limits
+            chosen,
+            names,
+            method=method,
+            reductions=reductions,
+            **ordered,
+            threads=threads,
+            client=client,
+            **file,
+            **limits,
         )
     summary = lab.summary(runs, baseline=baseline)
     ratio = "ratio_cpu_seconds" if clocks.steadiest(runs) == "cpu_seconds" else "ratio_wall_seconds"

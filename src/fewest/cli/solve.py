@@ -28,6 +28,7 @@ def solve(
     ] = "auto",
     method: common.Method = "auto",
     reductions: common.Reductions = "all",
+    order: common.Order = None,
     weight: Annotated[
         float | None, typer.Option(metavar="W", help="Accept up to W times the fewest moves. inf answers at once.")
     ] = None,
@@ -73,6 +74,7 @@ def solve(
             heuristic=heuristic,
             method=method,
             reductions=reductions,
+            order=order,
             weight=weight,
             anytime=anytime,
             threads=threads,

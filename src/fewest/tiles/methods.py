@@ -17,13 +17,14 @@ from fewest.tiles.heuristics import auto
 from fewest.tiles.ida.batched import both_ends
 from fewest.tiles.ida.batched import searcher as batched
 from fewest.tiles.ida.checkpoint import Checkpoint
-from fewest.tiles.ida.choice import method_for, named_heuristic, reductions_in
+from fewest.tiles.ida.choice import depth_first_in, method_for, named_heuristic, reductions_in
 from fewest.tiles.ida.driver import Driver
+from fewest.tiles.ida.pruning import WONGS
 from fewest.tiles.puzzle import Puzzle
 from fewest.tiles.references.admin import References, as_references
 from fewest.tiles.result import TileResult
 
-MORE_OPTIONS = ("reductions", "checkpoint", "references")
+MORE_OPTIONS = ("reductions", "order", "checkpoint", "references")
 
 
 @contextmanager
@@ -41,7 +42,10 @@ def _references_in(request: Request) -> References | None:
 
 def check_more_options(puzzle: Puzzle, request: Request) -> None:
     """For any method. Tables come first, as a call of a user's function may load them."""
-    reductions_in(request)
+    depth_first_in(request)
+    own = [*sorted(reductions_in(request) & WONGS), *request.more.keys() & {"order"}]
+    if own and (request.method not in ("auto", "depth-first") or _beyond_the_kernels(request)):
+        raise InputError(f"Only the method depth-first takes {own[0]}, with a heuristic that it can use.")
     _references_in(request)
     if request.memory_limit and (heuristic := named_heuristic(request)):
         require_within(request.memory_limit, sum(heuristic.memory(puzzle)), f"The heuristic {heuristic.name}")
@@ -58,6 +62,8 @@ def _check(instance: Any, request: Request) -> None:
             "A weight, a checkpoint or an anytime search needs proved bounds, "
             f"and {heuristic.name} is not declared admissible."
         )
+    if needs_bounds and (wongs := reductions_in(request) & WONGS):
+        raise InputError(f"{min(wongs)} is for counting nodes. It takes no weight, checkpoint or anytime search.")
     if request.anytime and request.weight == math.inf:
         raise InputError("A weight of inf accepts the first solution, so an anytime search would end at once.")
     if heuristic:

@@ -43,6 +43,10 @@ def predict_average(
     A consistent heuristic lets a node at depth g be expanded just if h <= bound - g. So count the nodes of the whole
     tree by depth and by the blank's cell, and weigh each by the share of boards with that blank and so low an h.
 
+    The tree is that of `solve` under the same `reductions`, but for symmetry, which is left out. The default has the
+    pruning automaton, and so is far smaller than the paper's tree. That one prunes only the move back: for it, give
+    `reductions="none"`.
+
     Up to 9 cells the shares are exact, and so is the result. Past that they come from `samples` random boards, which
     miss the rare low values, so the result is too low for large bounds. One board may be far from the average.
 
@@ -58,6 +62,12 @@ def predict_average(
 
     Returns:
         For each bound, the mean of the nodes expanded in a whole iteration.
+
+    Examples:
+        >>> round(tiles.predict_average("manhattan", [31], shape=3, goal="first", reductions="none")[31])  # the paper's
+        160357
+        >>> round(tiles.predict_average("manhattan", [31], shape=3, goal="first")[31])
+        57448
     """
     chosen, puzzle, wanted = catalogue.require_tuned(heuristic), Board.solved(shape, goal=goal).puzzle, _checked(bounds)
     chosen.check_fit(puzzle)

@@ -18,6 +18,7 @@ def solve(
     heuristic: HeuristicLike = "auto",
     method: str = "auto",
     reductions: str | Iterable[str] = "all",
+    order: str | None = None,
     weight: float | None = None,
     anytime: bool = False,
     threads: int | None = None,
@@ -41,7 +42,8 @@ def solve(
             'a-star', which also takes the further options of `search.solve`. 'auto' takes the fastest, or depth-first
             if you choose reductions.
         reductions: For the tuned IDA*: 'all', 'none' (only the move back is pruned), or some of 'symmetry', 'circular',
-            'starting-order' and 'automaton'.
+            'starting-order' and 'automaton'. 'wong-symmetry' and 'wong-circular' are the source's own forms.
+        order: For depth-first: the order of the blank's moves, such as Korf's 'ULRD'; or 'wong'. By default, 'RDLU'.
         weight: Accept a solution of up to this many times the fewest moves. With the tuned IDA*, math.inf gives one at
             once. With 'a-star', this is weighted A*.
         anytime: Have a solution at once, and shorten it until it is proved, a limit comes, or Ctrl-C is pressed. The
@@ -70,6 +72,7 @@ def solve(
         heuristic=heuristic,
         method=method,
         reductions=reductions,
+        order=order,
         weight=weight,
         anytime=anytime,
         threads=threads,

@@ -43,6 +43,14 @@ def _shallow(box: Shape, depth: int) -> Array:
     return frozen(compile_strings(redundant_strings(box, depth)))
 
 
+@functools.cache
+def counting_turns() -> Array:
+    """Wong's rule: no sixth clockwise turn in a row, and no fifth anticlockwise one."""
+    circles = {(3 * MOVES)[first : first + 7] for first in range(len(MOVES))}
+    circles |= {(3 * MOVES[::-1])[first : first + 6] for first in range(len(MOVES))}
+    return frozen(compile_strings({"RL", "LR", "UD", "DU"} | circles))
+
+
 def redundant_strings(shape: Shape, depth: int, job: Job | None = None) -> set[str]:
     """Those that fit the shape and hold no shorter redundant string, found breadth-first."""
     rows, columns = shape

@@ -22,9 +22,10 @@ from fewest.tiles.ida.batched import searcher as batched
 from fewest.tiles.ida.batched.both_ends import BothEnds
 from fewest.tiles.ida.batched.searcher import Batched
 from fewest.tiles.ida.depth_first.searcher import DepthFirst, InPython
-from fewest.tiles.ida.pruning import REDUCTIONS, check_reductions
+from fewest.tiles.ida.orders import order_named
+from fewest.tiles.ida.pruning import REDUCTIONS, are_safe, check_reductions
 from fewest.tiles.ida.remote import Recipe
-from fewest.tiles.puzzle import Puzzle
+from fewest.tiles.puzzle import MOVES, Puzzle
 from fewest.tiles.suboptimal.improver import DEFAULT_MEMORY
 
 LONGEST_FOR_BATCHES = 150  # in Manhattan distance
@@ -40,6 +41,11 @@ def reductions_in(request: Request) -> frozenset[str]:
     return check_reductions(request.more.get("reductions", "all"))
 
 
+def depth_first_in(request: Request, kind: Callable[..., Searcher] = DepthFirst) -> Callable[..., Searcher]:
+    """With the order of moves that was asked for."""
+    return functools.partial(kind, order=order_named(request.more.get("order", MOVES)))
+
+
 def is_trusted(request: Request) -> bool:
     """Whether its optimal solutions rest on nobody's word."""
     heuristic = named_heuristic(request)
@@ -52,6 +58,7 @@ def method_for(request: Request, heuristic: Heuristic, puzzle: Puzzle) -> str:
     # Whoever chooses reductions is measuring them, and needs counts that repeat. A small puzzle is solved
     # in far less time than the batched kernel takes to compile.
     is_worth_it = reductions_in(request) == frozenset(REDUCTIONS) and puzzle.size > auto.SMALL_CELLS
+    is_worth_it &= "order" not in request.more
     return "batched" if is_worth_it and batched.applies(heuristic, puzzle) else "depth-first"
 
 
@@ -62,6 +69,11 @@ class Choice(NamedTuple):
     recipe: Recipe  # for other machines
     trial_seconds: float = 0.0  # While 'auto' is seeing whether it can do without tables: how long those would take.
     beam_bytes: int = 0  # If beams should look for a solution ahead of the proof: their memory.
+
+    @property
+    def proves(self) -> bool:
+        """Whether an iteration without a solution shows that there is none within its bound."""
+        return self.heuristic.admissible and are_safe(self.recipe.reductions)
 
 
 class Chooser:
@@ -95,10 +107,12 @@ class Chooser:
             return None
         if request.method == "both-ends" or not (databases or method_for(request, heuristic, puzzle) == "depth-first"):
             return None
-        recipe = Recipe(DepthFirst, puzzle, heuristic, reductions_in(request))
+        recipe = Recipe(depth_first_in(request), puzzle, heuristic, reductions_in(request))
         if not isinstance(patience := if_ready(lambda: DepthFirst(*recipe[1:], self._job)), Patience):
             return None
-        return Choice(InPython(*recipe[1:], self._job), heuristic, "depth-first", recipe), patience
+        return Choice(
+            depth_first_in(request, InPython)(*recipe[1:], self._job), heuristic, "depth-first", recipe
+        ), patience
 
     def with_tables(self, puzzle: Puzzle) -> Choice:
         return self._choice(puzzle, with_tables=True)
@@ -162,7 +176,7 @@ class Chooser:
         # Whoever names a heuristic or a method, or limits the nodes, is counting them. Others want the answer soon.
         is_free = method == "batched" and request.method == "auto" and not self.named
         is_free &= puzzle.size > 16 and request.node_limit == math.inf
-        kind: Callable[..., Searcher] = Batched if method == "batched" else DepthFirst
+        kind: Callable[..., Searcher] = Batched if method == "batched" else depth_first_in(request)
         # Half of what is left goes to beams.
         spare = (self._memory - heuristic.table_bytes(puzzle)) // 2 if is_free or method == "both-ends" else 0
         if method == "both-ends" or (is_free and heuristic.name == "zpdb-6-6-6-6" and puzzle.shape == (5, 5)):

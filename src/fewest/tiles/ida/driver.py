@@ -165,7 +165,7 @@ class Driver:
         budget = Budget(self._job, limit, request.threads_each, request.node_limit)
         budget.nodes = improver.expanded if improver else 0
         search = choice.searcher.begin(board.tiles, THRESHOLDS.references_from if self._adviser else None, budget)
-        if search.moves is not None and choice.heuristic.admissible:
+        if search.moves is not None and choice.proves:
             at_once = spent + budget.seconds(), budget.cpu_seconds()
             return _result(board, choice, search, at_once, search.moves, len(search.moves))
 
@@ -179,7 +179,7 @@ class Driver:
             improver = Improver(board, self._beam_bytes(board, choice), self._boards_at_once)
         elif choice.beam_bytes and not improver:
             improver = Improver(board, choice.beam_bytes // self._boards_at_once, self._boards_at_once)
-        bounds = Bounds(search, board.manhattan, choice.heuristic.admissible, request.weight)
+        bounds = Bounds(search, board.manhattan, choice.proves, request.weight)
         bounds.offer(0, improver.moves if improver and request.anytime else in_hand)
         with self._job.stage("Searching") as stage:
             stage.detail = lambda: search.describe(budget)
@@ -215,6 +215,8 @@ def _note(bounds: Bounds, moves: str | None, choice: Choice) -> str:
         return ""
     if not choice.heuristic.admissible:
         return f"The heuristic is not declared admissible, so the proved bound is only {counted(bounds.lower, 'move')}."
+    if not choice.proves:
+        return f"Wong's two reductions together can cut every shortest solution, so this one is not proved. {at_least}"
     return f"{at_least} {unmet_weight(bounds.weight, len(moves), bounds.lower)}".strip()
 
 
@@ -241,7 +243,7 @@ def _result(
         cpu_seconds=times[1],
         expanded=expanded,
         generated=generated,
-        necessary=_necessary(search, lower_bound) if length == lower_bound and choice.heuristic.admissible else None,
+        necessary=_necessary(search, lower_bound) if length == lower_bound and choice.proves else None,
         peak_bytes=search.peak_bytes(),
         iterations=tuple(search.iterations),
         heuristic=choice.heuristic.name,

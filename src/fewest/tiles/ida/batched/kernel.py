@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from fewest.compiler.intrinsics import add_block, at, copy_block, popcount, scratch
+from fewest.compiler.intrinsics import add_block, at, copy_block, i64, popcount, scratch
 from fewest.compiler.jit import Array, frozen, helper, kernel, variant
 from fewest.tiles.ida.automaton import START
 from fewest.tiles.ida.batched.node import (
@@ -163,7 +163,7 @@ def search_kernel(expander: Expander) -> Callable[..., int]:
         run.estimate = make_root(tables, tiles, root)
         copy_node(root, 0, stack, 0)
         run.bound, run.top, run.solved = greatest_f(root[HEADER]), 1, is_goal(tables, stack)
-        run.first_moves = rules.unmirrored if is_own_mirror(rules, tiles, blank) else ALL_MOVES
+        run.first_moves = i64(rules.unmirrored[START]) if is_own_mirror(rules, tiles, blank) else ALL_MOVES
         run.seed_depth, run.keep_from, run.keep_most, run.batch = NO_SEEDS, 1, KEEP_DEFAULT, FIRST_BATCH
         run.kept = run.expanded = run.generated = 0
 

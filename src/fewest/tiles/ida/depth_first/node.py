@@ -17,6 +17,7 @@ import numpy as np
 
 from fewest.compiler.intrinsics import copy_block, no_vectors
 from fewest.compiler.jit import Array, frozen, helper
+from fewest.tiles.ida.orders import Order
 from fewest.tiles.puzzle import MOVES
 
 HEADER, AFTER, MEMO = 0, 1, 2
@@ -25,8 +26,6 @@ LIST_MASK = (1 << STATE_SHIFT) - 1
 GENERATED_SHIFT = 32
 LEAST_WORDS, BLOCK = 8, 4  # A node is copied in whole vectors.
 MOVES_PER_BYTE = 4
-
-ORDER_AFTER = dict.fromkeys(MOVES, MOVES)  # in which a node tries its moves, by the move that led to it
 
 _FOUR_MOVES = ["".join(MOVES[byte >> 2 * i & 3] for i in range(MOVES_PER_BYTE)) for byte in range(256)]
 
@@ -38,10 +37,11 @@ def move_list(moves: Sequence[int]) -> int:
     return len(moves) << COUNT_SHIFT | packed
 
 
-def move_lists(order_after: dict[str, str]) -> Array:
+@functools.cache
+def move_lists(order: Order) -> Array:
     """As [16 x the last move + a mask of moves]."""
-    orders = [[MOVES.index(move) for move in order_after[last]] for last in MOVES]
-    return frozen(np.array([move_list([m for m in order if mask >> m & 1]) for order in orders for mask in range(16)]))
+    orders = [[MOVES.index(move) for move in letters] for letters in order.after]
+    return frozen(np.array([move_list([m for m in moves if mask >> m & 1]) for moves in orders for mask in range(16)]))
 
 
 @helper

@@ -14,17 +14,19 @@ from fewest.tiles.ida.automaton import START
 from fewest.tiles.ida.base import THRESHOLDS, Deepening, Searcher
 from fewest.tiles.ida.depth_first import parts
 from fewest.tiles.ida.depth_first.kernel import BATCH, HEURISTIC_FAILED, NO_END, depth_first_kernel
-from fewest.tiles.ida.depth_first.node import ORDER_AFTER, Layout, header_for, move_list, move_lists
+from fewest.tiles.ida.depth_first.node import Layout, header_for, move_list, move_lists
 from fewest.tiles.ida.depth_first.walk import Engine, Outcome, Part, Walk
+from fewest.tiles.ida.orders import DEFAULT, Order
 from fewest.tiles.ida.pruning import move_rules, moves_to_try
 from fewest.tiles.puzzle import MOVES, Puzzle
 
-MOVE_LISTS = move_lists(ORDER_AFTER)
-
 
 class DepthFirst(Searcher):
-    def __init__(self, puzzle: Puzzle, heuristic: Heuristic, reductions: frozenset[str], job: Job) -> None:
+    def __init__(
+        self, puzzle: Puzzle, heuristic: Heuristic, reductions: frozenset[str], job: Job, order: Order = DEFAULT
+    ) -> None:
         self.puzzle, self.heuristic = puzzle, heuristic
+        self.first_moves, self._lists = list(map(MOVES.index, order.first)), move_lists(order)
         self.rules = move_rules(puzzle, reductions, job)
         self.orders_first_moves = "starting-order" in reductions
         self.engine = self._make_engine(job)
@@ -45,7 +47,7 @@ class DepthFirst(Searcher):
     def _make_engine(self, job: Job) -> Engine:
         self._evaluator = code, tables, _ = evaluator_for(self.heuristic, self.puzzle, job)
         kernel = depth_first_kernel(code, not self.heuristic.trusted)
-        advance = functools.partial(kernel, tables, self.rules, MOVE_LISTS, self.puzzle.goal_array)
+        advance = functools.partial(kernel, tables, self.rules, self._lists, self.puzzle.goal_array)
         return Engine(advance, Layout(code.memo_size, self.puzzle.size), Pace(16))
 
 
@@ -61,7 +63,7 @@ class InPython(DepthFirst):
 
         def advance(nodes: Array, runs: Array, closest: Array, most_nodes: int) -> None:
             records = runs.view((np.record, runs.dtype))  # In Python, only this slower kind has attributes.
-            source(self._plain, self.rules, MOVE_LISTS, self.puzzle.goal_array, nodes, records, closest, most_nodes)
+            source(self._plain, self.rules, self._lists, self.puzzle.goal_array, nodes, records, closest, most_nodes)
 
         return Engine(advance, Layout(0, self.puzzle.size), Pace(1), widest=1)
 
@@ -85,7 +87,7 @@ class DepthFirstSearch(Deepening):
         self.bound, self.iterations = self._rounded(self.estimate), []
         self.moves = "" if tiles == searcher.puzzle.goal else None
         moves = int(moves_to_try(searcher.rules, self._tiles, self._blank, START))
-        self._first_moves = [move for move in range(len(MOVES)) if moves >> move & 1]
+        self._first_moves = [move for move in searcher.first_moves if moves >> move & 1]
 
     def whole_tree(self) -> Part:
         header = header_for(move_list(self._first_moves), START, self._blank, 0)
