@@ -1,5 +1,6 @@
 import itertools
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from bs4 import BeautifulSoup
 from fewest import InputError, lab, tiles
 from fewest.lab import reproduction
 from fewest.lab.reproduction import EXPERIMENTS, journal, second_process
+from fewest.lab.reproduction.experiment import supported
 from fewest.lab.reproduction.settings import Settings
 
 BOARDS = tiles.random_boards(6, seed=1, shape=3)
@@ -20,9 +22,13 @@ BOARDS = tiles.random_boards(6, seed=1, shape=3)
 @pytest.mark.slow
 def test_the_sample_writes_every_table_and_figure(tmp_path, command):
     status, out, _ = command("reproduce", "--out", tmp_path)
-    assert (status, out.count("(sample)"), "other machines" in out) == (0, len(EXPERIMENTS), True)
+    assert (status, out.count("(sample)"), out.count("Recorded full run")) == (0, len(EXPERIMENTS), len(EXPERIMENTS))
+    words = verdicts_in(tmp_path)
+    assert [name for name in words if words[name] == "exact"] == list(EXPERIMENTS)[:5]
+    assert {words[name] for name in ("reach", "heuristics", "references")} == {"too small a sample to say"}
+    assert "fewest reproduce --full" in report_in(tmp_path).p.text
     for name in EXPERIMENTS:
-        assert name == "coins" or any("published" in column for column in lab.recorded(name, tmp_path))
+        assert name == "coins" or "ratio" in lab.recorded(name, tmp_path)
         assert (tmp_path / f"{name}.png").read_bytes().startswith(b"\x89PNG")
     record = json.loads((tmp_path / "record.json").read_text())
     assert (record["format"], record["experiments"].keys()) == (journal.FORMAT, EXPERIMENTS.keys())
@@ -37,17 +43,56 @@ def report_in(folder):
     return BeautifulSoup((folder / "report.html").read_text("utf-8"), "html.parser")
 
 
-def test_the_summary_is_short_and_the_report_has_the_rest(recorded, command):
+def verdicts_in(folder):
+    return {row.a["href"][1:]: row.strong.text for row in report_in(folder).select(".scorecard tr")[1:]}
+
+
+def test_the_report_opens_with_a_scorecard(recorded, command):
     status, out, error = command("reproduce", "--redraw", "--out", recorded)
-    assert (status, error, len(out.splitlines())) == (0, "", 2 * len(EXPERIMENTS) + 3)
-    assert "(published: 9,000 s)." in out and " nan" not in out
-    report = report_in(recorded)
-    assert [heading["id"] for heading in report("h2")] == list(EXPERIMENTS)
-    assert len(report("table")) == len(report("img")) == len(EXPERIMENTS)
+    report, words = report_in(recorded), verdicts_in(recorded)
+    assert (status, error) == (0, "") and " nan" not in out and report.table["class"] == ["scorecard"]
+    assert [heading["id"] for heading in report("h2")] == list(words) == list(EXPERIMENTS)
+    assert len(report("table")) - 1 == len(report("img")) == len(EXPERIMENTS)
     assert all(image["src"].startswith("data:image/png") for image in report("img"))
     assert all("--full --only" in line.text and "cores" in line.text for line in report("small"))
-    assert all(finding.text in out for finding in report("strong"))
-    assert [cell.text for cell in report.table.select(".published")] == ["published seconds", "15", "120", "9,000", "-"]
+    assert all("ratio" in table.tr.text.lower() for table in report("table")[1:])
+    assert not re.search(
+        r"`|\bnan\b|nothing|_", " ".join(part.text for part in report(["p", "td", "th"])).replace("x86_64", "")
+    )
+    assert "All 18 counts are the same" in report.text and "98 of 100 counts are the same" in report.text
+    exact, readme = list(words.values()).count("exact"), (Path(__file__).parents[2] / "README.md").read_text("utf-8")
+    assert f"{exact} of its {len(words)} tables are exact" in " ".join(readme.split())
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "change"),
+    [
+        ("enhancements", "our_expanded", lambda count: count + 1),
+        ("eight-puzzle", "our_counted", lambda count: count - 1),
+        ("eight-puzzle", "computed_elsewhere", lambda count: count + 1),
+        ("bidirectional", "our_necessary", lambda mean: mean + 1),
+        ("cube-corners", "published_entries", lambda count: count + 1),
+        ("estimates", "published_mean_generated", lambda mean: 3 * mean),
+        ("table-builds", "our_seconds", lambda seconds: 1000),
+        ("reach", "our_moves", lambda moves: 85),
+        ("hard-sets", "our_mean_seconds", lambda seconds: 5),
+        ("references", "our_mean_seconds", lambda seconds: seconds / 100),
+    ],
+)
+def test_a_wrong_figure_changes_the_verdict(recorded, name, column, change):
+    table = lab.recorded(name, recorded)
+    assert EXPERIMENTS[name].verdict(table).word in ("exact", "agrees")
+    table.loc[0, column] = change(table.loc[0, column])
+    assert EXPERIMENTS[name].verdict(table).word == "differs"
+
+
+def test_and_a_mended_one_does_too(recorded):
+    korf, timed = lab.recorded("korf100", recorded), lab.recorded("heuristics", recorded)
+    assert "board 22" in (reason := EXPERIMENTS["korf100"].verdict(korf).reason) and "board 89" in reason
+    assert EXPERIMENTS["korf100"].verdict(korf.assign(published_generated=korf["our_generated"])).word == "exact"
+    same = timed.assign(our_mean_seconds=timed["published_mean_seconds"] / 9)
+    assert EXPERIMENTS["heuristics"].verdict(same).word == "agrees"
+    assert EXPERIMENTS["heuristics"].verdict(supported(same.assign(boards=6))).word == "too small a sample to say"
 
 
 def test_one_experiment_keeps_the_others_in_the_report_and_labels_stay_text(recorded, command):
@@ -57,7 +102,7 @@ def test_one_experiment_keeps_the_others_in_the_report_and_labels_stay_text(reco
     _, out, _ = command("reproduce", "--redraw", "--tables", "--only", "heuristics", "--out", recorded)
     report = report_in(recorded)
     assert "linear-conflict" in out and len(report("h2")) == len(EXPERIMENTS) - 1
-    assert not report("script") and label in report.ol.text
+    assert not report("script") and label in report.text
 
 
 def full_run(folder):
@@ -110,13 +155,16 @@ SMALL = {"boards": 1, "seconds": 0.2, "references": 18, "coins": 6, "megabytes":
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", EXPERIMENTS)
+@pytest.mark.parametrize(
+    "name", [name for name in EXPERIMENTS if name not in ("eight-puzzle", "bidirectional", "cube-corners")]
+)
 def test_every_experiment_takes_other_settings(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     table = lab.recorded(name, seed=7, sizes=SMALL, heuristics={"$mine": "zpdb-5-5-5", "own": corner})
     assert set(table["scale"]) == {"other settings"} and "other settings" in lab.draw(name, table).get_title()
-    assert name == "coins" or table.iloc[:, 0].str.contains("mine").any() or "mine" in str(table["heuristic"])
-    assert table.filter(regex="^published").isna().all(axis=None)
+    if name != "coins":
+        assert table.iloc[:, 0].str.contains("mine").any() or "mine" in str(table["heuristic"])
+        assert table.filter(regex="^published").isna().all(axis=None)
     [record] = (json.loads(path.read_text())["experiments"][name] for path in tmp_path.glob("*/*/record.json"))
     assert (record["seed"], record["sizes"]) == (7, SMALL)
 

@@ -15,6 +15,12 @@ _EXERCISE = re.compile(r'lab\.exercise\(\s*"(.*?)"')
 Part = tuple[Path, Callable[[], bytes]]  # a file's place in the copy, and what makes it
 
 
+def source_folder() -> Path:
+    """Where `notebooks` and `results` are: in a wheel, or in a clone."""
+    here = Path(__file__).parent
+    return here if (here / "notebooks").is_dir() else here.parents[2]
+
+
 def copy_course(
     folder: str | os.PathLike[str] = "fewest-course", *, lecturer: bool = False
 ) -> tuple[list[Path], list[Path]]:
@@ -28,8 +34,7 @@ def copy_course(
     Returns:
         The files that were written, and those that were left as they were.
     """
-    here = Path(__file__).parent
-    source = here if (here / "notebooks").is_dir() else here.parents[2]  # in a wheel, or in a clone
+    source = source_folder()
     if not (source / "notebooks" / "lessons").is_dir():
         raise FewestError("This installation has no notebooks. Install fewest again, from a wheel or a clone.")
     written, kept = list[Path](), list[Path]()

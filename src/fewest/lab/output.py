@@ -21,7 +21,7 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 def as_text(table: "DataFrame") -> str:
     """Aligned columns, with each heading's words stacked above its column."""
     columns = []
-    headings = [str(name).split("_") for name in table.columns]
+    headings = [re.split("[_ ]", str(name)) for name in table.columns]
     for heading, (_, values) in zip(headings, table.items(), strict=True):
         cells = [""] * (max(map(len, headings)) - len(heading)) + heading + [show(value) for value in values]
         width, is_text = max(map(len, cells)), any(isinstance(value, str) for value in values)

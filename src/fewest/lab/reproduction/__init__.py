@@ -10,12 +10,17 @@ from typing import TYPE_CHECKING, Any
 
 from fewest.compiler.patience import always_compiled
 from fewest.core.errors import InputError, one_of
+from fewest.course.copying import source_folder
 from fewest.lab import output
 from fewest.lab.reproduction import (
+    bidirectional,
     coins,
+    cube_corners,
+    eight_puzzle,
     enhancements,
     estimates,
     hard_sets,
+    korf100,
     reach,
     references,
     report,
@@ -23,8 +28,10 @@ from fewest.lab.reproduction import (
     table_builds,
 )
 from fewest.lab.reproduction import heuristics as random_boards
+from fewest.lab.reproduction.experiment import supported
 from fewest.lab.reproduction.journal import RECORD, REPORT, Journal, files_in, provenance
 from fewest.lab.reproduction.settings import SEED, Settings
+from fewest.lab.reproduction.verdicts import Verdict
 from fewest.runtime.files import Folder, locked
 from fewest.runtime.machine import thread_count
 
@@ -33,11 +40,15 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 EXPERIMENTS = {
+    "korf100": korf100.EXPERIMENT,
+    "enhancements": enhancements.EXPERIMENT,
+    "eight-puzzle": eight_puzzle.EXPERIMENT,
+    "bidirectional": bidirectional.EXPERIMENT,
+    "cube-corners": cube_corners.EXPERIMENT,
+    "estimates": estimates.EXPERIMENT,
     "table-builds": table_builds.EXPERIMENT,
     "reach": reach.EXPERIMENT,
-    "enhancements": enhancements.EXPERIMENT,
     "heuristics": random_boards.EXPERIMENT,
-    "estimates": estimates.EXPERIMENT,
     "hard-sets": hard_sets.EXPERIMENT,
     "references": references.EXPERIMENT,
     "coins": coins.EXPERIMENT,
@@ -59,7 +70,7 @@ def reproduce(
 ) -> "dict[str, DataFrame]":
     """Make the published tables again, with ours beside them.
 
-    It prints a finding for each, and writes each as CSV and as a figure. `report.html` has them all on one page.
+    It prints a verdict for each, and writes each as CSV and as a figure. `report.html` has them all on one page.
 
     Args:
         full: Use the sources' sizes, in place of a small sample. Call it again to resume.
@@ -86,6 +97,8 @@ def reproduce(
     files = files_in(folder)
     files.require_free(REPORT, *(f"{name}.png" for name in names))
     if redraw:
+        if not only:  # An earlier version had fewer experiments.
+            names = [name for name in names if (folder / f"{name}.csv").exists()] or names
         return _report_on(names, names, files, print_tables)
     folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
@@ -108,19 +121,37 @@ def _report_on(ready: Iterable[str], names: list[str], files: Folder, print_tabl
         files.write(f"{name}.png", output.as_png(functools.partial(draw, name, table)))
         section = sections[name] = _section(name, table, folder)
         files.write(REPORT, report.page([sections[each] for each in EXPERIMENTS if each in sections]))
-        print(f"{section.title}\n    {section.finding}", flush=True)
+        print(f"{section.title}\n{_wrapped(str(section.verdict), '    ')}", flush=True)
+        if section.recorded:
+            print(f"    Recorded full run: {section.recorded.word}.", flush=True)
         if print_tables:
-            print(f"\n{output.as_text(section.table)}\n\n{textwrap.fill(section.remark, 100)}\n", flush=True)
-    caution = report.CAUTION if print_tables else "Published times are from other machines."
-    print(f"\n{textwrap.fill(caution, 100)}\nEvery table, with its figure, is in {folder / REPORT}")
+            notes = _wrapped(f"{section.experiment.rule} {section.experiment.remark}")
+            print(f"\n{output.as_text(section.table)}\n\n{notes}\n", flush=True)
+    shown = [sections[name] for name in names]
+    notes = report.CAUTION if print_tables else "Published times are from other machines."
+    if any(section.recorded for section in shown):
+        notes += f" {report.RECORDED}"
+    print(f"\n{report.tally(shown)}\n{_wrapped(notes)}\nEvery table, with its figure, is in {folder / REPORT}")
     return {name: tables[name] for name in names}
 
 
+def _wrapped(text: str, indent: str = "") -> str:
+    return textwrap.indent(textwrap.fill(text.replace("`", "'"), 100, break_on_hyphens=False), indent)
+
+
 def _section(name: str, table: "DataFrame", folder: Path) -> report.Section:
-    experiment, png = EXPERIMENTS[name], (folder / f"{name}.png").read_bytes()
-    shown = experiment.shown(table.drop(columns="scale"))
-    title, finding = _title(name, table), experiment.finding(table)
-    return report.Section(name, title, finding, experiment.remark, shown, png, provenance(folder, name))
+    experiment, png, own = EXPERIMENTS[name], (folder / f"{name}.png").read_bytes(), supported(table)
+    verdicts = experiment.verdict(own), None if set(table["scale"]) == {"full"} else _recorded_verdict(name)
+    title = _title(name, table)
+    return report.Section(name, title, experiment, *verdicts, experiment.shown(own), png, provenance(folder, name))
+
+
+def _recorded_verdict(name: str) -> Verdict | None:
+    with suppress(InputError, LookupError):  # A user may have changed the folder.
+        table = read_table(source_folder() / "results" / f"{name}.csv")
+        if set(table["scale"]) == {"full"}:
+            return EXPERIMENTS[name].verdict(supported(table))
+    return None
 
 
 def _earlier_sections(folder: Path, replaced: list[str]) -> dict[str, report.Section]:
@@ -144,7 +175,7 @@ def read_table(path: Path) -> "DataFrame":
 
 
 def draw(name: str, table: "DataFrame", ax: "Axes | None") -> "Axes":
-    ax = EXPERIMENTS[name].draw(table, ax)
+    ax = EXPERIMENTS[name].draw(supported(table), ax)
     ax.set_title(_title(name, table), size=11)
     return ax
 
@@ -155,11 +186,8 @@ def _measure_each(names: list[str], journal: Journal) -> Iterator[str]:
     if not (is_whole_sample and second_process.has_room(journal.threads)):
         yield from (measure(name, journal) for name in names)
         return
-    builds, *ours = (name for name in names if name not in second_process.EXPERIMENTS)
-    measure(builds, journal)  # on all cores, and both processes need the tables
-    half = journal.threads // 2
+    ours, half = [name for name in names if name not in second_process.EXPERIMENTS], journal.threads // 2
     with second_process.started(half) as other:
-        yield builds
         yield from (measure(name, journal, journal.threads - half) for name in ours)
         has_succeeded = other.succeeded()
         for name in second_process.EXPERIMENTS:

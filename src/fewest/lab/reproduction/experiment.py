@@ -1,6 +1,9 @@
 """What an experiment provides, and the statistics and figures that several share."""
 
+import csv
+import re
 from collections.abc import Callable, Iterable, Iterator
+from importlib import resources
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -9,34 +12,72 @@ from fewest import style
 from fewest.core.words import counted
 from fewest.lab import output
 from fewest.lab.comparing.runs import gave_up
-from fewest.lab.output import show
 from fewest.lab.reproduction.journal import Bench
 from fewest.lab.reproduction.settings import SEED
+from fewest.lab.reproduction.verdicts import Verdict
 from fewest.runtime.progress import show_count
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from pandas import DataFrame
+    from pandas import DataFrame, Series
 
 Row = dict[str, Any]
 RESAMPLES, LEAST_FOR_INTERVAL = 1000, 6
+LEAST_BOARDS = 50  # for a mean to be compared
+WONG = 'Meisze Wong, "15 Puzzle Optimal Solver"'
 
 
 class Experiment(NamedTuple):
     title: str
+    source: str
+    claim: str  # the source's, in one sentence
+    rule: str  # what is counted or timed
+    remark: str  # what else a reader should know
     measure: Callable[[Bench], Iterator[Row]]
+    verdict: Callable[["DataFrame"], Verdict]
+    shown: Callable[["DataFrame"], "DataFrame"]  # to people
     draw: Callable[["DataFrame", "Axes | None"], "Axes"]
-    finding: Callable[["DataFrame"], str]  # one sentence, read off the table
-    remark: str  # where ours and the published differ, and why
-    shown: Callable[["DataFrame"], "DataFrame"] = lambda table: table  # to people
 
 
-def last_pair(table: "DataFrame", measure: str, sentence: str, unit: str) -> str:
-    """A finding, from the last row that has a published figure. The sentence may name columns; our figure ends it."""
-    quoted = table.dropna(subset=f"published_{measure}")
-    row = {name: show(value) for name, value in (quoted if len(quoted) else table).iloc[-1].items()}
-    theirs = f" (published: {row[f'published_{measure}']} {unit})" if len(quoted) else ""
-    return f"{sentence.format(**row)} {row[f'our_{measure}']} {unit}{theirs}."
+def published(name: str) -> list[dict[str, str]]:
+    """The rows of a file that comes with the package. Its first line names their source."""
+    text = (resources.files(__package__) / "published" / f"{name}.csv").read_text("utf-8")
+    return list(csv.DictReader(text.splitlines()[1:]))
+
+
+def supported(table: "DataFrame") -> "DataFrame":
+    """A mean over a few boards says little, as searches have long tails. So no published figure stands beside it."""
+    boards = table.filter(["boards", "boards_solved"]).min(axis=1)
+    compared = [name for name in table if re.fullmatch(r"ratio|published_(mean_seconds|mean_generated|timeouts)", name)]
+    return table.assign(**{name: table[name].mask(boards < LEAST_BOARDS) for name in compared})
+
+
+def ratio(ours: float, theirs: float | None) -> Row:
+    return {"ratio": ours / theirs if theirs else None}
+
+
+def headed(table: "DataFrame", compared: str, **headings: str) -> "DataFrame":
+    """These columns under these headings, but for any that is empty. The ratio is worked out here for older tables."""
+    own = table.assign(ratio=table[f"our_{compared}"] / table[f"published_{compared}"]) if compared else table
+    return own.filter(list(headings)).dropna(axis=1, how="all").rename(columns=headings)
+
+
+def shown_times(table: "DataFrame", **first: str) -> "DataFrame":
+    """Time-outs are shares, as the source's sets may be of another size."""
+    own = table.assign(
+        interval=intervals(table),
+        our_share=(table["our_timeouts"] / table["boards"]).map("{:.1%}".format),
+        published_share=(table["published_timeouts"] / table["published_boards"]).map("{:.1%}".format, "ignore"),
+    )
+    means = {"our_mean_seconds": "Mean seconds", "interval": "95% interval", "published_mean_seconds": "Published mean"}
+    shares = {"our_share": "Timed out", "published_share": "Published time-outs"}
+    nodes = {"boards": "Boards", "our_mean_expanded": "Mean nodes expanded"}
+    return headed(own, "mean_seconds", **first, **nodes, **means, ratio="Ratio", **shares)
+
+
+def intervals(table: "DataFrame") -> list[str | None]:
+    ends = zip(table["our_low"], table["our_high"], strict=True)
+    return [f"{output.show(low)} to {output.show(high)}" if low == low else None for low, high in ends]
 
 
 def mean_of(runs: "DataFrame", column: str) -> Row:
@@ -50,16 +91,17 @@ def mean_of(runs: "DataFrame", column: str) -> Row:
     return {f"our_mean_{column}": mean, "our_low": low, "our_high": high}
 
 
-def times(runs: "DataFrame", published: tuple[float, int] | None) -> Row:
+def times(runs: "DataFrame", theirs: tuple[float, int] | None) -> Row:
     """Our mean time and time-outs, beside the published pair."""
-    seconds, timeouts = published or (None, None)
+    (seconds, timeouts), ours = theirs or (None, None), mean_of(runs, "seconds")
     return {
         "boards": len(runs),
         "our_mean_expanded": runs["expanded"][~gave_up(runs)].mean(),
-        **mean_of(runs, "seconds"),
+        **ours,
         "our_timeouts": int(gave_up(runs).sum()),
         "published_mean_seconds": seconds,
         "published_timeouts": timeouts,
+        **ratio(ours["our_mean_seconds"], seconds),
     }
 
 
@@ -92,11 +134,21 @@ def side_by_side(
 
 
 def mean_times(labels: Iterable[str], table: "DataFrame", ax: "Axes | None") -> "Axes":
-    def noted(label: str, ours: float, published: float) -> str:
-        theirs = f", published {published:.0f}" if published > 0 else ""
-        return f"{label}\n{counted(int(ours), 'time-out')}{theirs}" if ours or theirs else label
+    def noted(label: str, timeouts: int, boards: int) -> str:
+        return f"{label}\n{counted(int(timeouts), 'time-out')} in {boards:,}" if timeouts else label
 
-    notes = map(noted, labels, table["our_timeouts"], table["published_timeouts"].astype(float))
-    return side_by_side(
-        notes, table, "mean_seconds", "mean wall-clock seconds on one thread, leaving out time-outs", ax
-    )
+    notes = map(noted, labels, table["our_timeouts"], table["boards"])
+    return side_by_side(notes, table, "mean_seconds", "mean seconds on one thread, leaving out time-outs", ax)
+
+
+def over(along: "Series", ours: "Series", theirs: dict[str, "Series"], title: str, ax: "Axes | None") -> "Axes":
+    """For counts that should be the same. Ours are dots, and theirs are rings round them."""
+    ax = style.axes(ax, height=4.4)
+    for (name, values), marker in zip(theirs.items(), "osD", strict=False):
+        if values.notna().any():
+            ax.plot(along, values, marker, color=style.GREY, markerfacecolor="none", markersize=9, label=name)
+    ax.plot(along, ours, ".", color=style.BLUE, label="fewest")
+    ax.set(yscale="log", xlabel=along.name, ylabel=title)
+    style.whole_ticks(ax.xaxis)
+    style.legend_below(ax)
+    return ax

@@ -72,6 +72,14 @@ class Bench:
         """By label."""
         return self.settings.heuristics or {name: name for name in default}
 
+    def tuned(self) -> dict[str, Any]:
+        """A sample's options for IDA*. All its tables then share the few kernels that the exact ones compile."""
+        return {} if self.full or self.settings.heuristics else {"method": "depth-first"}
+
+    def best_heuristic(self) -> str:
+        """A sample builds no tables but the published ones."""
+        return "zpdb-7-8" if self.full or self.settings.heuristics else "pdb-7-8"
+
     def solve(self, label: str, puzzles: Sequence[Any], **options: Any) -> "DataFrame":
         """The folder's record vouches for the options, so a variant is known by its label alone."""
         options = {"client": None, "threads": self.threads, "threads_per_board": 1} | options
@@ -130,7 +138,8 @@ class Journal:
         """Take over an experiment that was measured into another folder, with its runs and its record."""
         self.files.write(f"{name}.csv", (folder / f"{name}.csv").read_bytes())
         self._record(name, json.loads((folder / RECORD).read_text())["experiments"][name])
-        shutil.copyfile(folder / "runs" / f"{name}.csv", self.folder / "runs" / f"{name}.csv")
+        if (runs := folder / "runs" / f"{name}.csv").exists():
+            shutil.copyfile(runs, self.folder / "runs" / f"{name}.csv")
         return name
 
     def _record(self, name: str, entry: dict[str, Any]) -> None:

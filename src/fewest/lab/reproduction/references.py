@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fewest import style, tiles
-from fewest.lab.reproduction.experiment import Experiment, Row, times
+from fewest.lab.reproduction import experiment, verdicts
+from fewest.lab.reproduction.experiment import WONG, Experiment, Row, times
 from fewest.lab.reproduction.journal import Bench
 from fewest.lab.reproduction.settings import SEED
 from fewest.runtime.machine import cache_dir
@@ -15,7 +16,7 @@ from fewest.tiles.references.reference import Reference
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from pandas import DataFrame
+    from pandas import DataFrame, Series
 
 HEURISTIC, SLOW_NODES, AT_A_TIME = "zpdb-7-8", 150_000, 500
 COLOURS = (style.VERMILION, style.BLUE, style.ORANGE, style.GREEN, style.PURPLE, style.SKY)
@@ -50,23 +51,24 @@ def unseen(count: int, known: list[Reference], seed: int = SEED) -> list[tiles.B
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    most, count = bench.size("references", 50, 6000), bench.size("boards", 30, 500)
-    sizes, heuristics = [*(size for size in SIZES if size < most), most], bench.heuristics([HEURISTIC])
+    most, count = bench.size("references", SIZES[1], SIZES[-1]), bench.size("boards", 20, 500)
+    sizes, heuristics = [*(size for size in SIZES if size < most), most], bench.heuristics([bench.best_heuristic()])
     with tempfile.TemporaryDirectory() as folder:
         is_kept = bench.full and bench.seed == SEED  # In full, learning takes minutes.
         known = learned(most, bench.threads, cache_dir() if is_kept else Path(folder), bench.seed)
         random = tiles.random_boards(bench.size("boards", 200, 5000), seed=bench.seed)
         sets = {"hard": unseen(count, known, bench.seed), "random": random}
         references = tiles.References(Path(folder, "references.sqlite"), server="", learns=False)
-        for size in sizes:
+        rows = []
+        for size in [*sizes[1:], 0]:  # The two that the verdict compares come close in time, as the machine drifts.
             references.collection.store(known[:size], "learned")
             for (kind, boards), (label, heuristic) in itertools.product(sets.items(), heuristics.items()):
                 name = f"{label}, {kind}" if bench.settings.heuristics else kind
                 options = {"references": references if size else False, "time_limit": bench.size("seconds", 10, 10)}
-                runs = bench.solve(f"{name}, {size}", boards, heuristic=heuristic, **options)
-                yield {"set": name, "references": size} | times(
-                    runs, {0: STANDARD, 6000: ADVANCED}.get(size, {}).get(name)
-                )
+                runs = bench.solve(f"{name}, {size}", boards, heuristic=heuristic, **options, **bench.tuned())
+                published = {0: STANDARD, SIZES[-1]: ADVANCED}.get(size, {}).get(name) if most >= SIZES[-1] else None
+                rows.append({"set": name, "references": size} | times(runs, published))
+    yield from sorted(rows, key=lambda row: row["references"])
 
 
 def draw(table: "DataFrame", ax: "Axes | None") -> "Axes":
@@ -85,21 +87,42 @@ def draw(table: "DataFrame", ax: "Axes | None") -> "Axes":
     return ax
 
 
-def finding(table: "DataFrame") -> str:
-    hard = table[table["set"] == table["set"].iloc[0]]
-    share = hard["our_mean_expanded"].iloc[-1] / hard["our_mean_expanded"].iloc[0]
-    return f"With {hard['references'].iloc[-1]:,} references, hard boards take {share:.0%} as many nodes as with none."
+def verdict(table: "DataFrame") -> verdicts.Verdict:
+    quoted = table.dropna(subset="published_mean_seconds")
+    hard, random = (quoted[quoted["set"] == kind] for kind in ("hard", "random"))
+    if len(hard) < 2:
+        return verdicts.Verdict(verdicts.TOO_SMALL, "The source had 6,145 references, and 500 hard boards.")
+    names = (f"{count:,} references" for count in hard["references"])
+    cause = "Those are mean seconds on hard boards."
+    found = verdicts.of_order(hard["our_mean_seconds"], hard["published_mean_seconds"], names, 2, cause)
+    gain, their_gain = (1 / _change(hard[f"{side}_mean_seconds"]) for side in ("our", "published"))
+    gains = f"References make hard boards {gain:.1f} times as fast (published: {their_gain:.1f} times)."
+    found = found._replace(reason=gains) if found.word == verdicts.AGREES else found
+    if len(random) < 2:
+        return found
+    cost, their_cost = (_change(random[f"{side}_mean_seconds"]) for side in ("our", "published"))
+    return found.and_also(f"Random boards take {cost:.2f} times as long with them (published: {their_cost:.2f} times).")
+
+
+def _change(seconds: "Series") -> float:
+    return float(seconds.iloc[-1] / seconds.iloc[0])
+
+
+def shown(table: "DataFrame") -> "DataFrame":
+    own = table.assign(published_boards=table["set"].map({"hard": 500, "random": 5000}))
+    return experiment.shown_times(own.sort_values("set", kind="stable"), set="Set", references="References")
 
 
 EXPERIMENT = Experiment(
-    "Standard search against search with references",
+    "Search with references and without",
+    WONG,
+    "Solved hard boards, kept as references, make other hard boards over twice as fast.",
+    "Seconds by the clock, on one thread, leaving out time-outs. No measured board is a stored one.",
+    "Unless the rows name another heuristic, a full run uses zpdb-7-8. The published times are with pdb-7-8, so "
+    "compare how the times change. The source looks through its references for every board. We look for near ones only "
+    "once a search has proved slow. Times drift with the machine; `fewest benchmark references` takes them in turns.",
     measure,
+    verdict,
+    shown,
     draw,
-    finding,
-    "Unless the rows name another heuristic, ours are with zpdb-7-8. The published times are with pdb-7-8, so compare "
-    "how the times change, not the times. "
-    "The source had 6,145 references, and checked them for every board, which cost its random boards 45%. We look "
-    "for near ones only once a search has proved slow. No measured board is a stored one. "
-    "A few dozen more references may be near none of the boards, and then change no count. "
-    "Times drift with the machine; `fewest benchmark references` measures them in turns.",
 )

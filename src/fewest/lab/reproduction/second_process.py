@@ -12,7 +12,7 @@ from fewest.runtime import jobs
 from fewest.runtime.machine import free_memory
 
 # These need few of the kernels that the others compile, and take about as long as those do.
-EXPERIMENTS = ("enhancements", "estimates", "references", "coins")
+EXPERIMENTS = ("coins", "eight-puzzle", "bidirectional", "cube-corners", "hard-sets", "references")
 MEMORY_FOR_BOTH = 4 * 10**9
 
 
