@@ -42,7 +42,8 @@ def named_set(name: str) -> list[Board]:
     Returns:
         The boards, with the goal that they were published for. In Korf's two sets, the blank comes first.
     """
-    return [Board(row[0], goal=SETS[name].goal) for row in _rows(name)]
+    grids = ([list(map(int, line.split())) for line in row[0].split("/")] for row in _rows(name))
+    return [Board(grid, goal=SETS[name].goal) for grid in grids]
 
 
 def published_lengths(name: str) -> list[int]:

@@ -28,6 +28,7 @@ from fewest.tiles.result import TileResult
 from fewest.tiles.suboptimal.by_hand import solve_by_hand
 from fewest.tiles.suboptimal.improver import Improver
 
+LOOKUP_SECONDS = 1e-4  # To add less than this to a result's processor time would take longer than the lookup.
 MOMENT_SECONDS = 0.02  # Every board is tried for this long before tables are built for it.
 
 
@@ -62,8 +63,9 @@ class Driver:
             return _without_search(board, solve_by_hand(board), board.manhattan, "by-hand", watch)
         else:
             solve = self._anytime if request.anytime else self._by_tuned_kernel
-            looked_up = watch.cpu_seconds() if self._adviser else 0.0
-            result = solve(board, watch.seconds())
+            spent = watch.seconds()
+            looked_up = watch.cpu_seconds() if spent > LOOKUP_SECONDS else 0.0
+            result = solve(board, spent)
             if looked_up:
                 result = _with_more_time(result, looked_up)
             if request.anytime:

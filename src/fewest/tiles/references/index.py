@@ -17,6 +17,7 @@ RADIUS = 16  # how far from a board to look
 MOST_TRIES = 200  # of references to join it to
 FRAMES = RADIUS + 2
 # A key is a board's hash above its place: entry x (the longest solution + 1) + moves made.
+SPARSENESS = 8
 PLACE_BITS, PRIME = 31, 4294967291
 
 
@@ -33,12 +34,17 @@ class Index:
         self._lengths = np.array(list(map(len, self._moves)), np.int64)
         self._stride = int(self._lengths.max(initial=0)) + 1
         self._keys = self._hash_every_step()
+        may_hold = np.zeros(SPARSENESS * self._keys.size, bool)  # One read then rules out nearly every other board.
+        may_hold[(self._keys >> PLACE_BITS) % may_hold.size] = True
+        self._may_hold = may_hold.tobytes()
         cells = np.argsort(self._tiles, axis=1, kind="stable").astype(np.uint8)  # [entry, tile]
         self._cells, self._places = frozen(cells), frozen(_rows_and_columns(cells, puzzle).T.copy())
 
     def solution(self, tiles: tuple[int, ...]) -> str | None:
         """What is left of a shortest solution is a shortest solution."""
         code = int.from_bytes(bytes(tiles), "little") % PRIME
+        if not self._may_hold[code % len(self._may_hold)]:
+            return None
         position = int(self._keys.searchsorted(code << PLACE_BITS))
         while (key := self._keys.item(position)) >> PLACE_BITS == code:
             entry, made = divmod(int(key) & (1 << PLACE_BITS) - 1, self._stride)
