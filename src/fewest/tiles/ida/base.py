@@ -12,6 +12,7 @@ from fewest.runtime.progress import show_count, show_duration
 
 TYPICAL_GROWTH = 7  # of an iteration over the one before
 
+IsNear = Callable[[], bool] | None  # whether a reference is near the board; None without references
 Receive = Callable[[Any, Any], None]  # (part, what became of it)
 Remote = Callable[[Iterator[Any], Receive, Callable[[Any], bool], Budget], Iterator[Any]]  # see remote.py
 
@@ -43,8 +44,8 @@ class Searcher(ABC):
     """A tuned method with its tables loaded and its kernels compiled, for one puzzle. Threads share it."""
 
     @abstractmethod
-    def begin(self, tiles: tuple[int, ...], nodes: int | None = None, budget: Budget | None = None) -> "Deepening":
-        """It may search for a moment, or for about so many nodes."""
+    def begin(self, tiles: tuple[int, ...], is_near: IsNear = None, budget: Budget | None = None) -> "Deepening":
+        """It may search for a moment. That is cut short if a reference is near."""
 
     @abstractmethod
     def explore(self, part: Any, budget: Budget, wanted: Callable[[], bool]) -> Any:

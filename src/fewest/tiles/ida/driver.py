@@ -19,7 +19,7 @@ from fewest.search.verdict import unmet_weight
 from fewest.tiles.board import Board, why_unsolvable
 from fewest.tiles.heuristics.base import Heuristic
 from fewest.tiles.ida import remote, turns
-from fewest.tiles.ida.base import THRESHOLDS, Deepening
+from fewest.tiles.ida.base import Deepening
 from fewest.tiles.ida.checkpoint import Checkpoint, Progress, Saver
 from fewest.tiles.ida.choice import Choice, Chooser, is_trusted
 from fewest.tiles.ida.turns import Adviser, Bounds
@@ -166,7 +166,8 @@ class Driver:
         request = self._request
         budget = Budget(self._job, limit, request.threads_each, request.node_limit)
         budget.nodes = improver.expanded if improver else 0
-        search = choice.searcher.begin(board.tiles, THRESHOLDS.references_from if self._adviser else None, budget)
+        is_near = functools.partial(self._adviser.is_near, board, budget) if self._adviser else None
+        search = choice.searcher.begin(board.tiles, is_near, budget)
         if search.moves is not None and choice.proves:
             at_once = spent + budget.seconds(), budget.cpu_seconds()
             return _result(board, choice, search, at_once, search.moves, len(search.moves))

@@ -21,6 +21,9 @@ class Adviser(Protocol):
     def solution(self, board: Board) -> str | None:
         """A shortest one, if it is known."""
 
+    def is_near(self, board: Board, budget: Budget) -> bool:
+        """If not, there is no use in asking for `bounds`."""
+
     def bounds(self, board: Board, budget: Budget) -> tuple[int, str | None]:
         """A lower bound, and perhaps a solution, from the boards near this one."""
 

@@ -11,7 +11,7 @@ from fewest.runtime.jobs import Budget
 from fewest.tiles.board import Board
 from fewest.tiles.puzzle import Puzzle
 from fewest.tiles.references.collection import DEFAULT_CUTOFF, Collection, setting
-from fewest.tiles.references.index import Index, compile_kernels, is_compiled
+from fewest.tiles.references.index import RADIUS, Index, compile_kernels, is_compiled
 from fewest.tiles.references.reference import Reference
 
 if TYPE_CHECKING:
@@ -85,11 +85,17 @@ class Adviser:
                 return moves
         return None
 
-    def bounds(self, board: Board, budget: Budget) -> tuple[int, str | None]:
+    def is_near(self, board: Board, budget: Budget) -> bool:
+        return any(index.manhattan_to_each(board.tiles).min() <= RADIUS for index in self._indexes(board, budget))
+
+    def _indexes(self, board: Board, budget: Budget) -> list[Index]:
         if not is_compiled():
             with budget.paused():
                 compile_kernels()
-        found = [index.bounds(board.tiles) for index in self._memory.indexes.get(board.puzzle, ())]
+        return self._memory.indexes.get(board.puzzle, [])
+
+    def bounds(self, board: Board, budget: Budget) -> tuple[int, str | None]:
+        found = [index.bounds(board.tiles) for index in self._indexes(board, budget)]
         solutions = [moves for _, moves in found if moves is not None]
         return max((lower for lower, _ in found), default=0), min(solutions, key=len, default=None)
 

@@ -53,10 +53,14 @@ class Index:
             position += 1
         return None
 
+    def manhattan_to_each(self, tiles: tuple[int, ...]) -> Array:
+        apart, cells = np.zeros(len(self._tiles), np.int16), np.argsort(np.array(tiles, np.uint8)).astype(np.uint8)
+        _manhattan_to_each(_rows_and_columns(cells, self.puzzle), self._places, apart)
+        return apart
+
     def bounds(self, tiles: tuple[int, ...]) -> tuple[int, str | None]:
         """The greatest L - d, and the shortest solution that goes by way of a reference."""
-        board, apart = np.array(tiles, np.uint8), np.zeros(len(self._tiles), np.int16)
-        _manhattan_to_each(_rows_and_columns(np.argsort(board).astype(np.uint8), self.puzzle), self._places, apart)
+        board, apart = np.array(tiles, np.uint8), self.manhattan_to_each(tiles)
         near, lower, best = np.flatnonzero(apart <= RADIUS), 0, None
         if not near.size:
             return lower, best

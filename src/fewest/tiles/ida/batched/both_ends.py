@@ -32,6 +32,7 @@ from fewest.runtime.recent import Recent
 from fewest.tiles.heuristics import auto
 from fewest.tiles.heuristics.base import Heuristic
 from fewest.tiles.heuristics.patterns import Patterns
+from fewest.tiles.ida.base import IsNear
 from fewest.tiles.ida.batched import by_edges
 from fewest.tiles.ida.batched.kernel import NO_SEEDS
 from fewest.tiles.ida.batched.node import BATCH, moves_for, path_of
@@ -108,11 +109,11 @@ class BothEnds(Batched):
         self._runners = Recent[Runner](most_bytes=0, most_values=2 * job.threads)
         super().__init__(puzzle, heuristic, reductions, job)
 
-    def begin(self, tiles: tuple[int, ...], nodes: int | None = None, budget: Budget | None = None) -> BatchedSearch:
+    def begin(self, tiles: tuple[int, ...], is_near: IsNear = None, budget: Budget | None = None) -> BatchedSearch:
         if self.eager and self._limit:
             size = self._one_end_bytes + self._bytes_for(tiles) + self._spare_bytes // 3
             require_within(self._limit, size, "A search from both ends")
-        begun = self.runner.begin(tiles, 0) if self.eager else self.first_call(tiles, nodes, budget)
+        begun = self.runner.begin(tiles, 0) if self.eager else self.first_call(tiles, is_near, budget)
         return BothEndsSearch(self, begun, tiles)
 
     def explore(self, part: Part, budget: Budget, wanted: Callable[[], bool]) -> Outcome:

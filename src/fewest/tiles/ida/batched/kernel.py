@@ -194,6 +194,7 @@ def search_kernel(expander: Expander) -> Callable[..., int]:
         tables: Any,
         moves: Moves,
         is_new_board: bool,
+        deepens: bool,
         tiles: Array,
         root: Array,
         stack: Array,
@@ -204,8 +205,8 @@ def search_kernel(expander: Expander) -> Callable[..., int]:
     ) -> int:
         """Expand about `most_nodes` nodes. Returns how many finished iterations it has logged.
 
-        A new board is searched from `tiles`, iteration after iteration. Otherwise it goes on with the nodes on the
-        stack, under one bound. One kernel does both, as `advance` would take twice as long to compile for two.
+        A new board is searched from `tiles`, and any other from the nodes on the stack. If it `deepens`, it goes on
+        from one iteration to the next. One kernel does all that, as `advance` would be compiled again for a second.
         """
         run, finished = runs[0], 0
         if is_new_board:
@@ -213,7 +214,7 @@ def search_kernel(expander: Expander) -> Callable[..., int]:
         while run.bound < MOVES_PER_WORD * path_words:
             advance(tables, moves, at(stack, 0), at(kept, 0), run, most_nodes)
             is_finished = run.top == 0
-            if not (is_finished and is_new_board):
+            if not (is_finished and deepens):
                 break
             log[finished, 0], log[finished, 1], log[finished, 2] = run.bound, run.expanded, run.generated
             finished, most_nodes = finished + 1, most_nodes - run.expanded

@@ -12,6 +12,8 @@ from fewest.runtime.jobs import Budget
 from fewest.tiles.ida.base import THRESHOLDS
 from fewest.tiles.ida.batched import kernel, node
 
+SOLVED = (kernel.RUN.names or ()).index("solved")
+
 
 class Part(NamedTuple):
     """The subtrees below some nodes."""
@@ -71,18 +73,21 @@ class Runner:
         self.expander, self._tables, self._moves = expander, tables, moves
         self._kernel, self._spare_spaces = kernel.search_kernel(expander), queue.SimpleQueue[Space]()
 
-    def begin(self, tiles: tuple[int, ...], most_nodes: int) -> Beginning:
+    def begin(self, tiles: tuple[int, ...], most_nodes: int, more_nodes: Callable[[], int] = int) -> Beginning:
+        """If the board outlasts `most_nodes`, it is given so many `more_nodes`."""
         with self._space() as space:
             space.tiles[:] = tiles
-            finished = self._search(space, most_nodes, is_new_board=True)
-            return Beginning(space.root[None].copy(), space.runs.copy(), space.log[:finished].tolist(), space.outcome())
+            finished = space.log[: self._search(space, most_nodes, is_new_board=True, deepens=True)].tolist()
+            if not space.runs.item()[SOLVED] and (more := more_nodes()):
+                finished += space.log[: self._search(space, more, deepens=True)].tolist()
+            return Beginning(space.root[None].copy(), space.runs.copy(), finished, space.outcome())
 
     def explore(self, part: Part, budget: Budget, wanted: Callable[[], bool]) -> Outcome:
         with self._space(part) as space:
             run = space.runs[0]
             while run["top"] and not run["solved"] and wanted() and not budget.expired():
                 before = int(run["expanded"])
-                self._search(space, budget.next_slice(THRESHOLDS.slice_nodes), is_new_board=False)
+                self._search(space, budget.next_slice(THRESHOLDS.slice_nodes))
                 budget.nodes += int(run["expanded"]) - before
             return space.outcome()
 
@@ -91,14 +96,14 @@ class Runner:
         children, batch = [], self.expander.batch
         for start in range(0, len(part.nodes), batch):
             with self._space(part._replace(nodes=part.nodes[start : start + batch])) as space:
-                self._search(space, 1, is_new_board=False)
+                self._search(space, 1)
                 outcome = space.outcome()
             count(outcome)
             children.append(outcome.left)
         return np.concatenate(children)
 
-    def _search(self, space: Space, most_nodes: int, is_new_board: bool) -> int:
-        return self._kernel(self._tables, self._moves, is_new_board, *space, most_nodes)
+    def _search(self, space: Space, most_nodes: int, is_new_board: bool = False, deepens: bool = False) -> int:
+        return self._kernel(self._tables, self._moves, is_new_board, deepens, *space, most_nodes)
 
     @contextmanager
     def _space(self, part: Part | None = None) -> Iterator[Space]:

@@ -8,7 +8,7 @@ from fewest.runtime.jobs import Budget, Job
 from fewest.tiles.heuristics.base import Heuristic, evaluator_for
 from fewest.tiles.heuristics.maximum import Maximum
 from fewest.tiles.heuristics.patterns import Patterns
-from fewest.tiles.ida.base import THRESHOLDS
+from fewest.tiles.ida.base import THRESHOLDS, IsNear
 from fewest.tiles.ida.batched import by_patterns, by_steps, node
 from fewest.tiles.ida.batched.runner import Beginning, Outcome, Part, Runner
 from fewest.tiles.ida.batched.search import BatchedSearch, PartSearcher
@@ -62,13 +62,14 @@ class Batched(PartSearcher):
         with job.stage("Compiling the search"):
             self.runner.begin(puzzle.goal, 0)
 
-    def begin(self, tiles: tuple[int, ...], nodes: int | None = None, budget: Budget | None = None) -> BatchedSearch:
-        return BatchedSearch(self, self.first_call(tiles, nodes, budget))
+    def begin(self, tiles: tuple[int, ...], is_near: IsNear = None, budget: Budget | None = None) -> BatchedSearch:
+        return BatchedSearch(self, self.first_call(tiles, is_near, budget))
 
-    def first_call(self, tiles: tuple[int, ...], nodes: int | None, budget: Budget | None) -> Beginning:
-        """Most boards are solved within this one call of the kernel."""
-        default = THRESHOLDS.slice_nodes
-        begun = self.runner.begin(tiles, budget.next_slice(nodes or default) if budget else default)
+    def first_call(self, tiles: tuple[int, ...], is_near: IsNear, budget: Budget | None) -> Beginning:
+        """Most boards are solved here, without a return to Python between their iterations."""
+        most = budget.next_slice(THRESHOLDS.slice_nodes) if budget else THRESHOLDS.slice_nodes
+        first = min(most, THRESHOLDS.references_from) if is_near else most
+        begun = self.runner.begin(tiles, first, lambda: most - first if is_near and not is_near() else 0)
         if budget and begun.outcome.moves is None:
             budget.nodes += sum(expanded for _, expanded, _ in begun.finished) + begun.outcome.expanded
         return begun

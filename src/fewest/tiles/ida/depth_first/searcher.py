@@ -11,7 +11,7 @@ from fewest.core.result import Iteration
 from fewest.runtime.jobs import Budget, Job, Pace
 from fewest.tiles.heuristics.base import Code, Heuristic, evaluator_for, fail, first_estimate, python_form
 from fewest.tiles.ida.automaton import START
-from fewest.tiles.ida.base import THRESHOLDS, Deepening, Searcher
+from fewest.tiles.ida.base import THRESHOLDS, Deepening, IsNear, Searcher
 from fewest.tiles.ida.depth_first import parts
 from fewest.tiles.ida.depth_first.kernel import BATCH, HEURISTIC_FAILED, NO_END, depth_first_kernel
 from fewest.tiles.ida.depth_first.node import Layout, header_for, move_list, move_lists
@@ -33,9 +33,7 @@ class DepthFirst(Searcher):
         with job.stage("Compiling the search"):
             Walk(self.engine, self.begin(puzzle.goal).whole_tree()).take_slice(0)
 
-    def begin(
-        self, tiles: tuple[int, ...], nodes: int | None = None, budget: Budget | None = None
-    ) -> "DepthFirstSearch":
+    def begin(self, tiles: tuple[int, ...], is_near: IsNear = None, budget: Budget | None = None) -> "DepthFirstSearch":
         return DepthFirstSearch(self, tiles)
 
     def first_estimate(self, tiles: Array) -> tuple[int, Array]:
