@@ -44,6 +44,7 @@ from fewest.tiles.ida.depth_first.node import (
     GENERATED_SHIFT,
     HEADER,
     MEMO,
+    MOVES_PER_BYTE,
     blank_of,
     copy_node,
     counts_in,
@@ -72,6 +73,9 @@ RUN = np.dtype(
         ("split_depth", np.int64),  # Return when the top node has this depth.
         ("widest", np.int64),  # batch
         ("earlier", np.int64),  # the expansions before this stack's
+        ("deepens_below", np.int64),  # Until all expansions reach this, one iteration follows another.
+        ("sorts", np.int64),  # ... and begins with the first move that came nearest to the goal
+        ("finished", np.int64),  # how many did
     ]
 )
 
@@ -85,6 +89,18 @@ CHILDREN = frozen(np.array([i << NUMBER | (moves >> 2 * i & 3) << MOVE for moves
 @helper
 def slide_of(child: int) -> Slide:
     return unsigned(child >> TILE & 0xFF), unsigned(child >> CELL & 0xFF), unsigned(child >> BLANK)
+
+
+@helper
+def nearest_first(header: int, closest: Array) -> int:
+    """The root's header, with its list of moves sorted. The sort is stable."""
+    count, moves = header >> COUNT_SHIFT & 7, header & 0xFF
+    for _ in range(count):
+        for place in range(0, 2 * count - 2, 2):
+            later, earlier = moves >> place & 3, moves >> place + 2 & 3
+            if closest[later] < closest[earlier]:
+                moves ^= (later ^ earlier) * 0b0101 << place
+    return header & ~0xFF | moves
 
 
 @functools.cache
@@ -150,15 +166,14 @@ def depth_first_kernel(code: Code, may_fail: bool) -> Callable[..., None]:
         node[HEADER] = header_for(moves, i64(state), i64(cell), depth + 1)
         node[AFTER] = parent[AFTER] + (child & PARENT_AND_NUMBER)
 
-    @kernel
-    @variant(f"{code.name} {may_fail}")
+    @helper
     def advance(
         tables: Any,
         rules: MoveRules,
         lists: Array,
         goal: Array,
         nodes: Array,
-        runs: Array,
+        run: Any,
         closest: Array,
         most_nodes: int,
     ) -> None:
@@ -167,7 +182,7 @@ def depth_first_kernel(code: Code, may_fail: bool) -> Callable[..., None]:
         The first BATCH rows of `nodes` are for the parents, and the rest is the stack. `closest` has the least h of a
         node below each first move.
         """
-        run, words = runs[0], nodes.shape[1]
+        words = nodes.shape[1]
         top, end, expanded, generated, next_bound = run.top, run.end, run.expanded, run.generated, run.next_bound
         bound, split_depth, widest, earlier = run.bound, run.split_depth, run.widest, run.earlier
         parents, stack, room = at(nodes, 0), at(nodes, BATCH * words), len(nodes) - BATCH - MAX_CHILDREN
@@ -204,4 +219,39 @@ def depth_first_kernel(code: Code, may_fail: bool) -> Callable[..., None]:
                     top += 1
         run.top, run.end, run.expanded, run.generated, run.next_bound = top, end, expanded, generated, next_bound
 
-    return advance
+    @kernel
+    @variant(f"{code.name} {may_fail}")
+    def search(
+        tables: Any,
+        rules: MoveRules,
+        lists: Array,
+        goal: Array,
+        root: Array,
+        nodes: Array,
+        runs: Array,
+        closest: Array,
+        log: Array,
+        most_nodes: int,
+    ) -> None:
+        """A small iteration takes less time than a return to Python. So it is logged here, and the next is begun."""
+        run, longest = runs[0], MOVES_PER_BYTE * (8 * (root.size - body) - goal.size) - 1
+        while True:
+            advance(tables, rules, lists, goal, nodes, run, closest, most_nodes)
+            bound = run.next_bound + (run.next_bound - run.bound) % 2
+            is_small = run.earlier + run.expanded < run.deepens_below
+            if run.top or not is_small or bound > longest or run.finished == len(log):
+                return
+            log[run.finished, 0], log[run.finished, 1], log[run.finished, 2] = run.bound, run.expanded, run.generated
+            run.finished, run.earlier, most_nodes = (
+                run.finished + 1,
+                run.earlier + run.expanded,
+                most_nodes - run.expanded,
+            )
+            run.top, run.bound, run.next_bound, run.expanded, run.generated = 1, bound, FAILED, 0, 0
+            if run.sorts:
+                root[HEADER] = nearest_first(root[HEADER], closest)
+            for move in range(len(closest)):
+                closest[move] = FAILED
+            copy_node(at(root, 0), at(nodes, BATCH * root.size), root.size)
+
+    return search

@@ -37,6 +37,10 @@ def move_list(moves: Sequence[int]) -> int:
     return len(moves) << COUNT_SHIFT | packed
 
 
+def moves_in(header: int) -> list[int]:
+    return [header >> 2 * place & 3 for place in reversed(range(header >> COUNT_SHIFT & 7))]
+
+
 @functools.cache
 def move_lists(order: Order) -> Array:
     """As [16 x the last move + a mask of moves]."""

@@ -13,8 +13,8 @@ from fewest.tiles.heuristics.base import Code, Heuristic, evaluator_for, fail, f
 from fewest.tiles.ida.automaton import START
 from fewest.tiles.ida.base import THRESHOLDS, Deepening, IsNear, Searcher
 from fewest.tiles.ida.depth_first import parts
-from fewest.tiles.ida.depth_first.kernel import BATCH, HEURISTIC_FAILED, NO_END, depth_first_kernel
-from fewest.tiles.ida.depth_first.node import Layout, header_for, move_list, move_lists
+from fewest.tiles.ida.depth_first.kernel import BATCH, HEURISTIC_FAILED, NO_END, SOLVED, depth_first_kernel
+from fewest.tiles.ida.depth_first.node import HEADER, Layout, header_for, move_list, move_lists, moves_in
 from fewest.tiles.ida.depth_first.walk import Engine, Outcome, Part, Walk
 from fewest.tiles.ida.orders import DEFAULT, Order
 from fewest.tiles.ida.pruning import move_rules, moves_to_try
@@ -34,7 +34,10 @@ class DepthFirst(Searcher):
             Walk(self.engine, self.begin(puzzle.goal).whole_tree()).take_slice(0)
 
     def begin(self, tiles: tuple[int, ...], is_near: IsNear = None, budget: Budget | None = None) -> "DepthFirstSearch":
-        return DepthFirstSearch(self, tiles)
+        search = DepthFirstSearch(self, tiles)
+        if budget and search.moves is None:
+            search.take_small_iterations(budget)
+        return search
 
     def first_estimate(self, tiles: Array) -> tuple[int, Array]:
         return first_estimate(self.heuristic, self._evaluator, self.puzzle, tiles)
@@ -45,8 +48,8 @@ class DepthFirst(Searcher):
     def _make_engine(self, job: Job) -> Engine:
         self._evaluator = code, tables, _ = evaluator_for(self.heuristic, self.puzzle, job)
         kernel = depth_first_kernel(code, not self.heuristic.trusted)
-        advance = functools.partial(kernel, tables, self.rules, self._lists, self.puzzle.goal_array)
-        return Engine(advance, Layout(code.memo_size, self.puzzle.size), Pace(16))
+        search = functools.partial(kernel, tables, self.rules, self._lists, self.puzzle.goal_array)
+        return Engine(search, Layout(code.memo_size, self.puzzle.size), Pace(16))
 
 
 class InPython(DepthFirst):
@@ -59,11 +62,11 @@ class InPython(DepthFirst):
         self._plain: Any = python_form(self.heuristic, self.puzzle)
         source = depth_first_kernel(_FROM_THE_TILES, True).py_func  # type: ignore[attr-defined]
 
-        def advance(nodes: Array, runs: Array, closest: Array, most_nodes: int) -> None:
+        def search(root: Array, nodes: Array, runs: Array, *more: Any) -> None:
             records = runs.view((np.record, runs.dtype))  # In Python, only this slower kind has attributes.
-            source(self._plain, self.rules, self._lists, self.puzzle.goal_array, nodes, records, closest, most_nodes)
+            source(self._plain, self.rules, self._lists, self.puzzle.goal_array, root, nodes, records, *more)
 
-        return Engine(advance, Layout(0, self.puzzle.size), Pace(1), widest=1)
+        return Engine(search, Layout(0, self.puzzle.size), Pace(1), widest=1)
 
 
 def _from_the_tiles(plain: Any, tiles: Array, old: Any, new: Any, tile: int, source: int, target: int) -> Any:
@@ -85,7 +88,21 @@ class DepthFirstSearch(Deepening):
         self.bound, self.iterations = self._rounded(self.estimate), []
         self.moves = "" if tiles == searcher.puzzle.goal else None
         moves = int(moves_to_try(searcher.rules, self._tiles, self._blank, START))
-        self._first_moves = [move for move in searcher.first_moves if moves >> move & 1]
+        self._unsorted = self._first_moves = [move for move in searcher.first_moves if moves >> move & 1]
+        self._begun: Walk | None = None
+
+    def take_small_iterations(self, budget: Budget) -> None:
+        """In one call of the kernel. They end before the driver would turn to the references."""
+        walk, most_nodes = Walk(self._engine, self.whole_tree()), budget.node_limit - budget.nodes - 1
+        finished = walk.deepen(THRESHOLDS.references_from // 2, self._searcher.orders_first_moves, most_nodes)
+        self.iterations, self.bound, self._begun = list(map(Iteration._make, finished)), walk.part.bound, walk
+        self._first_moves = moves_in(walk.part.root.item(HEADER))
+        budget.nodes += walk.part.earlier
+        if walk.is_over and walk.end == SOLVED:
+            self.iterate(budget)
+
+    def start_over(self) -> None:
+        self._first_moves, self._begun = self._unsorted, None
 
     def whole_tree(self) -> Part:
         header = header_for(move_list(self._first_moves), START, self._blank, 0)
@@ -99,6 +116,7 @@ class DepthFirstSearch(Deepening):
 
     def iterate(self, budget: Budget) -> None:
         if self.bound < self.floor:
+            self._begun = None
             self.next_bound(self.floor)
             return
         outcome = self._explore(budget)
@@ -110,9 +128,12 @@ class DepthFirstSearch(Deepening):
         elif outcome.is_exhausted:
             self.next_bound(self.bound + 2 if self.empty_subtrees else self._rounded(outcome.next_bound))
             if self._searcher.orders_first_moves:  # Begin with the move that came nearest to the goal.
-                self._first_moves.sort(key=outcome.closest.__getitem__)
+                self._first_moves = sorted(self._first_moves, key=outcome.closest.__getitem__)
 
     def _explore(self, budget: Budget) -> Outcome:
+        if begun := self._begun:
+            self._begun = None
+            return begun.explore(budget, lambda: True)
         whole, expected = self.whole_tree(), self.expected_nodes() if self.is_shared(budget) else 0
         is_large = expected >= THRESHOLDS.split_depth_first_from
         if not (is_large and (split := parts.split(self._engine, whole, expected, self.empty_subtrees, budget))):

@@ -17,12 +17,14 @@ from fewest.tiles.puzzle import MOVES
 
 FIRST_ROWS = BATCH + 3 * MAX_CHILDREN
 NONE_CLOSE = np.full(len(MOVES), FAILED)
+MOST_LOGGED = 32
+_NO_ROOT, _NO_LOG = np.zeros(0, np.int64), np.zeros((0, 3), np.int64)
 
 
 class Engine(NamedTuple):
     """A kernel with its tables. Threads share it."""
 
-    advance: Callable[[Array, Array, Array, int], None]  # (nodes, runs, closest, most_nodes)
+    search: Callable[..., None]  # (root, nodes, runs, closest, log, most_nodes)
     layout: Layout
     pace: Pace
     widest: int = BATCH
@@ -52,7 +54,7 @@ class Outcome(NamedTuple):
 
 class Walk:
     def __init__(self, engine: Engine, part: Part, split_depth: int = NO_SPLIT) -> None:
-        self._engine, self._part = engine, part
+        self._engine, self.part, self._has_begun = engine, part, False
         self._closest = NONE_CLOSE.copy()
         self._nodes = np.empty((FIRST_ROWS + len(part.nodes), part.nodes.shape[1]), np.int64)
         self._nodes[BATCH : BATCH + len(part.nodes)] = part.nodes
@@ -73,10 +75,23 @@ class Walk:
         expanded, generated = counts_in(self._nodes.item(BATCH + self.top - 1, AFTER) if self.top else 0)
         return self.expanded - expanded, self.generated - generated
 
+    def deepen(self, below: int, sorts: bool, most_nodes: float) -> list[list[int]]:
+        """From the root, for a slice: iteration after iteration, while all have expanded fewer nodes than `below`.
+
+        Returns the bound and counts of each that it has left behind.
+        """
+        root, log = self.part.root.copy(), np.empty((MOST_LOGGED, 3), np.int64)
+        wanted = math.ceil(min(self._engine.pace.nodes, most_nodes))
+        bound, _, _, earlier, _, _, finished = self._advance(wanted, root[0], log, below, sorts)
+        self._settings[0], self._settings[3], self._has_begun = bound, earlier, True
+        self.part = Part(root, bound, earlier, root)
+        return log[:finished].tolist()  # type: ignore[no-any-return]
+
     def explore(self, budget: Budget, wanted: Callable[[], bool]) -> Outcome:
         """Go on until it is over, a limit comes, or it is no longer wanted."""
-        counted, at_limit = 0, False
+        counted, at_limit = self.position()[0] if self._has_begun else 0, False
         last = budget.node_limit - budget.nodes - 1  # The recursion stops as it begins one more expansion.
+        budget.nodes += counted
         while not (self.is_over or at_limit) and wanted() and not budget.expired():
             if self.expanded < last:
                 self.take_slice(last - self.expanded)
@@ -106,19 +121,23 @@ class Walk:
         self.top = int(np.searchsorted(depth_of(stack[:, HEADER]), depth))
         return stack[self.top :].copy()
 
-    def _advance(self, most_nodes: int) -> None:
+    def _advance(
+        self, most_nodes: int, root: Array = _NO_ROOT, log: Array = _NO_LOG, below: int = 0, sorts: bool = False
+    ) -> tuple[int, ...]:
         if BATCH + self.top + MAX_CHILDREN > len(self._nodes):
             self._nodes = np.concatenate([self._nodes, np.empty_like(self._nodes)])
-        runs = np.array([(self.top, self.end, self.expanded, self.generated, self._next_bound, *self._settings)], RUN)
-        self._engine.advance(self._nodes, runs, self._closest, most_nodes)
-        self.top, self.end, self.expanded, self.generated, self._next_bound = runs.item()[:5]
+        counts = self.top, self.end, self.expanded, self.generated, self._next_bound
+        runs = np.array([(*counts, *self._settings, below, sorts, 0)], RUN)
+        self._engine.search(root, self._nodes, runs, self._closest, log, most_nodes)
+        self.top, self.end, self.expanded, self.generated, self._next_bound, *rest = runs.item()
+        return tuple(rest)
 
     def _forget_work_ahead(self) -> None:
         """Make the stack that the recursion would have at the top node, and from now on take one node at a time."""
         path_of, (expanded, generated) = self._engine.layout.path_of, self.position()
         path = path_of(self.stack[-1])
-        self._nodes[BATCH], self.top, self.end = self._part.root, 1, NO_END
-        self._settings = [self._part.bound, NO_SPLIT, 1, self.expanded]
+        self._nodes[BATCH], self.top, self.end = self.part.root, 1, NO_END
+        self._settings = [self.part.bound, NO_SPLIT, 1, self.expanded]
         for _ in path:
             self._advance(1)
             while not path.startswith(path_of(self.stack[-1])):
