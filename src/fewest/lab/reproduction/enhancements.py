@@ -49,13 +49,14 @@ def measure(bench: Bench) -> Iterator[Row]:
         if name not in WONGS:
             yield from (_row(name, "default", run, run.expanded) for run in solved(name, **options))
             continue
-        runs = solved(f"{name}, in Wong's order", heuristic="pdb-7-8", order="wong", reductions=WONGS[name])
+        wongs = {"heuristic": "pdb-7-8", "order": "wong", "reductions": WONGS[name]}
+        runs = solved(f"{name}, in Wong's order", **wongs)
         defaults = [str(run.expanded) for run in solved(name, **options)] if bench.full else [None] * len(runs)
         for board, (run, default) in enumerate(zip(runs, defaults, strict=True), first):
             if run.status in GAVE_UP:
                 yield _row(name, "wong", run, run.expanded)
                 continue
-            iterations = (run.length - run.estimate) // 2 + 1
+            iterations = _iterations(tiles.named_set("six-boards")[board], run.length, wongs)
             row, theirs = _row(name, "wong", run, int(run.expanded - iterations)), PUBLISHED_EXPANDED[name][board]
             yield row | {
                 "published_estimate": PUBLISHED_ESTIMATES[board],
@@ -64,6 +65,12 @@ def measure(bench: Bench) -> Iterator[Row]:
                 "default_expanded": default,
                 "published_seconds": PUBLISHED_SECONDS[name][board],
             }
+
+
+def _iterations(board: tiles.Board, length: int, options: dict[str, Any]) -> int:
+    """A runs file does not keep them. The bound can rise by more than 2 only while an iteration has few nodes."""
+    first = tiles.solve(board, node_limit=10_000, **options).iterations
+    return len(first) + int(length - first[-1].bound) // 2
 
 
 def _row(search: str, order: str, run: Any, expanded: int) -> Row:
