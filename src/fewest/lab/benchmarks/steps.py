@@ -12,7 +12,7 @@ STEPS: dict[str, dict[str, Any]] = {
     "classic 7-8 tables": {"heuristic": "pdb-7-8", "method": "depth-first", "reductions": "none", "threads": 1},
     "tables that know the blank": {"heuristic": "zpdb-7-8"},
     "the pruning automaton": {"reductions": "all"},
-    "batches, deepest first": {"method": "batched"},
+    "vectors, deepest first": {"method": "batched"},
     "all cores": {"threads": thread_count()},
 }
 
