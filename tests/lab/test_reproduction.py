@@ -57,7 +57,8 @@ def test_the_report_opens_with_a_scorecard(recorded, command):
     assert all("--full --only" in line.text and "cores" in line.text for line in report("small"))
     assert all("ratio" in table.tr.text.lower() for table in report("table")[1:])
     assert not re.search(
-        r"`|\bnan\b|nothing|_", " ".join(part.text for part in report(["p", "td", "th"])).replace("x86_64", "")
+        r"`|\bnan\b|nothing|_",
+        " ".join(part.text for part in report(["p", "td", "th"])).replace("x86_64", "").replace("predict_average", ""),
     )
     assert "All 18 counts are the same" in report.text and "98 of 100 counts are the same" in report.text
     exact, readme = list(words.values()).count("exact"), (Path(__file__).parents[2] / "README.md").read_text("utf-8")

@@ -138,3 +138,10 @@ def test_only_a_failure_before_the_solution_is_raised():
     seen.remove(last)
     with pytest.raises(InputError, match="unforeseen"):
         counted(board, strict, threads=1)
+
+
+@pytest.mark.parametrize("heuristic", ["misplaced", "none"])
+def test_no_iteration_is_below_the_manhattan_distance(heuristic):
+    for board in BOARDS:
+        result = tiles.solve(board, heuristic=heuristic, method="depth-first", node_limit=500)
+        assert result.iterations[0].bound == board.manhattan

@@ -99,8 +99,13 @@ def draw(table: "DataFrame", ax: "Axes | None") -> "Axes":
         ax.plot(along, table["published_necessary"][own], "o", color=style.GREY, markerfacecolor="none", markersize=10)
     ax.plot([], [], "o", color=style.GREY, markerfacecolor="none", markersize=10, label="published")
     ax.set_xticks(range(rows.nunique()), rows.unique())
-    ax.set(yscale="log", ylabel="mean necessary expansions", xlim=(-0.5, rows.nunique() - 0.5))
-    style.legend_below(ax, columns=5, drop=0.6)
+    ax.set(
+        yscale="log",
+        xlabel="puzzle and heuristic",
+        ylabel="mean necessary expansions",
+        xlim=(-0.5, rows.nunique() - 0.5),
+    )
+    style.legend_below(ax, columns=5, drop=0.8)
     return ax
 
 

@@ -10,6 +10,7 @@ from fewest.compiler.jit import Array
 from fewest.core.result import Iteration
 from fewest.runtime.jobs import Budget, Job, Pace
 from fewest.tiles.heuristics.base import Code, Heuristic, evaluator_for, fail, first_estimate, python_form
+from fewest.tiles.heuristics.tile_costs import Manhattan
 from fewest.tiles.ida.automaton import START
 from fewest.tiles.ida.base import THRESHOLDS, Deepening, IsNear, Searcher
 from fewest.tiles.ida.depth_first import parts
@@ -29,7 +30,7 @@ class DepthFirst(Searcher):
         self.first_moves, self._lists = list(map(MOVES.index, order.first)), move_lists(order)
         self.rules = move_rules(puzzle, reductions, job)
         self.orders_first_moves = "starting-order" in reductions
-        self.engine = self._make_engine(job)
+        self.engine, self._distances = self._make_engine(job), _distances_in(puzzle)
         with job.stage("Compiling the search"):
             Walk(self.engine, self.begin(puzzle.goal).whole_tree()).take_slice(0)
 
@@ -41,6 +42,9 @@ class DepthFirst(Searcher):
 
     def first_estimate(self, tiles: Array) -> tuple[int, Array]:
         return first_estimate(self.heuristic, self._evaluator, self.puzzle, tiles)
+
+    def manhattan(self, tiles: list[int]) -> int:
+        return sum(map(list.__getitem__, self._distances, tiles))
 
     def explore(self, part: Part, budget: Budget, wanted: Callable[[], bool]) -> Outcome:
         return Walk(self.engine, part).explore(budget, wanted)
@@ -69,6 +73,12 @@ class InPython(DepthFirst):
         return Engine(search, Layout(0, self.puzzle.size), Pace(1), widest=1)
 
 
+@functools.lru_cache(maxsize=16)
+def _distances_in(puzzle: Puzzle) -> list[list[int]]:
+    """As [cell][tile]."""
+    return Manhattan().table(puzzle).T.tolist()  # type: ignore[no-any-return]
+
+
 def _from_the_tiles(plain: Any, tiles: Array, old: Any, new: Any, tile: int, source: int, target: int) -> Any:
     moved = tiles.copy()
     moved[source], moved[target] = 0, tile
@@ -93,6 +103,7 @@ class DepthFirstSearch(Deepening):
 
     def take_small_iterations(self, budget: Budget) -> None:
         """In one call of the kernel. They end before the driver would turn to the references."""
+        self.bound = max(self.bound, self._searcher.manhattan(self._tiles.tolist()))  # as the driver would raise it
         walk, most_nodes = Walk(self._engine, self.whole_tree()), budget.node_limit - budget.nodes - 1
         finished = walk.deepen(THRESHOLDS.references_from // 2, self._searcher.orders_first_moves, most_nodes)
         self.iterations, self.bound, self._begun = list(map(Iteration._make, finished)), walk.part.bound, walk
