@@ -120,7 +120,10 @@ def shown(table: "DataFrame") -> "DataFrame":
 
 
 def draw(table: "DataFrame", ax: "Axes | None") -> "Axes":
-    totals = table.groupby("search", sort=False)[["our_expanded", "published_expanded"]].sum(min_count=1)
+    searches = table["search"]
+    if "order" in table and table["order"].nunique() > 1:  # The order alone is worth more than some enhancements.
+        searches = searches.where(table["order"] == "wong", searches + ", fewest's order")
+    totals = table.groupby(searches, sort=False)[["our_expanded", "published_expanded"]].sum(min_count=1)
     title = f"nodes expanded in all, on {counted(table['search'].value_counts().max(), 'board')}"
     return experiment.side_by_side(totals.index, totals, "expanded", title, ax)
 
@@ -133,8 +136,9 @@ EXPERIMENT = Experiment(
     "iteration. The search ends as it generates the goal. The heuristic is pdb-7-8, unless a row names another.",
     "Symmetry skips mirror images, and circular reduction skips one of the two ways round a block of four cells. Each "
     "search keeps the enhancements of those above it. Wong's two reductions can together lose every shortest solution, "
-    "so fewest does not call their results optimal. In its own order, it takes forms of them that are safe together. A "
-    "sample takes the last three boards.",
+    "so fewest does not call their results optimal. In its own order, it takes forms of them that are safe together. The "
+    "searches that Wong does not have are in fewest's order, so compare them with the nodes in that order. A sample "
+    "takes the last three boards.",
     measure,
     verdict,
     shown,
