@@ -105,3 +105,34 @@ def command(monkeypatch, capsys):
         return stop.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import Error, sync_playwright
+
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    with sync_playwright() as playwright:
+        try:
+            yield playwright.chromium.launch(executable_path=program, args=quiet)
+        except Error:
+            give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+            give_up("There is no Chromium. Install it, or run: playwright install chromium")
+
+
+@pytest.fixture(scope="module")
+def jupyter_server(browser, tmp_path_factory):
+    from jupyter_lab import Jupyter
+
+    jupyter = Jupyter(browser, tmp_path_factory.mktemp("jupyter"))
+    yield jupyter
+    jupyter.stop()
+
+
+@pytest.fixture
+def jupyter(jupyter_server):
+    """JupyterLab with a notebook open. The widgets' own scripts must raise no error."""
+    jupyter_server.faults.clear()
+    yield jupyter_server
+    assert not [fault.stack for fault in jupyter_server.faults if "blob:" in (fault.stack or "")]

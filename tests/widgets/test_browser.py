@@ -2,50 +2,21 @@
 
 import base64
 import io
-import os
 import re
-import shutil
 
 import nbformat
 import numpy as np
 import pytest
 from PIL import Image
-from playwright.sync_api import Error, expect, sync_playwright
+from playwright.sync_api import expect
 
 from fewest import domains, lab, mazes, search, tiles
-from jupyter_lab import Jupyter, drag, keep_picture, press
+from jupyter_lab import drag, keep_picture, press
 
 pytestmark = pytest.mark.slow
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 WAITING = "Waiting for the kernel"
 expect.set_options(timeout=120_000)  # The first search of each kind compiles.
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-        try:
-            yield playwright.chromium.launch(executable_path=program, args=QUIET)
-        except Error:
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(
-                "There is no Chromium. Install it, or run: playwright install chromium"
-            )
-
-
-@pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
-    jupyter = Jupyter(browser, tmp_path_factory.mktemp("jupyter"))
-    yield jupyter
-    jupyter.stop()
-
-
-@pytest.fixture
-def jupyter(server):
-    server.faults.clear()
-    yield server
-    assert not [fault.stack for fault in server.faults if "blob:" in (fault.stack or "")]  # the widgets' own scripts
 
 
 def status(widget):

@@ -1,7 +1,6 @@
 """Handing out the course: a student's copy, or a lecturer's."""
 
 import functools
-import logging
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from fewest.core.errors import FewestError, InputError
+from fewest.course import slides
 from fewest.runtime import files
 
 _EXERCISE = re.compile(r'lab\.exercise\(\s*"(.*?)"')
@@ -73,7 +73,7 @@ def _parts(source: Path, lecturer: bool) -> Iterator[Part]:
     if lecturer:
         for lesson in sorted((source / "notebooks" / "lessons").glob("*.ipynb")):
             yield Path("notebooks", "solved", lesson.name), functools.partial(_solved, lesson)
-            yield Path("slides", f"{lesson.stem}.html"), functools.partial(_slides, lesson)
+            yield Path("slides", f"{lesson.stem}.html"), functools.partial(slides.deck, lesson)
 
 
 def _is_handed_out(place: Path, lecturer: bool) -> bool:
@@ -87,17 +87,3 @@ def _solved(lesson: Path) -> bytes:
     import nbformat
 
     return str(nbformat.writes(with_solutions(lesson))).encode()
-
-
-def _slides(lesson: Path) -> bytes:
-    from nbconvert import SlidesExporter
-
-    exporter = SlidesExporter(
-        reveal_scroll=True,
-        reveal_width="1400",
-        reveal_height="860",
-        exclude_input_prompt=True,
-        exclude_output_prompt=True,
-    )
-    exporter.log = logging.Logger(__name__, logging.ERROR)  # It would warn of each plot without an alternative text.
-    return str(exporter.from_filename(str(lesson))[0]).encode()
