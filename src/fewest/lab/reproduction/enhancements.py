@@ -136,9 +136,9 @@ EXPERIMENT = Experiment(
     "iteration. The search ends as it generates the goal. The heuristic is pdb-7-8, unless a row names another.",
     "Symmetry skips mirror images, and circular reduction skips one of the two ways round a block of four cells. Each "
     "search keeps the enhancements of those above it. Wong's two reductions can together lose every shortest solution, "
-    "so fewest does not call their results optimal. In its own order, it takes forms of them that are safe together. The "
-    "searches that Wong does not have are in fewest's order, so compare them with the nodes in that order. A sample "
-    "takes the last three boards.",
+    "so fewest does not call their results optimal. In its own order, it takes forms of them that are safe together. "
+    "The searches that Wong does not have are in fewest's order, so compare them with the nodes in that order. A "
+    "sample takes the last three boards.",
     measure,
     verdict,
     shown,
