@@ -2,8 +2,11 @@ site_name: fewest
 strict: true
 use_directory_urls: false # so that the site also opens from disk
 theme:
-  name: readthedocs
-  highlightjs: false # which would be loaded from the web
+  name: material
+  font: false # which would be loaded from the web
+  icon: { logo: material/puzzle }
+  features: [navigation.tabs, navigation.sections, navigation.footer, search.highlight, content.code.copy]
+extra_css: [site.css]
 exclude_docs: "*.py"
 hooks: [docs/site_hooks.py]
 validation:
@@ -11,10 +14,14 @@ validation:
   unrecognized_links: warn
   anchors: warn
 markdown_extensions:
+  - attr_list
+  - toc: { permalink: true, toc_depth: 3 }
+  - pymdownx.betterem: { smart_enable: all } # A star inside or after a word, as in A*, opens no emphasis.
+  - pymdownx.highlight
   - pymdownx.superfences
-  - pymdownx.highlight: { noclasses: true }
 plugins:
-  - search
+  - search:
+      separator: '[\s\-_.,:;()\[\]"`/=]+' # so that `lab.compare` and `time_limit` are found by their parts
   - mkdocstrings:
       handlers:
         python:
@@ -26,11 +33,15 @@ plugins:
             separate_signature: true
             docstring_section_style: list
 nav:
-  - index.md
+  - Home: index.md
   - Learn and teach:
       - Take or teach the course: course.md
+      - Start here: notebooks/01-start.md
+      - Syllabus: notebooks/syllabus.md
       - Watch a search, play and draw: widgets.md
       - Read the textbook searches: textbook.md
+      - Lessons: [] # site_hooks.py fills the empty sections.
+      - Assignments: []
   - Solve:
       - Solve sliding puzzles: boards.md
       - Solve mazes and routes: mazes.md
@@ -48,6 +59,7 @@ nav:
       - Learn a heuristic: learning.md
       - Run an experiment: experiments.md
       - Reproduce the tables: reproducing.md
+      - Studies: []
   - Look up:
       - Commands: commands.md
       - Input formats: formats.md
@@ -57,6 +69,7 @@ nav:
       - Sizes and limits: limits.md
       - Stored files: storage.md
       - The code: code.md
+      - Changelog: CHANGELOG.md
   - Python interface:
       - api/index.md
       - api/tiles.md

@@ -1,27 +1,101 @@
-"""For MkDocs. The pages link to notebooks outside this folder, so the site gets a copy of each, as a page."""
+"""For MkDocs: the notebooks and the changelog lie outside this folder, and become pages of the site.
 
+Links are written between the repository's files, so that they also work in a clone. Here they are led to the pages.
+"""
+
+import base64
+import html
+import posixpath
 import re
 from pathlib import Path
 
-import nbconvert
-from mkdocs.structure.files import File, InclusionLevel
+import nbformat
+from latex2mathml.converter import convert
+from mkdocs.structure.files import File
+
+from fewest import lab
 
 ROOT = Path(__file__).parent.parent
-OUTSIDE = re.compile(r"\]\(\.\./(notebooks/[^)#]+)\)")
+LINK = re.compile(r"\]\((?!\w+:|#)([^)#]+)")
+FORMULA = re.compile(r"\$\$(.+?)\$\$", re.S)
+NOT_TRIED = lab.exercise("slides", ...).text
+COURSE = {
+    "Lessons": "notebooks/lessons/*.ipynb",
+    "Assignments": "notebooks/assignments/release/*/*.ipynb",
+    "Studies": "notebooks/studies/*.ipynb",
+}
+OTHERS = ["CHANGELOG.md", "notebooks/*.md", "notebooks/*.ipynb"]
+
+
+def matching(pattern):
+    return [path.relative_to(ROOT).as_posix() for path in sorted(ROOT.glob(pattern))]
+
+
+def page_of(path):
+    """From a path in the repository to one in the site."""
+    return path.removeprefix("docs/").replace(".ipynb", ".md")
+
+
+def on_config(config):
+    """Fill the navigation's empty sections, so that a new notebook needs no entry."""
+    for tab in config.nav:
+        for entries in tab.values():
+            for entry in entries if isinstance(entries, list) else ():
+                for section in COURSE.keys() & entry if isinstance(entry, dict) else ():
+                    entry[section] = [page_of(path) for path in matching(COURSE[section])]
 
 
 def on_files(files, config):
-    linked = {path for page in files.documentation_pages() for path in OUTSIDE.findall(page.content_string)}
-    for path in sorted(linked):
-        files.append(File.generated(config, f"{path}.html", content=as_html(path), inclusion=InclusionLevel.NOT_IN_NAV))
-    return files
+    for pattern in [*COURSE.values(), *OTHERS]:
+        for path in matching(pattern):
+            pictures = {}
+            is_notebook = path.endswith(".ipynb")
+            text = notebook_page(path, pictures) if is_notebook else (ROOT / path).read_text("utf-8")
+            files.append(File.generated(config, page_of(path), content=text))
+            for name, picture in pictures.items():
+                files.append(File.generated(config, posixpath.join(posixpath.dirname(path), name), content=picture))
 
 
-def on_page_markdown(markdown, **_):
-    return OUTSIDE.sub(r"](\1.html)", markdown)
+def on_page_markdown(markdown, page, **_):
+    here = posixpath.dirname(page.file.src_uri)
+    folder = here if page.file.generated_by else posixpath.join("docs", here)
+
+    def to_page(link):
+        target = page_of(posixpath.normpath(posixpath.join(folder, link[1])))
+        return "](" + posixpath.relpath(target, here or ".")
+
+    return LINK.sub(to_page, markdown)
 
 
-def as_html(path):
-    if path.endswith(".ipynb"):
-        return nbconvert.HTMLExporter().from_filename(ROOT / path)[0]
-    return '<meta charset="utf-8">' + nbconvert.filters.markdown2html((ROOT / path).read_text("utf-8"))
+def notebook_page(path, pictures):
+    """A notebook with its saved outputs, as Markdown. Its figures are added to `pictures`."""
+    parts = []
+    for cell in nbformat.read(ROOT / path, 4).cells:
+        if cell.cell_type == "markdown":
+            parts.append(FORMULA.sub(as_mathml, cell.source))
+        elif cell.cell_type == "code":
+            parts.append(f"````python\n{cell.source}\n````")
+            parts.extend(shown(output, Path(path).stem, pictures) for output in cell.outputs)
+    title, _, introduction = parts[0].partition("\n")
+    parts[0] = (
+        f'{title}\n\n<p class="source">To run this page, open <code>{path}</code> in JupyterLab.</p>\n{introduction}'
+    )
+    return "\n\n".join(parts)
+
+
+def as_mathml(formula):
+    return f'<div class="formula">{convert(formula[1], display="block")}</div>'
+
+
+def shown(output, stem, pictures):
+    data = output.get("data", {"text/plain": output.get("text", "")})
+    if data.get("text/plain") == NOT_TRIED:
+        return ""
+    if "image/png" in data:
+        name = f"figures/{stem}-{len(pictures) + 1}.png"
+        pictures[name] = base64.b64decode(data["image/png"])
+        return f"![The figure that the cell above draws]({name}){{ .figure }}"
+    if "text/markdown" in data:
+        return data["text/markdown"]
+    content = data.get("text/html") or f"<pre>{html.escape(data['text/plain'])}</pre>"
+    return f'<div class="output" data-search-exclude>{content}</div>'

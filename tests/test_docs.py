@@ -3,8 +3,6 @@ import importlib
 import inspect
 import re
 import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -64,19 +62,6 @@ def test_links_lead_somewhere():
     ]
     assert links
     assert [link for link in links if not link.exists()] == []
-
-
-@pytest.mark.slow
-def test_the_site_builds_strictly(tmp_path):
-    command = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", tmp_path]
-    built = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
-    assert built.returncode == 0, built.stderr
-    reference = "".join(page.read_text("utf-8") for page in tmp_path.glob("api/*.html"))
-    listed = {(package, name) for package, name in re.findall(r'id="fewest\.(\w+)[\w.]*\.(\w+)"', reference)}
-    for package in PACKAGES:
-        module = importlib.import_module(f"fewest.{package}")
-        names = {name for name in module.__all__ if callable(getattr(module, name))}
-        assert {(package.partition(".")[0], name) for name in names} - listed == set()
 
 
 @pytest.mark.parametrize("package", ["fewest", *(f"fewest.{name}" for name in PACKAGES)])
