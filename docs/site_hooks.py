@@ -77,9 +77,10 @@ def notebook_page(path, pictures):
             parts.append(f"````python\n{cell.source}\n````")
             parts.extend(shown(output, Path(path).stem, pictures) for output in cell.outputs)
     title, _, introduction = parts[0].partition("\n")
-    parts[0] = (
-        f'{title}\n\n<p class="source">To run this page, open <code>{path}</code> in JupyterLab.</p>\n{introduction}'
-    )
+    if number := re.match(r"notebooks/lessons/0?(\d+)", path):
+        title = f"# {number[1]}. {title.removeprefix('# ')}"
+    source = f'<p class="source" data-search-exclude>To run this page, open <code>{path}</code> in JupyterLab.</p>'
+    parts[0] = f"{title}\n\n{source}\n{introduction}"
     return "\n\n".join(parts)
 
 

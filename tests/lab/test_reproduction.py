@@ -94,6 +94,8 @@ def test_and_a_mended_one_does_too(recorded):
     same = timed.assign(our_mean_seconds=timed["published_mean_seconds"] / 9)
     assert EXPERIMENTS["heuristics"].verdict(same).word == "agrees"
     assert EXPERIMENTS["heuristics"].verdict(supported(same.assign(boards=6))).word == "too small a sample to say"
+    assert EXPERIMENTS["heuristics"].verdict(supported(same.assign(our_timeouts=60))).word.startswith("too small")
+    assert "ties with" in EXPERIMENTS["reach"].verdict(lab.recorded("reach", recorded)).reason
 
 
 def test_one_experiment_keeps_the_others_in_the_report_and_labels_stay_text(recorded, command):

@@ -126,7 +126,7 @@ def _report_on(ready: Iterable[str], names: list[str], files: Folder, print_tabl
             print(f"    Recorded full run: {section.recorded.word}.", flush=True)
         if print_tables:
             notes = _wrapped(f"{section.experiment.rule} {section.experiment.remark}")
-            print(f"\n{output.as_text(section.table)}\n\n{notes}\n", flush=True)
+            print(f"\n{output.as_text(section.table)}\n\n{notes}\n{_wrapped(section.provenance)}\n", flush=True)
     shown = [sections[name] for name in names]
     notes = report.CAUTION if print_tables else "Published times are from other machines."
     if any(section.recorded for section in shown):

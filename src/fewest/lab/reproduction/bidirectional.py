@@ -74,8 +74,8 @@ def verdict(table: "DataFrame") -> verdicts.Verdict:
         return found
     span = f"{others['ratio'].min():.2f} to {others['ratio'].max():.2f}"
     return found.and_also(
-        f"Those are A*'s means, rounded as printed. NBS and BAE* depend on how ties are broken, and have {span} times "
-        "the published means."
+        f"Those are the means of A*, rounded as printed. The means of NBS and BAE* cannot be exact, as they depend on "
+        f"how ties are broken. Ours are {span} times the published ones."
     )
 
 

@@ -54,6 +54,7 @@ def shown(table: "DataFrame") -> "DataFrame":
     cells = table.assign(cell=list(map(cell, table.itertuples())))
     own = cells.pivot(index="coins", columns="method", values="cell")[table["method"].unique()]
     own = own.rename(columns="Seconds by {}".format).assign(**{"Held-Karp's ratio for each coin": growth(table)})
+    own.insert(0, "Mazes", table["mazes"].max())
     return own.rename_axis(index="Coins", columns=None).reset_index()
 
 

@@ -113,7 +113,7 @@ def shown(table: "DataFrame") -> "DataFrame":
         published_expanded="Published",
         ratio="Ratio",
         default_expanded="Nodes in fewest's order",
-        default_ratio="Times as many",
+        default_ratio="Ratio of the two orders",
         our_seconds="Seconds",
         published_seconds="Published seconds",
     )
@@ -137,8 +137,8 @@ EXPERIMENT = Experiment(
     "Symmetry skips mirror images, and circular reduction skips one of the two ways round a block of four cells. Each "
     "search keeps the enhancements of those above it. Wong's two reductions can together lose every shortest solution, "
     "so fewest does not call their results optimal. In its own order, it takes forms of them that are safe together. "
-    "The searches that Wong does not have are in fewest's order, so compare them with the nodes in that order. A "
-    "sample takes the last three boards.",
+    "A full run adds our own order, and three searches that have no published counts. Wong's starting order is one "
+    "of them, and with pdb-7-8 it changes no count on these boards. A sample takes the last three boards.",
     measure,
     verdict,
     shown,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from fewest import tiles
+from fewest.core.words import counted
 from fewest.lab.reproduction import experiment, verdicts
 from fewest.lab.reproduction.experiment import Experiment, Row, mean_of
 from fewest.lab.reproduction.journal import Bench
@@ -35,6 +36,8 @@ def measure(bench: Bench) -> Iterator[Row]:
         options = {"heuristic": heuristic, "reductions": "none", "time_limit": bench.size("seconds", None, None)}
         runs = bench.solve(name, boards[:count], **options)
         ours = mean_of(runs, "generated")
+        if runs["length"].isna().any():  # The published mean has the hard boards too.
+            generated = None
         yield {
             "heuristic": name,
             "our_mean_estimate": runs["estimate"].mean()
@@ -55,7 +58,11 @@ def _names(table: "DataFrame") -> "Series":
 def verdict(table: "DataFrame") -> verdicts.Verdict:
     cause = "The boards are other random ones than the paper's, and a few hard ones can move a mean far."
     ends = table["our_low"], table["our_high"]
-    return verdicts.of_intervals(*ends, table["published_mean_generated"], _names(table), cause)
+    found = verdicts.of_intervals(*ends, table["published_mean_generated"], _names(table), cause)
+    missing = sum(bool(row[1]) for row in HEURISTICS.values()) - table["published_mean_generated"].count()
+    if missing and found.word != verdicts.TOO_SMALL:
+        return found.and_also(f"This run says nothing of the source's {counted(missing, 'other mean')}.")
+    return found
 
 
 def shown(table: "DataFrame") -> "DataFrame":

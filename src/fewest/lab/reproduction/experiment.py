@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 Row = dict[str, Any]
 RESAMPLES, LEAST_FOR_INTERVAL = 1000, 6
 LEAST_BOARDS = 50  # for a mean to be compared
+MOST_TIMEOUTS = 0.2  # as a share of them. The published means leave out up to 17%.
 WONG = 'Meisze Wong, "15 Puzzle Optimal Solver"'
 
 
@@ -46,10 +47,11 @@ def published(name: str) -> list[dict[str, str]]:
 
 
 def supported(table: "DataFrame") -> "DataFrame":
-    """A mean over a few boards says little, as searches have long tails. So no published figure stands beside it."""
-    boards = table.filter(["boards", "boards_solved"]).min(axis=1)
+    """No published figure stands beside a mean over a few boards, or only the easy ones: searches have long tails."""
+    boards, timeouts = table.filter(["boards", "boards_solved"]).min(axis=1), table.get("our_timeouts", 0)
+    says_little = (boards - timeouts < LEAST_BOARDS) | (timeouts > MOST_TIMEOUTS * boards)
     compared = [name for name in table if re.fullmatch(r"ratio|published_(mean_seconds|mean_generated|timeouts)", name)]
-    return table.assign(**{name: table[name].mask(boards < LEAST_BOARDS) for name in compared})
+    return table.assign(**{name: table[name].mask(says_little) for name in compared})
 
 
 def ratio(ours: float, theirs: float | None) -> Row:

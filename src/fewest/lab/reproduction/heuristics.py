@@ -40,7 +40,7 @@ def measure(bench: Bench) -> Iterator[Row]:
 def verdict(table: "DataFrame") -> verdicts.Verdict:
     cause = (
         "Those are mean seconds. Where two heuristics leave about as many nodes, the order rests on what a node costs "
-        "in each program, and on which boards timed out."
+        "in each program, and on which boards timed out. The table's intervals show how close two rows are."
     )
     whole = sum(map(bool, PUBLISHED.values()))
     return verdicts.of_order(

@@ -118,9 +118,11 @@ EXPERIMENT = Experiment(
     WONG,
     "Solved hard boards, kept as references, make other hard boards over twice as fast.",
     "Seconds by the clock, on one thread, leaving out time-outs. No measured board is a stored one.",
-    "Unless the rows name another heuristic, a full run uses zpdb-7-8. The published times are with pdb-7-8, so "
-    "compare how the times change. The source looks through its references for every board. We look for near ones only "
-    "once a search has proved slow. Times drift with the machine; `fewest benchmark references` takes them in turns.",
+    "Unless the rows name another heuristic, a full run uses zpdb-7-8, and a sample the best that fits. The published "
+    "times are with pdb-7-8, so compare how the times change. The hard boards are easier than in the table of random "
+    "and hard ones, as the stored ones are left out. The source looks through its references for every board, which "
+    "slows its random ones. We look only once a search has proved slow. Times drift with the machine; "
+    "`fewest benchmark references` takes them in turns.",
     measure,
     verdict,
     shown,

@@ -15,21 +15,23 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 CAUTION = (
-    "Columns headed 'Published' are quoted from the table's source, and published times are from other machines. A "
-    "ratio is our figure divided by the published one."
+    "Columns headed 'Published' are the source's figures, and a table's notes say if we have them at second hand. "
+    "Published times are from other machines. A ratio is our figure divided by the published one."
 )
 RECORDED = (
     "This run is not the full one. The recorded verdicts are of a full run that comes with fewest, and were not "
     "measured here. To measure them yourself, run `fewest reproduce --full`, which takes about half an hour."
 )
+LONG_TABLE = 40  # rows, past which it scrolls
 STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 72em; margin: 2em auto; padding: 0 1em }
 h2 { margin-top: 2.5em; border-top: 1px solid #ccc; padding-top: 1em }
 img { max-width: 100% }
 code, .name { white-space: nowrap }
-.table { overflow: auto; max-height: 44em; width: fit-content; max-width: 100% }
+.table { overflow: auto; width: fit-content; max-width: 100% }
 table { border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums }
 th, td { padding: .25em .7em; text-align: right; border-bottom: 1px solid #ddd; vertical-align: bottom }
+.long { max-height: 44em }
 .table td { white-space: nowrap }
 .table th { position: sticky; top: 0; background: #fff }
 .text, .scorecard th, .scorecard td { text-align: left }
@@ -98,7 +100,7 @@ def _section(section: Section) -> str:
 <p><b>Verdict.</b> {_verdict(section.verdict)}</p>
 {recorded}
 <p><b>What is measured.</b> {_prose(experiment.rule)}</p>
-<div class="table">{_table(section.table)}</div>
+<div class="table {"long" if len(section.table) > LONG_TABLE else ""}">{_table(section.table)}</div>
 <p>{_prose(experiment.remark)}</p>
 <img src="data:image/png;base64,{picture}" alt="{escape(section.title)}, as a figure">
 <p><small>{escape(section.provenance)}</small></p>
@@ -135,4 +137,5 @@ def _table(table: "DataFrame") -> str:
 
 
 def _is_text(values: Sequence[object]) -> bool:
-    return any(isinstance(value, str) and value[:1].isalpha() for value in values)
+    """A column of numbers may have a few words, as in "over 5"."""
+    return 2 * sum(isinstance(value, str) and value[:1].isalpha() for value in values) > len(values)

@@ -12,10 +12,10 @@ if TYPE_CHECKING:
 
 EXACT, AGREES, DIFFERS, TOO_SMALL = "exact", "agrees", "differs", "too small a sample to say"
 MEANINGS = {
-    EXACT: "Every count that was measured equals the source's, to the last digit that it prints.",
+    EXACT: "Each count that the source fixes, by a figure or a formula, is ours too, to the last digit that it prints.",
     AGREES: "The published mean is inside our 95% interval. For times from another machine, the order is the same.",
     DIFFERS: "It is neither of those, and the cause is given.",
-    TOO_SMALL: "This run measured too little of what the source did.",
+    TOO_SMALL: "This run measured too little of what the source did, or something else.",
 }
 MOST_NAMED = 4
 
@@ -74,8 +74,14 @@ def of_order(ours: "Series", published: "Series", names: Iterable[str], whole: i
     if swapped:
         return Verdict(DIFFERS, f"These come out in the other order: {'; '.join(swapped[:MOST_NAMED])}. {cause}")
     if len(cells) < whole:
-        return Verdict(TOO_SMALL, f"An order needs all of the source's {whole} rows, each on enough boards.")
-    return Verdict(AGREES, "The rows come out in the published order.")
+        return Verdict(TOO_SMALL, f"An order needs all of the source's {whole} rows, each on enough solved boards.")
+    tied = [
+        f"{first} ties with {second}"
+        for (first, own, theirs), (second, other, others) in itertools.combinations(cells, 2)
+        if own == other and theirs != others
+    ]
+    but = f", except that {_listed(tied)}" if tied else ""
+    return Verdict(AGREES, f"The rows come out in the published order{but}.")
 
 
 def _are_numbers(*values: float) -> bool:
