@@ -14,7 +14,6 @@ validation:
   unrecognized_links: warn
   anchors: warn
 markdown_extensions:
-  - attr_list
   - toc: { permalink: true, toc_depth: 3 }
   - pymdownx.betterem: { smart_enable: all } # A star inside or after a word, as in A*, opens no emphasis.
   - pymdownx.highlight
@@ -32,6 +31,8 @@ plugins:
             merge_init_into_class: true
             separate_signature: true
             docstring_section_style: list
+            docstring_options: { returns_multiple_items: false }
+            line_length: 100
 nav:
   - Home: index.md
   - Learn and teach:

@@ -16,7 +16,7 @@ from mkdocs.structure.files import File
 from fewest import lab
 
 ROOT = Path(__file__).parent.parent
-LINK = re.compile(r"\]\((?!\w+:|#)([^)#]+)")
+CODE_OR_LINK = re.compile(r"(`+).*?\1|\]\((?!\w+:|#)(?P<path>[^)#]+)", re.S)
 FORMULA = re.compile(r"\$\$(.+?)\$\$", re.S)
 NOT_TRIED = lab.exercise("slides", ...).text
 COURSE = {
@@ -60,11 +60,18 @@ def on_page_markdown(markdown, page, **_):
     here = posixpath.dirname(page.file.src_uri)
     folder = here if page.file.generated_by else posixpath.join("docs", here)
 
-    def to_page(link):
-        target = page_of(posixpath.normpath(posixpath.join(folder, link[1])))
+    def to_page(found):
+        if not found["path"]:
+            return found[0]
+        target = page_of(posixpath.normpath(posixpath.join(folder, found["path"])))
         return "](" + posixpath.relpath(target, here or ".")
 
-    return LINK.sub(to_page, markdown)
+    return CODE_OR_LINK.sub(to_page, markdown)
+
+
+def on_page_content(content, **_):
+    """A browser would break a name at its hyphens."""
+    return re.sub(r"<code>([^\s<]{,30})</code>", r'<code class="name">\1</code>', content)
 
 
 def notebook_page(path, pictures):
@@ -95,8 +102,9 @@ def shown(output, stem, pictures):
     if "image/png" in data:
         name = f"figures/{stem}-{len(pictures) + 1}.png"
         pictures[name] = base64.b64decode(data["image/png"])
-        return f"![The figure that the cell above draws]({name}){{ .figure }}"
+        return f"![The figure that the cell above draws]({name})"
     if "text/markdown" in data:
         return data["text/markdown"]
     content = data.get("text/html") or f"<pre>{html.escape(data['text/plain'])}</pre>"
+    content = content.replace("<table id=", '<table class="dataframe" id=')  # The theme restyles one without a class.
     return f'<div class="output" data-search-exclude>{content}</div>'
