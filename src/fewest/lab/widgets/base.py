@@ -36,7 +36,7 @@ def source(*names: str) -> str:
 
 
 def script(*names: str) -> str:
-    return source("elements.js", "kernel.js", *names)
+    return source("keys.js", "elements.js", "kernel.js", *names)
 
 
 def synced(trait: Any) -> Any:
@@ -126,6 +126,8 @@ class Widget(anywidget.AnyWidget):  # type: ignore[misc]
             self._worker.start()
 
     def _receive(self, _: object, message: dict[str, Any], __: object) -> None:
+        if "here" in message:
+            return
         with self._lock, self.hold_sync():
             self.heard, self.error = message.pop("ticket", ""), ""
             try:

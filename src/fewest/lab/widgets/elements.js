@@ -34,24 +34,13 @@ function onChange(action) {
   return (...values) => last !== (last = JSON.stringify(values)) && action(...values);
 }
 
-// The widget's root. It keeps the focus, which a click hands to `home()`, and calls `keys[key]` for a key.
+// The widget's root. It calls `keys[key]` for a key, and a click hands the focus to `home()`. See keys.js.
 function frame(el, kernel, kind, { keys, home }, ...children) {
-  const isTyping = (node) => node.matches("input[type=text], textarea, select");
   const name = kernel.get("picture_name");
   const hideSavedPicture = make("style", {}, name ? `.${name}, .jp-OutputArea-child:has(.${name}) { display: none !important; }` : "");
-  const root = make("div", { class: `fewest ${kind}`, tabindex: -1, "data-lm-suppress-shortcuts": "true" }, hideSavedPicture, ...children);
-  root.addEventListener("click", (event) => {
-    const isByMouse = event.detail > 0;
-    if (isByMouse && !isTyping(event.target) && !event.target.matches("option")) (home?.() ?? root).focus({ preventScroll: true });
-  });
-  root.addEventListener("keydown", (event) => {
-    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-    const isNative = [" ", "Enter"].includes(key) ? event.target.matches("button, input, summary") : key.length > 1 && event.target.matches("input[type=range]");
-    if (event.defaultPrevented || isTyping(event.target) || isNative || !keys[key] || event.altKey || ((event.ctrlKey || event.metaKey) && key !== "z")) return;
-    event.preventDefault();
-    event.stopPropagation();
-    keys[key](event);
-  });
+  const root = make("div", { class: `fewest ${kind}`, tabindex: -1 }, hideSavedPicture, ...children);
+  takeKeys(root, keys);
+  keepFocus(root, () => home?.() ?? root);
   el.append(root);
   return root;
 }

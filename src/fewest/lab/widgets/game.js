@@ -123,7 +123,12 @@ function render({ model, el }) {
     clock.textContent = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
   }
 
-  const onNewDeal = onChange(() => (playback.pause(), (typed.value = "")));
+  // A board that is refused leaves the focus in the field, to be corrected.
+  const onNewDeal = onChange(() => {
+    playback.pause();
+    typed.value = "";
+    if (document.activeElement === typed) board.focus({ preventScroll: true });
+  });
   const layOut = onChange(({ number, goal, columns, rows }, url) => {
     const picture = /^data:image\/\w+;base64,[\w+/=]+$/.test(url) ? url : "";
     onNewDeal(number);
@@ -156,7 +161,7 @@ function render({ model, el }) {
   const tracking = make("input", { type: "checkbox", onchange: () => ask(wish) });
   const files = make("input", { type: "file", accept: "image/*", hidden: "", onchange: choosePicture });
   const setTyped = () => newBoard("type", { text: typed.value });
-  const typed = make("input", { type: "text", placeholder: "8 2 0/4 6 1/3 7 5", "aria-label": "A board", onkeydown: (event) => event.key === "Enter" && setTyped() });
+  const typed = make("input", { type: "text", placeholder: "8 2 0/4 6 1/3 7 5", "aria-label": "A board", onkeydown: (event) => event.key === "Enter" && !hasModifier(event) && setTyped() });
   const playback = player((by) => {
     const can = by > 0 ? Boolean(ahead()) : Boolean(moves());
     if (can) setMoves(by > 0 ? moves() + ahead()[0] : moves().slice(0, -1));
@@ -182,7 +187,7 @@ function render({ model, el }) {
   );
   kernel.watch(update);
   const ticker = setInterval(tick, 250);
-  return () => (clearInterval(ticker), playback.pause());
+  return () => (clearInterval(ticker), playback.pause(), kernel.leave());
 }
 
 export default { render };

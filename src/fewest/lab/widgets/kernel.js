@@ -27,11 +27,23 @@ function connect(model) {
   const GONE = "The kernel was restarted or shut down. Run this cell again.";
   model.on("comm_live_update", () => complain(GONE));
 
+  // The kernel works only for a widget that somebody can see. So each view reports, and answers a roll call.
+  function report(isHere) {
+    try {
+      model.send({ here: isHere });
+    } catch {} // With no kernel, there is no work to stop.
+  }
+  const answer = (message) => message.roll_call && report(true);
+  model.on("msg:custom", answer);
+  report(true);
+
   return {
     // The page's own value, until the kernel has caught up with it.
     get: (name) => (guesses.has(name) ? guesses.get(name) : model.get(name)),
     // Whether the kernel's answers may still be about an older value of this trait.
     isAhead: (name) => guesses.has(name),
+    // `render` must call this when its view is removed.
+    leave: () => (model.off("msg:custom", answer), report(false)),
     isSettled: () => ticket === null,
     trouble: () => trouble,
     watch: (update) => (listeners.push(update), update()),
@@ -60,9 +72,7 @@ function statusLine(kernel, isStale = () => false) {
     const fault = kernel.trouble() || kernel.get("error");
     text.textContent = fault || (isStale() ? "Working…" : kernel.get("status"));
     text.classList.toggle("fault", Boolean(fault));
-    const isIdle = !kernel.get("busy") || Boolean(kernel.trouble());
-    if (isIdle && document.activeElement === cancel) el.closest(".fewest").focus({ preventScroll: true });
-    cancel.hidden = isIdle;
+    cancel.hidden = !kernel.get("busy") || Boolean(kernel.trouble());
   });
   el.classList.add("status-line");
   return el;

@@ -29,6 +29,7 @@ function render({ model, el }) {
   const controls = { keys: { z: editor.undo }, home: () => holder.firstChild };
   frame(el, kernel, "maze-editor", controls, editor.tools, holder, statusLine(kernel, isStale), editor.help, editor.keep);
   kernel.watch(() => draw(kernel.get("plan"), ...["route", "order", "unreachable"].map((name) => (isStale() ? [] : kernel.get(name)))));
+  return kernel.leave;
 }
 
 export default { render };

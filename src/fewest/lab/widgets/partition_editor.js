@@ -108,6 +108,7 @@ function render({ model, el }) {
     report.replaceChildren(...(rows.length ? [table(marked, restore), quiet(note, "Nodes are those that depth-first IDA* expands on random boards."), histogram(marked)] : []));
   });
   kernel.watch(() => (history.refresh(), draw(painted(), kernel.get("rows"))));
+  return kernel.leave;
 }
 
 export default { render };
