@@ -115,20 +115,21 @@ function planEditor(kernel, property, onEdit = () => {}) {
     surface.onpointermove = (event) => last && (paint(cellsBetween(last, (last = within(cellAt(event))))), moveCursor(last));
     surface.onlostpointercapture = () => (last = null);
     surface.onfocus = () => (moveCursor(cursor), surface.classList.toggle("by-keys", !last));
-    surface.onkeydown = (event) => {
-      const key = event.key.toLowerCase();
-      const end = { s: "start", e: "end", g: "end" }[key];
-      if (event.ctrlKey || event.metaKey || event.altKey) return;
-      if (ARROWS[event.key]) moveCursor(cursor.map((at, axis) => at + ARROWS[event.key][axis]));
-      else if (key === " " || key === "enter") begin(cursor);
-      else if (end) begin(cursor, end);
-      else if (brushes[key - 1]) brush.press(key - 1);
-      else return;
-      if (ARROWS[event.key] && event.shiftKey && ink !== undefined) paint([cursor]);
-      surface.classList.add("by-keys");
-      event.preventDefault();
-      event.stopPropagation();
-    };
+    // Space is a pen: while it is held, the arrows go on painting.
+    let isPenDown = false;
+    const keys = { Enter: () => begin(cursor), s: () => begin(cursor, "start"), e: () => begin(cursor, "end"), g: () => begin(cursor, "end") };
+    keys[" "] = (event) => event.repeat || ((isPenDown = true), begin(cursor));
+    brushes.forEach((_, index) => (keys[index + 1] = () => brush.press(index)));
+    for (const [key, step] of Object.entries(ARROWS)) {
+      keys[key] = () => {
+        moveCursor(cursor.map((at, axis) => at + step[axis]));
+        if (isPenDown) paint([cursor]);
+      };
+    }
+    takeKeys(surface, keys);
+    surface.onkeydown = (event) => event.defaultPrevented && surface.classList.add("by-keys");
+    surface.onkeyup = (event) => event.key === " " && (isPenDown = false);
+    surface.onblur = () => (isPenDown = false);
     Object.assign(surface, { tabIndex: 0, role: "application", ariaLabel: `The ${kind.noun}` });
     surface.classList.add("surface");
     surface.append(outline);
@@ -136,7 +137,7 @@ function planEditor(kernel, property, onEdit = () => {}) {
 
   const showCode = onChange((shown) => keep.show(planCode(shown)));
   kernel.watch(() => (history.refresh(), showCode(plan())));
-  const help = `Drag to paint, or to move S and ${kind.end[0]}. With keys, once you Tab to the map: arrows, Space paints, Shift goes on painting, 1 to ${brushes.length} choose a brush, Z undoes.`;
+  const help = `Drag to paint, or to move S and ${kind.end[0]}. With keys, once you Tab to the map: arrows move, Space paints for as long as you hold it, 1 to ${brushes.length} choose a brush, Z undoes.`;
   return { attach, undo: history.undo, tools: row(brush.el, history.el), help: quiet(help), keep: keep.el };
 }
 

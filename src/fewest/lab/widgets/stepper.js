@@ -124,7 +124,7 @@ function render({ model, el }) {
     for (const node of exports) enable(node, isReady() && !kernel.get("busy"));
   }
   kernel.watch(() => (load(), refresh()));
-  return () => (playback.pause(), clearTimeout(seeking));
+  return () => (playback.pause(), clearTimeout(seeking), kernel.leave());
 }
 
 export default { render };
