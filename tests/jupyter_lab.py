@@ -118,6 +118,23 @@ class Jupyter:
         expect(widget := self.page.locator(".fewest")).to_be_visible()
         return widget
 
+    def cells(self):
+        """The type, the source and the execution count of each."""
+        cells = self.page.evaluate(f"{PANEL}.model.sharedModel.toJSON().cells")
+        return [(cell["cell_type"], cell["source"], cell.get("execution_count")) for cell in cells]
+
+    def on_cell(self, index, command):
+        self.page.evaluate(f"{PANEL}.content.deselectAll(); {PANEL}.content.activeCellIndex = {index}")
+        self.command(command)
+
+    def interrupt(self):
+        """With the toolbar's stop button."""
+        self.page.locator(".jp-NotebookPanel-toolbar [data-command='notebook:interrupt-kernel']").click()
+
+    def until(self, expression):
+        """Wait for it to be true in the kernel."""
+        eventually(lambda: self.evaluate(f"bool({expression})"))
+
     def cell_count(self):
         return self.page.evaluate(f"{PANEL}.model.cells.length")
 
@@ -133,6 +150,13 @@ class Jupyter:
         self.command("apputils:change-theme", theme=f"JupyterLab {name}")
         expect(self.page.locator("body")).to_have_attribute("data-jp-theme-name", f"JupyterLab {name}")
         expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
+
+
+def eventually(is_so, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not is_so():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def press(widget, *labels):

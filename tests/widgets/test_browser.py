@@ -11,7 +11,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from fewest import domains, lab, mazes, search, tiles
-from jupyter_lab import drag, keep_picture, press
+from jupyter_lab import drag, eventually, keep_picture, press
 
 pytestmark = pytest.mark.slow
 
@@ -38,9 +38,10 @@ def counts(result):
 
 
 def kept(widget):
-    """The value of the Python that the widget offers."""
-    names = {"domains": domains, "mazes": mazes, "tiles": tiles}
-    return eval(widget.get_by_label("Python").input_value().split(" = ", 1)[1], names)
+    """The last value that is named by the Python which the widget offers."""
+    names = {}
+    exec(widget.get_by_label("Python").input_value(), {"domains": domains, "mazes": mazes, "tiles": tiles}, names)
+    return [*names.values()][-1]
 
 
 def seen(element):
@@ -142,6 +143,47 @@ def test_cancelling_a_long_solve(jupyter):
     )  # far too hard to be solved before the click
     press(game, "Solve", "Cancel")
     expect(status(game)).to_have_text("Cancelled.")
+    press(game, "Try again")
+    game.get_by_role("button", name="Cancel").press("Enter")  # which hides the focused button
+    expect(status(game)).to_have_text("Cancelled.")
+    keys(game, "ArrowRight")
+    expect(game.locator(".counter")).to_have_text("1 move")
+
+
+def test_the_arrows_outlive_the_control_that_had_the_focus(jupyter):
+    game = jupyter.show("lab.play(shape='3x3', seed=1)")
+    cells = jupyter.cells()
+    type_board(game, "1 2 3/4 0")
+    expect(status(game)).to_contain_text("row 2")
+    game.page.keyboard.type(" 6/7 5 8 add mix")  # A refused board is corrected in place, and letters stay text.
+    keys(game, "Control+Backspace", "Control+Backspace", "Enter")
+    expect(game.locator(".board")).to_be_focused()
+    keys(game, "h")
+    expect(game.locator(".hint")).to_have_text("5")
+    game.get_by_role("button", name="Step").focus()
+    keys(game, "ArrowDown")  # off the plan, which hides the player
+    expect(game.get_by_role("button", name="Step")).to_be_hidden()
+    keys(game, "ArrowLeft")
+    game.get_by_role("button", name="Undo").focus()
+    keys(game, "Enter", "Enter", "ArrowUp", "ArrowLeft")
+    expect(game.locator(".standing")).to_have_text("Solved. That is optimal.")
+    assert jupyter.cells() == cells
+
+
+def test_saying_yes_to_another_goal(jupyter):
+    game = jupyter.show("lab.play(shape='3x3', seed=1)")
+    expect(game.locator(".goal")).to_be_hidden()
+    type_board(game, "1 2 3/8 4 0/7 6 5")
+    expect(status(game)).to_contain_text("'snail'; is that the one you mean?")
+    keep_picture(game, "game-question")
+    press(game, "Play to the goal 'snail'")
+    expect(game.locator(".goal tr")).to_have_text(["123", "84", "765"])
+    keys(game, "ArrowRight")
+    expect(game.locator(".standing")).to_have_text("Solved. That is optimal.")
+    keep_picture(game, "game-snail")
+    press(game, "Deal for the usual goal")
+    expect(game.locator(".goal")).to_be_hidden()
+    assert jupyter.evaluate("w.board.goal.typed()") == "1 2 3/4 5 6/7 8 0"
 
 
 def test_pictures(jupyter, tmp_path):
@@ -323,8 +365,8 @@ def test_drawing_a_maze(jupyter):
 def test_a_quick_stroke_and_the_keyboard(jupyter):
     editor = jupyter.show("lab.edit_maze([[0] * 9] * 4)")
     drag(editor.locator(".map"), (4, 9), (1, 0), (1, 7))
-    keys(editor, "ArrowRight", "ArrowRight", "2", "Space", "ArrowDown", "ArrowDown", "ArrowLeft", "1", "Space")
-    keys(editor, "Shift+ArrowUp", "ArrowLeft", "e")
+    keys(editor, "ArrowRight", "ArrowRight", "2", "Space", "ArrowDown", "ArrowDown", "ArrowLeft", "1")
+    keys(editor, "Space+ArrowUp", "ArrowLeft", "e")
     assert str(kept(editor)) == "S........\n########C\n......E#.\n.......#."
     press(editor, "Undo", "Undo", "Undo")
     assert str(kept(editor)) == "S........\n########.\n.........\n........E"
@@ -349,6 +391,7 @@ def test_each_built_partition_keeps_its_row(jupyter):
     means = [float(row.locator("td").nth(1).inner_text()) for row in editor.locator("tr").all()[1:]]
     assert means[1] < means[0] and kept(editor).name == first.name
     assert tiles.heuristic(first).name == jupyter.evaluate("w.heuristic.name")
+    assert f"groups = {jupyter.evaluate('w.groups')}\n" in editor.get_by_label("Python").input_value()
 
 
 # ---- All of them
@@ -386,6 +429,187 @@ def test_both_themes_and_a_narrow_window(jupyter, name):
         keep_picture(widget, f"{name}-narrow")
     finally:
         jupyter.page.set_viewport_size(size)
+
+
+# Where to click, the widget's own keys, and a value that those keys change.
+CONTROLS = {
+    "game": (".board", "ArrowUp ArrowDown ArrowLeft ArrowRight z Backspace h ArrowDown", "w.moves"),
+    "board": (".now", "n b ArrowRight ArrowLeft z Space Space Home End", "w.position"),
+    "grid": (".map", "Home b n z ArrowRight", "(w.plan, w.position)"),
+    "maze": (".map", "1 2 ArrowUp ArrowDown ArrowLeft Space Enter s e z", "w.plan"),
+    "partition": (".groups", "a b c d d e f n ArrowDown ArrowUp z Space ArrowLeft a", "w.groups"),
+}
+
+
+@pytest.mark.parametrize("name", SHOWN)
+def test_a_widget_takes_only_its_own_keys(jupyter, name):
+    place, own, state = CONTROLS[name]
+    jupyter.run(f"w = {SHOWN[name]}", "w", f"# {name}")
+    widget = jupyter.page.locator(".fewest")
+
+    def click():
+        jupyter.until("not w.busy")
+        widget.locator(place).first.click(position={"x": 4, "y": 4})
+        return jupyter.cells()
+
+    cells, before = click(), jupyter.evaluate(state)
+    keys(widget, *own.split(), "Control+s")
+    eventually(lambda: f"# {name}" in (jupyter.folder / "widgets.ipynb").read_text())
+    jupyter.until(f"{state} != {before!r}")
+    assert jupyter.cells() == cells
+
+    for shortcut in ("Shift+Enter", "Control+Enter"):
+        cells = click()
+        ticket = jupyter.evaluate("w.heard")
+        keys(widget, "Shift+Space", "Control+Space", "Alt+n", "Control+ArrowLeft", "Shift+s", shortcut)
+        eventually(lambda: (jupyter.cells()[1][2] or 0) > cells[1][2])  # noqa: B023
+        expect(widget).to_be_visible()
+        assert name == "grid" or jupyter.evaluate("w.heard") == ticket
+
+    click()
+    keys(widget, "Escape", "b")
+    eventually(lambda: jupyter.cell_count() == 4)
+
+
+@pytest.mark.parametrize(("name", "label"), [("game", "A board"), ("maze", "Python"), ("board", "Method")])
+def test_shortcuts_from_a_field(jupyter, name, label):
+    widget = jupyter.show(SHOWN[name])
+    cells = jupyter.cells()
+    if name == "maze":
+        widget.get_by_text("Keep this maze").click()
+    widget.get_by_label(label).focus()
+    keys(widget, "x", "Shift+A", "ArrowDown", "Control+a", "Control+Backspace", "Control+z", "Control+Enter")
+    eventually(lambda: (jupyter.cells()[0][2] or 0) > cells[0][2])
+    assert [cell[:2] for cell in jupyter.cells()] == [cells[0][:2]]
+
+
+# ---- Work in the background
+
+HARD_BOARD = "7 6 5 4 3 2 1 0/15 14 13 12 11 10 9 8"
+# Each line's widget works for minutes, once its button has been pressed.
+ENDLESS = {
+    "stepper": ("lab.watch(tiles.named_set('korf100')[0], method='ida-star', node_limit=10**9)", []),
+    "game": (f"lab.play('{HARD_BOARD}')", ["Solve"]),
+    "maze": ("lab.edit_maze([[0, 0]])", []),
+    "partition": ("lab.edit_partition(shape='3x3')", ["Build"]),
+}
+# The editors' searches are short, so these stand in for them.
+NEVER_ENDING = """
+import threading
+from unittest import mock
+
+def never_ending(job, *_, **__):
+    while True:
+        job.check()
+        time.sleep(0.01)
+
+def workers():
+    return [thread for thread in threading.enumerate() if thread.name.startswith("fewest")]
+
+patches = [mock.patch(f"fewest.lab.widgets.{name}_editor.solve_in", never_ending) for name in ("maze", "partition")]
+[patch.start() for patch in patches]
+"""
+
+
+@pytest.fixture
+def endless(jupyter):
+    jupyter.evaluate("None", NEVER_ENDING)
+    yield jupyter
+    jupyter.evaluate("None", "mock.patch.stopall()")
+
+
+def set_to_work(jupyter, name):
+    widget = jupyter.page.locator(".fewest")
+    press(widget, *ENDLESS[name][1])
+    expect(widget.get_by_role("button", name="Cancel")).to_be_visible()
+    return widget
+
+
+@pytest.mark.parametrize("name", ENDLESS)
+def test_work_ends_at_an_interrupt_and_with_its_cell(endless, name):
+    endless.show(ENDLESS[name][0])
+    widget = set_to_work(endless, name)
+    endless.until_idle()
+    endless.interrupt()
+    expect(status(widget)).to_contain_text("interrupted")
+    endless.until("not workers()")
+    keep_picture(widget, f"{name}-interrupted")
+
+    for command in ("run-cell", "clear-cell-output", "delete-cell"):
+        endless.show(ENDLESS[name][0])
+        set_to_work(endless, name)
+        endless.evaluate("None", "old, worker = w, w._worker")
+        endless.on_cell(0, f"notebook:{command}")
+        endless.until("not worker.is_alive() and not old.busy")
+    endless.until("not workers()")
+
+
+def test_work_goes_on_for_a_widget_that_is_shown(endless):
+    endless.run(f"(w := {ENDLESS['maze'][0]})", "w")
+    widgets = endless.page.locator(".fewest")
+    expect(widgets.get_by_role("button", name="Cancel")).to_have_count(2)
+    endless.evaluate("None", "worker = w._worker")
+    endless.on_cell(0, "notebook:clear-cell-output")
+    expect(widgets).to_have_count(1)
+    assert endless.evaluate("worker.is_alive()", "time.sleep(0.3)")
+    endless.on_cell(1, "notebook:move-cell-up")
+    endless.page.wait_for_timeout(1500)  # past the roll call
+    assert endless.evaluate("worker.is_alive()")
+
+    endless.on_cell(0, "notebook:delete-cell")
+    endless.until("not workers()")
+    endless.evaluate("None", "mock.patch.stopall()")
+    endless.command("notebook:undo-cell-action")
+    expect(status(widgets)).to_have_text("Optimal: 1 step.")
+
+
+def test_a_widget_that_was_never_shown_ends_with_its_cell_and_still_gives_its_results(endless):
+    endless.run("""
+def patient(problem):
+    while os.path.exists("running"):
+        time.sleep(0.01)
+    return ["B"]
+open("running", "w").close()
+w = lab.watch(textbook.Problem.from_edges([("A", "B")], start="A", goal="B"), patient)""")
+    endless.until("workers()")
+    endless.evaluate("None", "old = w")
+    endless.on_cell(0, "notebook:run-cell")
+    endless.until("not old.busy and w.busy")
+    assert endless.evaluate("old.results[0].length", "os.remove('running')") == 1
+
+
+OWN_CODE = {
+    "search": "def own(problem):\n    while True: pass",
+    "heuristic": "def own(state):\n    while state == 'Sibiu': pass\n    return 0",
+    "sleeper": "def own(state):\n    if state == 'Sibiu': gate.acquire()\n    return 0",
+}
+
+
+@pytest.mark.parametrize("name", OWN_CODE)
+def test_an_interrupt_stops_a_students_own_code(endless, name):
+    endless.evaluate("None", "gate = threading.Lock(); gate.acquire()")
+    stepper = endless.show(f"{OWN_CODE[name]}\nlab.watch(domains.romania(), own)")
+    endless.until_idle()
+    endless.interrupt()
+    expect(status(stepper)).to_contain_text("interrupted")
+    endless.evaluate("None", "gate.release()")
+    endless.until("not workers()")
+
+
+def test_an_interrupt_of_a_running_cell_stops_the_widgets_too(endless):
+    endless.run(ENDLESS["maze"][0], "try: print('asleep'); time.sleep(600)\nexcept KeyboardInterrupt: print('woken')")
+    outputs = endless.page.locator(".jp-Cell-outputArea").last
+    expect(outputs).to_contain_text("asleep")
+    endless.interrupt()
+    expect(outputs).to_contain_text("woken")
+    editor = endless.page.locator(".fewest")
+    expect(status(editor)).to_contain_text("interrupted")
+    endless.evaluate("None", "mock.patch.stopall()")
+    press(editor, "Try again")
+    expect(status(editor)).to_have_text("Optimal: 1 step.")
+
+
+# ---- Reloading, restarting and saving
 
 
 def test_progress_leaves_nothing_behind(jupyter):

@@ -99,7 +99,7 @@ function undoer(current, restore) {
 // The Python that makes what was drawn, as a drawing is lost with its kernel.
 function keeper(noun, property) {
   const text = make("textarea", { readonly: "", rows: 3, wrap: "off", "aria-label": "Python", onfocus: () => text.select() });
-  const hint = quiet(`Copy this into a cell. While the kernel runs, the widget's .${property} is the same.`);
+  const hint = quiet(`Copy this into a cell. If you gave the widget a name, such as w, then w.${property} is the same while the kernel runs.`);
   const el = make("details", {}, make("summary", {}, `Keep this ${noun}`), column(hint, text));
   return { el, show: (code) => Object.assign(text, { value: code, rows: Math.min(code.split("\n").length + 2, 9), wrap: code.includes("\n") ? "off" : "soft" }) };
 }

@@ -74,6 +74,8 @@ function render({ model, el }) {
     kernel.tell(action, details, { dealing: true });
   }
 
+  const accept = (action, details) => (action === "type" ? newBoard(action, details) : kernel.tell(action, details));
+
   function ask(what) {
     [wish, asked, fault] = [what, null, ""];
     update();
@@ -129,7 +131,7 @@ function render({ model, el }) {
     typed.value = "";
     if (document.activeElement === typed) board.focus({ preventScroll: true });
   });
-  const layOut = onChange(({ number, goal, columns, rows }, url) => {
+  const layOut = onChange(({ number, goal, columns, rows, has_usual_goal }, url) => {
     const picture = /^data:image\/\w+;base64,[\w+/=]+$/.test(url) ? url : "";
     onNewDeal(number);
     nodes = new Map();
@@ -145,6 +147,8 @@ function render({ model, el }) {
     board.classList.toggle("pictured", Boolean(picture));
     board.replaceChildren(...nodes.values());
     numbers.hidden = !picture;
+    goalCard.hidden = has_usual_goal;
+    goalRows.replaceChildren(...Array.from({ length: rows }, (_, y) => make("tr", {}, ...goal.slice(y * columns, (y + 1) * columns).map(goalCell))));
   });
 
   const setPicture = (url) => ((fault = ""), kernel.tell("picture", { url }, { picture: url }));
@@ -172,6 +176,9 @@ function render({ model, el }) {
   for (const [key, move] of Object.entries(KEYS)) keys[key] = () => cellAfter(deal(), tiles().indexOf(0), move) !== null && byHand(moves() + move);
   const card = (title, ...children) => make("div", { class: "card column" }, make("span", { class: "title" }, title), ...children);
   const levels = ["Easy", "Moderate", "Hard", "Random"].map((name) => button(name, () => newBoard("deal", { level: name.toLowerCase() })));
+  const goalRows = make("table", { class: "goal" });
+  const goalCell = (tile) => make("td", { style: { border: "1px solid #8884", padding: "1px 7px", textAlign: "center" } }, tile || "");
+  const goalCard = card("Goal", row(goalRows, button("Deal for the usual goal", () => newBoard("deal", { level: "easy", goal: "last" }))));
   const helpers = joined(undo, button("Hint", keys.h, { title: "H" }), button("Solve", keys.s, { title: "S" }));
   frame(
     el, kernel, "game", { keys, home: () => board },
@@ -179,7 +186,8 @@ function render({ model, el }) {
       "div", { class: "halves" },
       column(board, quiet("Click a tile, or use the arrow keys. H gives a hint, S solves, and Z undoes.")),
       column(
-        make("div", { class: "card column" }, make("div", { class: "score" }, counter, clock), standing, statusLine(kernel)),
+        make("div", { class: "card column" }, make("div", { class: "score" }, counter, clock), standing, statusLine(kernel, undefined, accept)),
+        goalCard,
         card("Help", row(helpers, make("label", {}, tracking, "Track distance")), playback.el),
         card("New board", row(joined(...levels)), row(typed, button("Set", setTyped), button("Picture…", () => files.click()), numbers, files)),
       ),

@@ -4,6 +4,7 @@ import base64
 import io
 import os
 import random
+import re
 from typing import Any
 
 import numpy as np
@@ -16,10 +17,14 @@ from fewest.lab.plots.boards import plot_board
 from fewest.lab.widgets.base import Drawing, Widget, script, synced
 from fewest.runtime.jobs import Job
 from fewest.search.solving import solve_in
-from fewest.tiles.board import BoardLike, ShapeLike, as_board
+from fewest.tiles.board import BoardLike, ShapeLike, as_board, goal_name, why_unsolvable
+from fewest.tiles.puzzle import GOALS
 
 PICTURE_PIXELS = 900
 MOST_PROVED, SECONDS = 16, 2  # Nobody playing would wait for a proof on a board of more cells.
+HOW_TO_TYPE = "Type one board, with / between its rows and 0 for the blank."
+# The reader's advice on options, functions and lines of a file. None of it can be followed in the game's one field.
+_ADVICE_FOR_PROGRAMS = re.compile(r"[.;] [^.;]*(--\w|tiles\.\w|Give each a line|A comment).*")
 
 
 class Game(Widget):
@@ -44,6 +49,8 @@ class Game(Widget):
         super().__init__(picture="" if picture is None else _data_url(picture))
         self._random = random.Random(seed)
         self._start = tiles.Board.solved(shape) if board is None else as_board(board)
+        if not self._start.is_solvable:
+            raise InputError(_unsolvable(self._start) + _how_to_choose_a_goal(self._start))
         self.on_deal(level) if board is None else self._set(self._start)
 
     @property
@@ -51,13 +58,22 @@ class Game(Widget):
         with self._lock:
             return self._start.after(self.moves)
 
-    def on_deal(self, level: str) -> None:
+    def on_deal(self, level: str, goal: str | None = None) -> None:
         seed, start = self._random.getrandbits(32), self._start
-        self._set(tiles.random_boards(1, seed=seed, shape=start.shape, goal=start.goal, level=level)[0])
+        self._set(tiles.random_boards(1, seed=seed, shape=start.shape, goal=goal or start.goal, level=level)[0])
 
-    def on_type(self, text: str) -> None:
-        board = tiles.Board.parse(text)
-        self._set(tiles.Board(board, goal=self._start.goal) if board.shape == self._start.shape else board)
+    def on_type(self, text: str, goal: str | None = None) -> None:
+        """A board of the same shape keeps the game's goal, unless it comes with another."""
+        board = _typed(text, goal)
+        if board.shape == self._start.shape and not goal and goal_name(board.puzzle) == "last":
+            board = tiles.Board(board, goal=self._start.goal)
+        if not board.is_solvable:
+            self.offers = [
+                {"label": f"Play to the goal '{name}'", "do": "type", "text": board.typed(), "goal": name}
+                for name in _goals_in_reach(board)
+            ]
+            raise InputError(_unsolvable(board))
+        self._set(board)
 
     def on_move(self, play: dict[str, Any]) -> None:
         if play["deal"] == self.deal["number"]:  # Otherwise they were made on a board that is gone.
@@ -91,10 +107,9 @@ class Game(Widget):
         self.play = self.play | {"moves": self.moves}
 
     def _set(self, board: tiles.Board) -> None:
-        if not board.is_solvable:
-            raise InputError(f"That board is unsolvable. {tiles.solve(board).note}")
         (rows, columns), number = board.shape, self.deal.get("number", 0) + 1
         layout = {"rows": rows, "columns": columns, "start": list(board.tiles), "goal": list(board.goal.tiles)}
+        layout["has_usual_goal"] = goal_name(board.puzzle) == "last"
         with self._lock, self.hold_sync():
             self._abandon("")
             self._start, self.moves, self.advice = board, "", {}
@@ -103,6 +118,27 @@ class Game(Widget):
     def _drawing(self) -> Drawing:
         board, title = self.board, counted(len(self.moves), "move")
         return lambda ax: plot_board(board, ax=ax).set_title(f"Solved in {title}" if board.is_solved else title)
+
+
+def _typed(text: str, goal: str | None) -> tiles.Board:
+    try:
+        return tiles.Board.parse(text, goal=goal)
+    except InputError as error:
+        cause = re.sub(r" \(--[^)]*\)", "", str(error).removeprefix("line 1: "))
+        raise InputError(_ADVICE_FOR_PROGRAMS.sub(f". {HOW_TO_TYPE}", cause)) from None
+
+
+def _goals_in_reach(board: tiles.Board) -> list[str]:
+    return [name for name in GOALS if tiles.Board(board, goal=name).is_solvable]
+
+
+def _unsolvable(board: tiles.Board) -> str:
+    return f"That board is unsolvable. {why_unsolvable(board)}"
+
+
+def _how_to_choose_a_goal(board: tiles.Board) -> str:
+    names = _goals_in_reach(board)
+    return f" If so, play tiles.Board({board.typed()!r}, goal={names[0]!r})." if names else ""
 
 
 def _data_url(path: str | os.PathLike[str]) -> str:

@@ -50,7 +50,7 @@ function connect(model) {
     // `guess` holds the traits that the message will change.
     tell(action, details = {}, guess = {}) {
       const own = (ticket = Math.random().toString(36).slice(2));
-      for (const [name, value] of Object.entries({ error: "", ...guess })) guesses.set(name, value);
+      for (const [name, value] of Object.entries({ error: "", offers: [], ...guess })) guesses.set(name, value);
       startTimer();
       try {
         model.send({ do: action, ticket, ...details });
@@ -64,16 +64,23 @@ function connect(model) {
 }
 
 // What the kernel is doing. `isStale` says whether its status is about a state that the page has left.
-function statusLine(kernel, isStale = () => false) {
+// The kernel may offer buttons that answer it. `accept(action, details)` sends the chosen one's message.
+function statusLine(kernel, isStale = () => false, accept = kernel.tell) {
   const text = make("span", { class: "status", role: "status" });
   const cancel = button("Cancel", () => kernel.tell("cancel"));
-  const el = row(cancel, text);
+  const offers = row();
+  const showOffers = onChange((offered) => {
+    offers.replaceChildren(...offered.map(({ label, do: action, ...details }) => button(label, () => accept(action, details))));
+    offers.hidden = !offered.length;
+  });
+  const line = row(cancel, text);
   kernel.watch(() => {
     const fault = kernel.trouble() || kernel.get("error");
     text.textContent = fault || (isStale() ? "Working…" : kernel.get("status"));
     text.classList.toggle("fault", Boolean(fault));
     cancel.hidden = !kernel.get("busy") || Boolean(kernel.trouble());
+    showOffers(kernel.trouble() ? [] : kernel.get("offers"));
   });
-  el.classList.add("status-line");
-  return el;
+  line.classList.add("status-line");
+  return make("div", { class: "column", style: { gap: "4px", flex: "1 1 auto" } }, line, offers);
 }

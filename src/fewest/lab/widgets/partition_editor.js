@@ -32,13 +32,21 @@ function table(rows, restore) {
   return make("div", { class: "scroller" }, make("table", {}, line("th", ["heuristic", "mean estimate", "tables", "median nodes"]), ...lines));
 }
 
+function aboutNodes({ boards, nodes }, rows) {
+  const over = rows.filter((entry) => entry.nodes.startsWith("over")).length;
+  const sentences = [`Nodes are those that depth-first IDA* expands, on the same ${grouped(boards)} random boards for each row.`];
+  if (over) sentences.push(`A search stops at ${grouped(nodes)} nodes.`);
+  if (over > 1) sentences.push("To compare two rows that are over that, use their mean estimates.");
+  return sentences.join(" ");
+}
+
 function render({ model, el }) {
   const kernel = connect(model);
   const { goal, columns } = kernel.get("layout_of_goal");
   const painted = () => kernel.get("group_of_tile");
   const send = (next) => isSame(next, painted()) || kernel.tell("paint", { group_of_tile: next }, { group_of_tile: next });
   const brush = palette([...GROUP_COLOURS.map((colour, group) => [LETTERS[group], colour]), ["None", "transparent"]]);
-  const [history, keep] = [undoer(painted, send), keeper("partition", "heuristic")];
+  const [history, keep] = [undoer(painted, send), keeper("partition", "groups")];
   let [cursor, last] = [0, null];
 
   function paint(cells) {
@@ -101,11 +109,11 @@ function render({ model, el }) {
     const members = (group) => [...groupOf.keys()].filter((tile) => tile && groupOf[tile] === group);
     const groups = [...LETTERS].map((_, group) => members(group)).filter((group) => group.length);
     sizes.textContent = `Groups of ${groups.map((group) => group.length).join(", ") || "no"} tiles`;
-    keep.show(`heuristic = tiles.pattern_database([${groups.map((group) => `[${group.join(", ")}]`).join(", ")}])`);
+    keep.show(`groups = [${groups.map((group) => `[${group.join(", ")}]`).join(", ")}]\nheuristic = tiles.pattern_database(groups)`);
     const marked = rows.map((entry) => ({ ...entry, isPainted: isSame(entry.groups, groups.toSorted((a, b) => a[0] - b[0])) }));
     const note = marked.some((entry) => entry.isPainted) ? "" : make("b", {}, "The partition as painted has not been built. ");
     const restore = (old) => (history.mark(), send(old), board.focus({ preventScroll: true }));
-    report.replaceChildren(...(rows.length ? [table(marked, restore), quiet(note, "Nodes are those that depth-first IDA* expands on random boards."), histogram(marked)] : []));
+    report.replaceChildren(...(rows.length ? [table(marked, restore), quiet(note, aboutNodes(kernel.get("sample"), rows)), histogram(marked)] : []));
   });
   kernel.watch(() => (history.refresh(), draw(painted(), kernel.get("rows"))));
   return kernel.leave;

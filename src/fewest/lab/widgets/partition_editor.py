@@ -11,7 +11,7 @@ from fewest import style, tiles
 from fewest.core.errors import InputError
 from fewest.lab.plots.boards import plot_board
 from fewest.lab.widgets.base import Drawing, Widget, script, synced
-from fewest.runtime.jobs import Job
+from fewest.runtime.jobs import Cancelled, Job
 from fewest.runtime.machine import show_bytes
 from fewest.search.solving import solve_in
 from fewest.tiles.board import BoardLike, ShapeLike
@@ -21,7 +21,8 @@ from fewest.tiles.heuristics.patterns import Patterns
 from fewest.tiles.patterns import partitions
 
 GROUPS, NO_GROUP = 6, -1
-ESTIMATED_BOARDS, SOLVED_BOARDS, SECONDS_EACH = 3000, 15, 0.5
+ESTIMATED_BOARDS = 3000
+MOST_NODES = 10_000_000  # A limit in time would give other figures on each machine.
 OWN_COLOURS = (style.GREEN, style.BLUE, style.OLIVE, style.WINE, style.TEAL, style.BROWN)
 
 
@@ -31,6 +32,7 @@ class PartitionEditor(Widget):
     _esm = script("plan.js", "partition_editor.js")
     pictured = ("group_of_tile", "rows")
     layout_of_goal = synced(traitlets.Dict())
+    sample = synced(traitlets.Dict())  # how many boards are solved, and the limit on each
     group_of_tile = synced(traitlets.List())
     rows = synced(traitlets.List())  # A built partition's row has its `groups`, so it is never taken for another's.
 
@@ -44,6 +46,7 @@ class PartitionEditor(Widget):
         group_of = {tile: group for group, members in enumerate(painted) for tile in members}
         super().__init__(
             layout_of_goal={"goal": list(puzzle.goal), "columns": puzzle.columns},
+            sample={"boards": _boards_to_solve(puzzle.size), "nodes": MOST_NODES},
             group_of_tile=[group_of.get(tile, NO_GROUP) for tile in range(puzzle.size)],
         )
         default = ["zpdb-6-6-3"] if puzzle.shape == (4, 4) else []
@@ -113,14 +116,31 @@ class PartitionEditor(Widget):
         if heuristic not in self._measured:
             boards = tiles.random_boards(ESTIMATED_BOARDS, seed=1, shape=self._goal.shape, goal=self._goal)
             values = values_of(np.array([board.tiles for board in boards], np.uint8), self._goal.puzzle, heuristic, job)
-            options = {"heuristic": heuristic, "method": "depth-first", "time_limit": SECONDS_EACH, "threads": 1}
-            results = solve_in(job, boards[:SOLVED_BOARDS], **options)
-            results.sort(key=lambda result: math.inf if result.gave_up else result.expanded)
-            median = results[SOLVED_BOARDS // 2]
+            median = median_nodes(boards[: self.sample["boards"]], heuristic, job)
             self._measured[heuristic] = {
                 "shares": (np.bincount(values) / len(values)).tolist(),
                 "mean": float(values.mean()),
                 "size": show_bytes(heuristic.table_bytes(self._goal.puzzle)),
-                "nodes": f"over {median.expanded:,}" if median.gave_up else f"{median.expanded:,}",
+                "nodes": f"over {MOST_NODES:,}" if median == math.inf else f"{median:,}",
             }
         return self._measured[heuristic]
+
+
+def median_nodes(boards: list[tiles.Board], heuristic: tiles.Heuristic, job: Job) -> float:
+    """Of an odd number of boards. It is exact, or infinite if it is over MOST_NODES."""
+    options = {"heuristic": heuristic, "method": "depth-first", "node_limit": MOST_NODES, "threads": 1}
+    middle = len(boards) // 2
+    counts: list[float] = []
+    for some in (boards[: middle + 1], boards[middle + 1 :]):
+        if counts.count(math.inf) <= middle:  # Otherwise the other boards cannot change the answer.
+            counts += [math.inf if result.gave_up else result.expanded for result in solve_in(job, some, **options)]
+    if job.hurried.is_set():  # Some searches may have given up early.
+        raise Cancelled
+    return sorted(counts)[middle]
+
+
+def _boards_to_solve(cells: int) -> int:
+    """As many as take a few seconds. With few boards, luck would decide between two good partitions."""
+    if cells <= 12:
+        return 1001
+    return 51 if cells <= 16 else 15
