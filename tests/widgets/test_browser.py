@@ -16,6 +16,7 @@ from jupyter_lab import drag, eventually, keep_picture, press
 pytestmark = pytest.mark.slow
 
 WAITING = "Waiting for the kernel"
+HARD_BOARD = "7 6 5 4 3 2 1 0/15 14 13 12 11 10 9 8"  # far too hard to be solved during a test
 expect.set_options(timeout=120_000)  # The first search of each kind compiles.
 
 
@@ -138,9 +139,7 @@ def test_a_hint_while_a_cell_runs(jupyter):
 
 
 def test_cancelling_a_long_solve(jupyter):
-    game = jupyter.show(
-        "lab.play('7 6 5 4 3 2 1 0/15 14 13 12 11 10 9 8')"
-    )  # far too hard to be solved before the click
+    game = jupyter.show(f"lab.play('{HARD_BOARD}')")
     press(game, "Solve", "Cancel")
     expect(status(game)).to_have_text("Cancelled.")
     press(game, "Try again")
@@ -152,7 +151,7 @@ def test_cancelling_a_long_solve(jupyter):
 
 def test_the_arrows_outlive_the_control_that_had_the_focus(jupyter):
     game = jupyter.show("lab.play(shape='3x3', seed=1)")
-    cells = jupyter.cells()
+    cells = jupyter.cell_count()
     type_board(game, "1 2 3/4 0")
     expect(status(game)).to_contain_text("row 2")
     game.page.keyboard.type(" 6/7 5 8 add mix")  # A refused board is corrected in place, and letters stay text.
@@ -167,7 +166,7 @@ def test_the_arrows_outlive_the_control_that_had_the_focus(jupyter):
     game.get_by_role("button", name="Undo").focus()
     keys(game, "Enter", "Enter", "ArrowUp", "ArrowLeft")
     expect(game.locator(".standing")).to_have_text("Solved. That is optimal.")
-    assert jupyter.cells() == cells
+    assert jupyter.cell_count() == cells
 
 
 def test_saying_yes_to_another_goal(jupyter):
@@ -437,7 +436,7 @@ CONTROLS = {
     "board": (".now", "n b ArrowRight ArrowLeft z Space Space Home End", "w.position"),
     "grid": (".map", "Home b n z ArrowRight", "(w.plan, w.position)"),
     "maze": (".map", "1 2 ArrowUp ArrowDown ArrowLeft Space Enter s e z", "w.plan"),
-    "partition": (".groups", "a b c d d e f n ArrowDown ArrowUp z Space ArrowLeft a", "w.groups"),
+    "partition": (".groups", "a b c d d e f n ArrowDown ArrowUp z Space ArrowLeft c", "w.groups"),
 }
 
 
@@ -448,6 +447,7 @@ def test_a_widget_takes_only_its_own_keys(jupyter, name):
     widget = jupyter.page.locator(".fewest")
 
     def click():
+        eventually(lambda: jupyter.cells()[1][2])
         jupyter.until("not w.busy")
         widget.locator(place).first.click(position={"x": 4, "y": 4})
         return jupyter.cells()
@@ -474,6 +474,7 @@ def test_a_widget_takes_only_its_own_keys(jupyter, name):
 @pytest.mark.parametrize(("name", "label"), [("game", "A board"), ("maze", "Python"), ("board", "Method")])
 def test_shortcuts_from_a_field(jupyter, name, label):
     widget = jupyter.show(SHOWN[name])
+    eventually(lambda: jupyter.cells()[0][2])
     cells = jupyter.cells()
     if name == "maze":
         widget.get_by_text("Keep this maze").click()
@@ -485,7 +486,6 @@ def test_shortcuts_from_a_field(jupyter, name, label):
 
 # ---- Work in the background
 
-HARD_BOARD = "7 6 5 4 3 2 1 0/15 14 13 12 11 10 9 8"
 # Each line's widget works for minutes, once its button has been pressed.
 ENDLESS = {
     "stepper": ("lab.watch(tiles.named_set('korf100')[0], method='ida-star', node_limit=10**9)", []),
@@ -506,8 +506,9 @@ def never_ending(job, *_, **__):
 def workers():
     return [thread for thread in threading.enumerate() if thread.name.startswith("fewest")]
 
-patches = [mock.patch(f"fewest.lab.widgets.{name}_editor.solve_in", never_ending) for name in ("maze", "partition")]
-[patch.start() for patch in patches]
+mock.patch("fewest.lab.widgets.maze_editor.solve_in", never_ending).start()
+mock.patch("fewest.lab.widgets.partition_editor.solve_in", never_ending).start()
+mock.patch("fewest.lab.widgets.base.FIRST_PICTURE_SECONDS", 0).start()
 """
 
 

@@ -4,8 +4,8 @@ The page never sets a trait. It sends messages, which arrive in order, and each 
 drops every answer that it outdates, and sets `heard` to its ticket, all in one update. Work that was begun before can
 no longer publish. So when the page sees its last ticket, whatever the kernel shows belongs to the page's own state.
 
-When a view is removed, or the widget's cell is run again, the kernel calls the roll. If no view answers, the work stops.
-It begins again when the widget is shown, or its results are asked for.
+When a view is removed, or the widget's cell is run again, the kernel calls the roll. If no view answers, the work
+stops. It begins again when the widget is shown, or its results are asked for.
 """
 
 import base64
