@@ -1,7 +1,10 @@
 """Recording one of the engine's methods from its trace."""
 
+import math
+
 from fewest.core.costs import as_number
-from fewest.lab.watching.recording import BACK, CUT, DUPLICATE, GENERATE, GOAL, KINDS, START, Recording
+from fewest.lab.watching.ending import LIMITS
+from fewest.lab.watching.recording import BACK, CUT, DUPLICATE, EXPAND, GENERATE, GOAL, KINDS, START, Recording
 from fewest.runtime.jobs import Job
 from fewest.search import Event, Instance, Trace
 from fewest.search.ordering import ties_named
@@ -20,7 +23,9 @@ def record(instance: Instance, request: Request, job: Job, recording: Recording)
             stage.detail = lambda: f"{trace.run.tally.expanded:,} expanded"
             for event in trace:
                 recorder.take(event, recording.number(event.state))
-        recording.result = trace.result
+        recording.result, recording.last_bound = trace.result, as_number(trace.run.tally.bound)
+        if trace.run.stopped_by and trace.result and trace.result.length is not None:
+            recording.advice = f"It stopped at its {LIMITS[trace.run.stopped_by]}."
     finally:
         if not job.hurried.is_set():
             recorder.sort()
@@ -36,6 +41,12 @@ class _Recorder:
 
     def add(self, kind: int, state: int, event: Event, link: int) -> int:
         return self.recording.add(kind, state, event.g, event.h, link, self._lines.get(kind, NONE), int(event.backward))
+
+    def add_goal(self, node: int) -> int:
+        """With the node's own numbers. The event has the whole solution's cost."""
+        recording = self.recording
+        state, g, h, side = (column[node] for column in (recording.state, recording.g, recording.h, recording.side))
+        return recording.add(GOAL, state, g, h, node, self._lines[GOAL], side)
 
     def root(self, side: int) -> int:
         instance, work = self.run.instance, self.run.work
@@ -69,12 +80,13 @@ class _GraphRecorder(_Recorder):
         node = self._newest.get(key, NONE)
         recording.note_bound(event.bound)
         if event.kind == "goal" and self.run.method.both_ends:
-            there, back = (recording.route(self._newest[state, side]) for side in (FORWARD, BACKWARD))
-            step = self.add(GOAL, state, event, node)
-            recording.routes[step], recording.meetings[step] = there + back[-2::-1], self._newest[state, 1 - key[1]]
-        elif event.kind in ("expand", "goal"):
+            recording.meet(self.add_goal(node), self._newest[state, 1 - key[1]])
+        elif event.kind == "goal":
             recording.close(node)
-            self.add(KINDS.index(event.kind), state, event, node)
+            self.add_goal(node)
+        elif event.kind == "expand":
+            recording.close(node)
+            self.add(EXPAND, state, event, node)
             self._expanded[key] = node
         else:
             parent = self._expanded[recording.number(event.parent), key[1]]
@@ -86,8 +98,13 @@ class _GraphRecorder(_Recorder):
 
     def sort(self) -> None:
         order, options, recording = self.run.method.order, self.run.request.options, self.recording
-        recording.bounds *= len(recording.bounds) > 1  # One that never rises says nothing, as in greedy search.
-        if not order or options.get("bpmx"):  # BPMX changes a node's priority while it waits.
+        if self.run.method.name in ("greedy", "beam") or options.get("weight") == math.inf:  # They keep to no bound.
+            recording.bounds = []
+        if options.get("bpmx"):  # It changes a node's h, and so its priority, while the node waits.
+            return recording.sort_as_taken()
+        made = [step for step, kind in enumerate(recording.kind) if kind in (START, GENERATE)]
+        self._read_estimates(made)
+        if not order:
             return recording.sort_as_taken()
         weight, recording.order = options.get("weight", 1), "Open, in order of priority"
         keys = [order(g, h or 0, weight) for g, h in zip(recording.g, recording.h, strict=True)]
@@ -95,10 +112,19 @@ class _GraphRecorder(_Recorder):
             recording.priority = [key[0] for key in keys]
         if "ties" in options:
             ties = ties_named(options["ties"])
-            made = (step for step, kind in enumerate(recording.kind) if kind in (START, GENERATE))
             for node, step in enumerate(made):
                 keys[step] = keys[step][0], ties.rank(0, recording.g[step], recording.h[step] or 0, node)
         return recording.sort_by(lambda step: (keys[step], -step))
+
+    def _read_estimates(self, made: list[int]) -> None:
+        """A heuristic that takes batches gives a node its h only after the node was made."""
+        recording, graph = self.recording, self.run.work.store
+        assert isinstance(graph, Graph)
+        for node, step in enumerate(made[: graph.count()]):
+            recording.h[step] = as_number(graph.nodes[node].h)
+        for step, kind in enumerate(recording.kind):
+            if kind == GOAL:
+                recording.h[step] = recording.h[recording.link[step]]
 
 
 class _PathRecorder(_Recorder):
@@ -124,7 +150,10 @@ class _PathRecorder(_Recorder):
             self._beside[-1].remove(entry)
             self._path.append(entry)
             self._beside.append([])
-            self.add(KINDS.index(event.kind), state, event, recording.node(entry))
+            if event.kind == "goal":
+                self.add_goal(recording.node(entry))
+            else:
+                self.add(EXPAND, state, event, recording.node(entry))
         else:
             parent, depth = recording.number(event.parent), len(self._path)
             while recording.state[self._path[depth - 1]] != parent or recording.g[self._path[depth - 1]] > event.g:

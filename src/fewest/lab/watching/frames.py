@@ -1,171 +1,121 @@
 """One moment of a search as a still picture, and many as a GIF."""
 
 import functools
-import textwrap
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fewest import style
-from fewest.compiler.jit import Array
-from fewest.core import picture
 from fewest.lab import output
-from fewest.lab.watching.recording import CUT, EXPAND, GENERATE, START, Recording
+from fewest.lab.watching import captions, map_still, sheet, tree_still
+from fewest.lab.watching.marks import CURRENT, EXPANDED, FORGOTTEN, OPEN, marks_at
+from fewest.lab.watching.recording import EXPAND, Recording
 from fewest.lab.watching.scene import Scene
+from fewest.lab.watching.sheet import EM, LINE, Room
+from fewest.lab.watching.tags import shortened, width_of
 from fewest.runtime.jobs import Job
-from fewest.search.protocol import NONE
-from fewest.style import draw_pictures
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# By side. The page has the same.
-EXPANDED, OPEN = ("#a9d7f2", "#ebc9dc"), (picture.GREEN, "#a0457c")
-CURRENT, FORGOTTEN = picture.VERMILION, "#b5b5b5"
-MOST_LABELLED, TREE_PIXELS, MOST_INSET_CELLS = 24, 700, 10_000
+WIDTHS = {1: 630, 2: 830, 3: 1020}  # in points, by the number of searches
+MARGINS, TREE_HEIGHT, MOST_MAP_HEIGHT = (6, 15), 250, 390
+BOLD = 0.86  # Bold type fits a line of this share of the width.
+MOST_ENDING_LINES = 4
 FRAME_MILLISECONDS, LAST_MILLISECONDS = 160, 2500
 
 
 def size_of(scene: Scene, as_tree: bool) -> tuple[float, float]:
     """In inches."""
-    width = 6.4 if len(scene.recordings) == 1 else 4.8
-    height = 2.9 if as_tree else np.clip(width * scene.backdrop.height / scene.backdrop.width, 0.8, 4.2)
-    return width * len(scene.recordings), float(height) + 1.15
+    width = WIDTHS[len(scene.recordings)]
+    share = _share(scene, width)
+    height = TREE_HEIGHT if as_tree or not scene.map else map_still.height_of(scene.map, share, MOST_MAP_HEIGHT)
+    lines = _caption_height(scene, share) + len(_legend(scene, as_tree, width)) + 1
+    return (width + MARGINS[0]) / 72, (height + lines * LINE + MARGINS[1]) / 72
 
 
 def draw(scene: Scene, step: int, as_tree: bool, ax: "Axes") -> None:
-    from matplotlib.patches import Patch
-
-    ax.set_axis_off()
-    share, (_, height) = 1 / len(scene.recordings), size_of(scene, as_tree)
+    whole = sheet.sheet(ax)
+    share, legend = _share(scene, whole.width), _legend(scene, as_tree, whole.width)
+    top, bottom = (_caption_height(scene, share) + 0.5) * LINE, whole.height - len(legend) * LINE
     for place, recording in enumerate(scene.recordings):
-        now, left = min(step, len(recording) - 1), place * share
-        panel = ax.inset_axes((left, 0.3 / height, 0.97 * share, 1 - 1.05 / height))
-        (_draw_tree if as_tree else _draw_map)(scene, recording, now, panel)
-        ax.text(left, 1, style.literal(recording.label), va="top", weight="bold", size=10)
-        ax.text(left, 1 - 0.22 / height, style.literal(_caption(recording, now)), va="top", size=8.5)
-    keys = {"expanded": EXPANDED[0], "open": OPEN[0], "this node": CURRENT}
-    if any(any(recording.side) for recording in scene.recordings):
-        keys |= {"expanded, from the goal": EXPANDED[1], "open, from the goal": OPEN[1]}
-    handles = [Patch(color=colour, label=label) for label, colour in keys.items()]
-    if as_tree:
-        handles.append(Patch(color=FORGOTTEN, label="cut or replaced"))
-    style.legend(
-        ax,
-        handles=handles,
-        loc="lower left",
-        ncols=6,
-        fontsize=8,
-        borderpad=0,
-        borderaxespad=0,
-        handlelength=1,
-        columnspacing=1,
-        handletextpad=0.4,
-    )
+        now = min(step, len(recording) - 1)
+        room = Room(place * (share + EM), top, share, max(bottom - top - LINE / 2, LINE))
+        for line, (text, weight) in enumerate(_caption(scene, recording, now, share)):
+            sheet.write(ax, room.left, (line + 0.5) * LINE, text, ha="left", weight=weight)
+        if as_tree or not scene.map:
+            tree_still.draw(ax, room, scene, recording, now)
+        else:
+            values = scene.values if scene.map.vertices else {}
+            map_still.draw(ax, room, scene.map, _moment(scene, recording, now), values)
+    for line, keys in enumerate(legend):
+        for x, label, colour in keys:
+            y = bottom + (line + 0.5) * LINE
+            ax.plot(x + EM / 2, y, "s", color=colour or "none", markersize=0.8 * EM)
+            sheet.write(ax, x + 1.2 * EM, y, label, ha="left")
 
 
 def gif(scene: Scene, as_tree: bool, most_frames: int, job: Job) -> bytes:
-    """A frame just before each expansion, or before some of them, and one at the end."""
+    """A frame for each expansion, or for some of them, and one for the end."""
     longest = max(scene.recordings, key=len)
-    steps = [*(np.flatnonzero(np.array(longest.kind) == EXPAND) - 1).tolist(), len(longest) - 1]
+    steps = [*np.flatnonzero(np.array(longest.kind) == EXPAND).tolist(), len(longest) - 1]
     chosen = np.linspace(len(steps) - 1, 0, min(len(steps), most_frames)).round().astype(int)[::-1]
     drawings = (functools.partial(draw, scene, steps[index], as_tree) for index in chosen)
-    each = FRAME_MILLISECONDS * (1 if len(chosen) > 20 else 4)
+    each = FRAME_MILLISECONDS * (1 if len(chosen) > 20 else 6)
     durations: list[float] = [*[each] * (len(chosen) - 1), LAST_MILLISECONDS]
-    return output.as_gif((output.as_png(drawing, size_of(scene, as_tree)) for drawing in drawings), durations, job)
+    size = size_of(scene, as_tree)
+    return output.as_gif((output.as_png(drawing, size) for drawing in drawings), durations, job)
 
 
-def _caption(recording: Recording, step: int) -> str:
-    expanded, generated = recording.counts_at(step)
-    bounds = [bound for since, bound in recording.bounds if since <= step][-1:]
-    going = f"Step {step + 1:,} of {len(recording):,}" + "".join(f", bound {float(bound):.6g}" for bound in bounds)
-    last = textwrap.shorten(recording.ending, 72, placeholder="…") if step == len(recording) - 1 else going
-    return f"{expanded:,} expanded, {generated:,} generated\n{last}"
+def _share(scene: Scene, width: float) -> float:
+    return (width + EM) / len(scene.recordings) - EM
 
 
-def _marks(recording: Recording, step: int) -> list[tuple[Array, str]]:
-    """Steps, and their colour. Later ones cover earlier ones."""
-    sides, marks = np.array(recording.side), []
-    for steps, colours in ((recording.expanded_at(step), EXPANDED), (np.array(recording.open_at(step), int), OPEN)):
-        marks += [(steps[sides[steps] == side], colour) for side, colour in enumerate(colours)]
-    ancestors = np.array(recording.chain(recording.node(step))[:-1], int)  # A depth-first search keeps them in memory.
-    return [*marks, (ancestors, EXPANDED[recording.side[step]]), (np.array([step]), CURRENT)]
+def _caption(scene: Scene, recording: Recording, step: int, width: float) -> list[tuple[str, str]]:
+    """Its lines, each with its weight of type."""
+    is_last, has_words = step == len(recording) - 1, recording.route(step) and not scene.has_pictures
+    event = captions.event(recording, step)
+    if has_words:
+        event += f": {shortened(scene.in_words(recording.state[step]))}"
+    what = " · ".join(filter(None, [event, captions.facts(recording, step)]))
+    counts = captions.counts(recording, step) + ("" if is_last else f" · step {step + 1:,}")
+    lines = [(line, "bold") for line in sheet.wrapped(recording.label, BOLD * width, 2)]
+    lines += [(line, "normal") for line in sheet.wrapped(counts, width, 1) + sheet.wrapped(what, width, 3)]
+    if is_last:
+        lines += [(line, "bold") for line in sheet.wrapped(recording.ending, BOLD * width, MOST_ENDING_LINES)]
+    return lines
 
 
-def _draw_map(scene: Scene, recording: Recording, step: int, ax: "Axes") -> None:
-    from matplotlib.collections import EllipseCollection
-    from matplotlib.colors import to_rgba
-
-    draw_pictures([scene.backdrop], [""], ax).set_anchor("NW")
-    (width, height, _), zorder = scene.backdrop, scene.ground - 0.5
-    spots, states = np.array([spot or (np.nan, np.nan) for spot in scene.spots]), np.array(recording.state)
-    cells: Array = np.zeros((int(height), int(width), 4))
-    for steps, colour in _marks(recording, step):
-        points = spots[states[steps]]
-        points = points[~np.isnan(points[:, 0])]
-        if scene.has_cells:
-            cells[points[:, 1].astype(int), points[:, 0].astype(int)] = to_rgba(colour, 0.9)
-        else:
-            where: dict[str, Any] = {"units": "xy", "offsets": points, "offset_transform": ax.transData}
-            ax.add_collection(EllipseCollection(0.9, 0.9, 0, color=colour, zorder=zorder, **where))
-    if scene.has_cells:
-        if width * height <= MOST_INSET_CELLS:  # The terrain then shows round each mark.
-            cells = np.kron(cells, np.pad(np.ones((5, 5, 1)), ((1, 1), (1, 1), (0, 0))))
-        ax.imshow(cells, extent=(0, width, height, 0), interpolation="nearest", zorder=zorder)
-    ax.plot(*spots[recording.route(step)].T, color=picture.BLUE, linewidth=1.6, zorder=zorder + 0.1)
+def _caption_height(scene: Scene, width: float) -> int:
+    """In lines. It is the same at every step, and the last has the most to say."""
+    longest = max(len(_caption(scene, recording, len(recording) - 1, width)) for recording in scene.recordings)
+    return max(longest, 2 + len(scene.recordings))
 
 
-def _draw_tree(scene: Scene, recording: Recording, step: int, ax: "Axes") -> None:
-    from matplotlib.collections import LineCollection
-
-    ax.set_axis_off()
-    if scene.has_pictures:
-        beside = ax.inset_axes((0, 0.5, 0.2, 0.48))
-        draw_pictures([scene.instance.picture([scene.encoded(recording.state[step])])], [""], beside).set_anchor("NW")
-        ax = ax.inset_axes((0.22, 0, 0.78, 1))
-        ax.set_axis_off()
-    places, leaves = tree_layout(recording, step)
-    colours = dict.fromkeys(places, FORGOTTEN)
-    for steps, colour in _marks(recording, step):
-        colours |= dict.fromkeys(map(recording.node, steps.tolist()), colour)
-    on_pixel = {(int(TREE_PIXELS * x / leaves), depth): node for node, (x, depth) in places.items()}
-    nodes = [*on_pixel.values(), recording.node(step)]  # Of those that fall on one pixel, one is enough.
-    edges = [(places[node], places[recording.link[node]]) for node in nodes if recording.link[node] != NONE]
-    ax.add_collection(LineCollection(edges, color="#c8c8c8", linewidth=0.8 if leaves < 200 else 0.3, zorder=1))
-    for end in {recording.node(step), recording.meetings.get(step, recording.node(step))}:
-        ax.plot(*np.array([places[node] for node in recording.chain(end)]).T, color=picture.BLUE, zorder=2)
-    depth = max(y for _, y in places.values())
-    is_labelled = leaves <= MOST_LABELLED and depth <= 12
-    area = 150 if is_labelled else np.clip(2500 / max(leaves, 2 * depth), 1.5, 30)
-    x, y = np.array([places[node] for node in nodes]).T
-    ax.scatter(x, y, area, [colours[node] for node in nodes], linewidths=0, zorder=3, clip_on=False)
-    if is_labelled:
-        for node in nodes:
-            ink = "white" if colours[node] in (*OPEN, CURRENT) else picture.INK
-            ax.text(
-                *places[node],
-                f"{float(recording.f(node)):.3g}",
-                ha="center",
-                va="center",
-                size=6.5,
-                color=ink,
-                zorder=4,
-            )
-    ax.set(xlim=(0, leaves), ylim=(max(depth, 3) + 0.5, -0.5))
+def _legend(scene: Scene, as_tree: bool, width: float) -> list[list[tuple[float, str, str]]]:
+    """Its lines. A key has its x, its words and its colour."""
+    keys = {"expanded": EXPANDED[0], "open": OPEN[0], "this node": CURRENT}
+    if any(any(recording.side) for recording in scene.recordings):
+        keys |= {"expanded, from the goal": EXPANDED[1], "open, from the goal": OPEN[1]}
+    if as_tree:
+        keys["cut or replaced"] = FORGOTTEN
+    keys[f"A node's number is its {'f' if any(one.informed for one in scene.recordings) else 'g'}."] = ""
+    lines, x = list[list[tuple[float, str, str]]](), width
+    for label, colour in keys.items():
+        if x + (needed := (width_of(label) + 2) * EM) > width:
+            lines.append([])
+            x = 0
+        lines[-1].append((x, label, colour))
+        x += needed
+    return lines
 
 
-def tree_layout(recording: Recording, step: int) -> tuple[dict[int, tuple[float, int]], int]:
-    """Each node of this round, with its x and its depth; and the number of leaves. A leaf is one unit wide."""
-    steps = range(recording.round_at(step), step + 1)
-    nodes = [s for s in steps if recording.kind[s] in (START, GENERATE, CUT) or s == recording.node(step)]
-    widths = dict.fromkeys([NONE, *nodes], 0)
-    for node in reversed(nodes):
-        widths[node] = max(widths[node], 1)
-        widths[recording.link[node]] += widths[node]
-    free, places = {NONE: 0}, {NONE: (0.0, -1)}  # `free` is where a node's next child begins.
-    for node in nodes:
-        parent = recording.link[node]
-        free[node], places[node] = free[parent], (free[parent] + widths[node] / 2, places[parent][1] + 1)
-        free[parent] += widths[node]
-    del places[NONE]
-    return places, widths[NONE]
+def _moment(scene: Scene, recording: Recording, step: int) -> map_still.Moment:
+    latest = {
+        spot: (colour, marked)
+        for marked, colour in marks_at(recording, step)
+        if (spot := scene.spots[recording.state[marked]])
+    }
+    marks = {spot: (colour, captions.value(recording, marked)) for spot, (colour, marked) in latest.items()}
+    route = scene.route_at(recording, step)
+    passed = (scene.spots[recording.state[node]] for node in reversed(recording.chain(recording.node(step))))
+    return map_still.Moment(route, next(filter(None, passed), (0, 0)), marks)

@@ -10,82 +10,96 @@ import copy
 import functools
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from fewest.lab.watching.recording import DUPLICATE, EXPAND, GENERATE, GOAL, START, Recording
 from fewest.search.protocol import NONE, Cost
+from fewest.search.storage.graph import BACKWARD, FORWARD
+
+Estimate = Callable[[Any], Any]
 
 
 class Child(NamedTuple):
     state: Any
+    side: int
     cost: Cost
 
 
 class Call(NamedTuple):
     state: Any
+    side: int  # BACKWARD for a call on `problem.reversed()`
     child: int  # whose object it was given, if any
     children: range
     line: int
+    generated: int = 0  # the solver's count before it
 
 
 class Observed:
-    def __init__(self, start: Any, h: Callable[[Any], Any]) -> None:
-        self.start, self._h = start, functools.cache(h)
+    def __init__(self, start: Any, heuristics: Sequence[Estimate]) -> None:
+        """`heuristics` has one for each side, or fewer."""
+        self.start, self._heuristics = start, [functools.cache(h) for h in heuristics]
         self._children: list[Child] = []
         self._calls: list[Call] = []
         self._numbers: dict[int, int] = {}  # of the children, by their object's id
         self.goal: Call | None = None
 
-    def expand(self, state: Any, edges: Any, line: int) -> list[tuple[Any, Any, Cost]]:
+    def expand(self, state: Any, side: int, edges: Any, line: int, generated: int) -> list[tuple[Any, Any, Cost]]:
         """Returns the edges to hand out."""
         own, first = [(action, _distinct(child), cost) for action, child, cost in edges], len(self._children)
-        self._calls.append(self._call(state, range(first, first + len(own)), line))
+        children = range(first, first + len(own))
+        self._calls.append(Call(state, side, self._number_of(state, side), children, line, generated))
         for number, (_, child, cost) in enumerate(own, first):
-            self._children.append(Child(child, cost))
+            self._children.append(Child(child, side, cost))
             self._numbers[id(child)] = NONE if id(child) in self._numbers or child is self.start else number
         return own
 
     def reach_goal(self, state: Any, line: int) -> None:
-        self.goal = self._call(state, range(0), line)
+        self.goal = Call(state, FORWARD, self._number_of(state, FORWARD), range(0), line)
 
-    def write(self, recording: Recording, solution: list[Any] | None, cost: Cost) -> None:
-        """`solution` has the states of the path that the search returned."""
-        calls = list(self._calls)
-        if solution:
-            calls.append((self.goal or self._call(solution[-1], range(0), NONE))._replace(state=solution[-1]))
+    def write(self, recording: Recording, solution: list[Any] | None, cost: Cost, generated: int) -> None:
+        """`solution` has the states of the path that the search returned, and `generated` is its last count."""
+        calls, has_sides = list(self._calls), any(call.side for call in self._calls)
+        if solution and not has_sides and any(child.state == solution[-1] for child in self._children):
+            last = self.goal or Call(None, FORWARD, NONE, range(0), NONE)
+            calls.append(last if last.state == solution[-1] else last._replace(state=solution[-1], child=NONE))
         taken, g = self._resolved(calls, by_identity=True)
-        if solution and abs(g[taken[-1]] - cost) > 1e-9 * cost:
-            taken, g = self._resolved(calls, by_identity=False)
+        if solution and calls:
+            found = self._meetings(solution, g) if has_sides else [g[taken[-1]]]
+            if not any(math.isclose(each, cost) for each in found):
+                taken, g = self._resolved(calls, by_identity=False)
 
         # Expanding the start again is a new iteration only if no older child is taken after that.
         oldest_to_come = list(itertools.accumulate((math.inf if c == NONE else c for c in reversed(taken)), min))[::-1]
-        writer, roots = _Writer(recording, self._h, set(taken)), dict[Any, int]()
+        counts = [*(call.generated for call in self._calls[1:]), generated]
+        writer, roots = _Writer(recording, self._heuristics, set(taken)), dict[tuple[Any, int], int]()
         for index, (call, child) in enumerate(zip(calls, taken, strict=True)):
-            is_restart = child == NONE and call.state == self.start and oldest_to_come[index] >= call.children.start
-            if not index or (is_restart and index < len(self._calls)):
+            key = call.state, call.side
+            is_start_again = child == NONE and key == (self.start, FORWARD) and key in roots
+            if not index or (is_start_again and oldest_to_come[index] >= call.children.start and call.children):
                 writer.begin_round()
                 roots.clear()
-            if child == NONE and call.state not in roots:
-                roots[call.state] = writer.add_root(call.state)
-            recording.close(node := roots[call.state] if child == NONE else writer.nodes[child])
-            if index == len(self._calls):
-                step = recording.add(GOAL, recording.number(call.state), cost, 0, node, call.line)
-                recording.routes[step] = list(map(recording.number, solution or ()))
-            else:
-                recording.add(EXPAND, recording.state[node], recording.g[node], recording.h[node], node, call.line)
+            if child == NONE and key not in roots:
+                roots[key] = writer.add_root(*key)
+            recording.close(node := roots[key] if child == NONE else writer.nodes[child])
+            kind = GOAL if index == len(self._calls) else EXPAND
+            recording.add(kind, recording.state[node], recording.g[node], recording.h[node], node, call.line, call.side)
             for number in call.children:
                 writer.add_child(number, self._children[number].state, g[number], node, call.line)
+            if kind == EXPAND:
+                writer.charge(len(call.children), counts[index] - call.generated)
 
-    def _call(self, state: Any, children: range, line: int) -> Call:
-        return Call(state, self._numbers.get(id(state), NONE), children, line)
+    def _number_of(self, state: Any, side: int) -> int:
+        number = self._numbers.get(id(state), NONE)
+        return number if number != NONE and self._children[number].side == side else NONE
 
     def _resolved(self, calls: list[Call], by_identity: bool) -> tuple[list[int], dict[int, Cost]]:
         """The child that each call expands, or NONE for a root. And each child's g."""
-        taken, g, cheapest = [], {NONE: 0}, dict[Any, int]()
+        taken, g, by_side = [], {NONE: 0}, [dict[Any, int](), dict[Any, int]()]
         for call in calls:
-            is_restart = call.child == NONE and call.state == self.start
-            cheapest = {self.start: NONE} if is_restart else cheapest
+            if (call.child, call.state, call.side) == (NONE, self.start, FORWARD):
+                by_side[FORWARD] = {self.start: NONE}
+            cheapest = by_side[call.side]
             taken.append(call.child if by_identity and call.child != NONE else cheapest.setdefault(call.state, NONE))
             for number in call.children:
                 child = self._children[number]
@@ -94,39 +108,60 @@ class Observed:
                     cheapest[child.state] = number
         return taken, g
 
+    def _meetings(self, solution: list[Any], g: dict[int, Cost]) -> list[Cost]:
+        """The costs at which the two sides meet on the solution."""
+        costs: dict[Any, list[set[Cost]]] = {state: [set(), set()] for state in solution}
+        costs[solution[0]][FORWARD].add(0)
+        costs[solution[-1]][BACKWARD].add(0)
+        for number, child in enumerate(self._children):
+            if child.state in costs:
+                costs[child.state][child.side].add(g[number])
+        return [there + back for sides in costs.values() for there, back in itertools.product(*sides)]
+
 
 class _Writer:
     """Tells the children that are opened from the duplicates, which needs the search's future."""
 
-    def __init__(self, recording: Recording, h: Callable[[Any], Any], taken: set[int]) -> None:
-        self._recording, self._h, self._taken = recording, h, taken
+    def __init__(self, recording: Recording, heuristics: Sequence[Estimate], taken: set[int]) -> None:
+        self._recording, self._heuristics, self._taken = recording, heuristics, taken
         self.nodes: dict[int, int] = {}  # by child
-        self._cheapest: dict[int, int] = {}  # by state
+        self._cheapest: dict[tuple[int, int], int] = {}  # by state and side
         self._idle = set[int]()  # the open nodes that it never takes
 
     def begin_round(self) -> None:
         self._recording.begin_round()
         self._cheapest.clear()
 
-    def add_root(self, state: Any) -> int:
+    def add_root(self, state: Any, side: int) -> int:
         number = self._recording.number(state)
-        self._cheapest[number] = self._recording.add(START, number, 0, self._h(state), NONE, NONE)
-        return self._cheapest[number]
+        self._cheapest[number, side] = self._recording.add(START, number, 0, self._h(state, side), NONE, NONE, side)
+        return self._cheapest[number, side]
 
     def add_child(self, child: int, state: Any, g: Cost, parent: int, line: int) -> None:
-        recording, number = self._recording, self._recording.number(state)
-        old = self._cheapest.get(number, NONE)
+        recording, number, side = self._recording, self._recording.number(state), self._recording.side[parent]
+        old = self._cheapest.get((number, side), NONE)
         is_cheaper = old == NONE or g < recording.g[old]
         replaces = is_cheaper and old in self._idle
         if not (child in self._taken or old == NONE or replaces):
-            recording.add(DUPLICATE, number, g, None, parent, line)
+            recording.add(DUPLICATE, number, g, None, parent, line, side)
             return
         recording.close(old if replaces else NONE)
-        node = self.nodes[child] = recording.add(GENERATE, number, g, self._h(state), parent, line)
+        node = self.nodes[child] = recording.add(GENERATE, number, g, self._h(state, side), parent, line, side)
         if is_cheaper:
-            self._cheapest[number] = node
+            self._cheapest[number, side] = node
         if child not in self._taken:
             self._idle.add(node)
+
+    def charge(self, children: int, generated: int) -> None:
+        """Make the last expansion and its children add up to the solver's count. Duplicates are the first to be free."""
+        recording, end = self._recording, len(self._recording)
+        steps = sorted(range(end - children, end), key=lambda step: recording.kind[step] == DUPLICATE)
+        for step in steps[generated:]:
+            recording.charge[step] = 0
+        recording.charge[-1] += max(generated - children, 0)
+
+    def _h(self, state: Any, side: int) -> Cost:
+        return self._heuristics[side](state) if side < len(self._heuristics) else 0
 
 
 # Python shares equal strings and small numbers, but not those of a subclass.

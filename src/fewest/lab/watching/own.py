@@ -6,7 +6,7 @@ import functools
 import inspect
 import textwrap
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from types import CodeType, FrameType
 from typing import Any
@@ -14,13 +14,15 @@ from typing import Any
 from fewest.compiler import user_code
 from fewest.core.errors import InputError
 from fewest.core.words import counted
+from fewest.lab.watching import ending
 from fewest.lab.watching.observed import Observed
 from fewest.lab.watching.recording import CUT, EXPAND, GENERATE, GOAL, KINDS, START, Recording
 from fewest.runtime.jobs import Job
 from fewest.search import Instance, own_search
 from fewest.search.planning import Request
 from fewest.search.protocol import NONE
-from fewest.textbook import Node, Problem, Step
+from fewest.search.storage.graph import BACKWARD, FORWARD
+from fewest.textbook import Node, Step
 
 CIRCLING = 100  # expansions for each state
 
@@ -34,15 +36,17 @@ def record(instance: Instance, request: Request, job: Job, recording: Recording)
         spy.listing.place_of(code, code.co_firstlineno)
 
     @functools.wraps(function)
-    def watched(problem: Problem[Any], *heuristics: Any, **options: Any) -> Any:
-        answer = function(spy.on(problem, *heuristics[:1]), *heuristics, **options)
+    def watched(problem: Any, *heuristics: Any, **options: Any) -> Any:
+        answer = function(spy.on(problem, heuristics), *heuristics, **options)
         return spy.listen_to(answer) if isinstance(answer, Iterator) else answer
 
     watched.__name__ = user_code.name_of(function)
     try:
         result: Any = own_search.solve(instance, dataclasses.replace(request, method=watched, compiled=False), job)
         recording.result, cost = result, result.length
-        solution = None if cost is None else list(map(instance.decode, instance.follow(result.moves)[1]))
+        solution = ending.solution_of(instance, result)
+        if recording.kind[-1:] == [EXPAND] and recording.kind.count(EXPAND) > result.expanded:
+            recording.retract()
     except InputError as error:
         frames = traceback.walk_tb((error.__cause__ or error).__traceback__)
         for frame, line in [place for place in frames if code and place[0].f_code.co_filename == code.co_filename][-1:]:
@@ -50,7 +54,7 @@ def record(instance: Instance, request: Request, job: Job, recording: Recording)
         raise
     finally:
         if spy.observed and not recording.kind and not job.hurried.is_set():
-            spy.observed.write(recording, solution, cost)
+            spy.observed.write(recording, solution, cost, spy.generated())
         if fault_line != NONE and recording.line:
             recording.line[-1] = fault_line
     if solution is None and result.status == "incomplete" and spy.observed and spy.observed.goal:
@@ -65,35 +69,42 @@ class _Spy:
         self.observed: Observed | None = None  # until the search yields a step
         self._nodes: dict[Any, int] = {}  # by textbook node
         self._newest: dict[int, int] = {}  # by state
+        self._charged = 0  # to the textbook steps so far
 
-    def on(self, problem: Problem[Any], h: Callable[[Any], Any] | None = None) -> Any:
-        self.observed, self._recording.informed = Observed(problem.start, h or (lambda state: 0)), h is not None
-        return self._wrapped(problem, is_forward=True)
+    def on(self, problem: Any, heuristics: Sequence[Callable[[Any], Any]]) -> Any:
+        self._problem, self._recording.informed = problem, bool(heuristics)
+        self.observed = Observed(problem.start, heuristics)
+        return self._wrapped(problem, FORWARD)
 
-    def _wrapped(self, problem: Any, is_forward: bool) -> Any:
+    def generated(self) -> int:
+        """As the solver counts, which leaves out a board's way back, and the children that are never made."""
+        return int(self._problem._attempt.tally.generated)
+
+    def _wrapped(self, problem: Any, side: int) -> Any:
         def calling_line() -> int:
             frame: Any = inspect.currentframe()
             return self.listing.running(frame.f_back.f_back)
 
         def successors(state: Any, parent: Any = None) -> Any:
-            edges = problem.successors(state, parent)
-            return self.observed.expand(state, edges, calling_line()) if self.observed else edges
+            before, edges = self.generated(), problem.successors(state, parent)
+            return self.observed.expand(state, side, edges, calling_line(), before) if self.observed else edges
 
         def actions(state: Any, parent: Any = None) -> Any:
             """It is drawn with all its children, whichever of them it goes on to make."""
             found = problem.actions(state, parent)
             if self.observed:
-                self.observed.expand(state, [edge for edge in problem.edges(state) if edge[0] in found], calling_line())
+                edges = [edge for edge in problem.edges(state) if edge[0] in found]
+                self.observed.expand(state, side, edges, calling_line(), self.generated())
             return found
 
         def is_goal(state: Any) -> bool:
-            if (answer := problem.is_goal(state)) and self.observed and is_forward:
+            if (answer := problem.is_goal(state)) and self.observed and side == FORWARD:
                 self.observed.reach_goal(state, calling_line())
             return bool(answer)
 
         twin = copy.copy(problem)
         vars(twin).update(successors=successors, actions=actions, is_goal=is_goal)
-        vars(twin)["reversed"] = lambda: self._wrapped(problem.reversed(), not is_forward)
+        vars(twin)["reversed"] = lambda: self._wrapped(problem.reversed(), BACKWARD - side)
         return twin
 
     def listen_to(self, answer: Iterator[Any]) -> Iterator[Any]:
@@ -124,6 +135,9 @@ class _Spy:
             made = recording.add(kind, state, node.g, step.h, self._nodes.get(node.parent, recording.rounds[-1]), line)
             if kind != CUT:
                 self._nodes[node] = self._newest[state] = made
+        owed = self.generated() - self._charged
+        recording.charge[-1] = min(owed, 1) if recording.charge[-1] else owed
+        self._charged += recording.charge[-1]
 
 
 class Listing:

@@ -15,8 +15,9 @@ from fewest.compiler.jit import Array
 from fewest.core.result import Result
 from fewest.search.protocol import NONE, Cost
 
-KINDS = ("start", "expand", "generate", "cut", "duplicate", "back", "goal")
-START, EXPAND, GENERATE, CUT, DUPLICATE, BACK, GOAL = range(len(KINDS))
+KINDS = ("start", "expand", "generate", "cut", "duplicate", "back", "goal", "retrace", "end")
+START, EXPAND, GENERATE, CUT, DUPLICATE, BACK, GOAL, RETRACE, END = range(len(KINDS))
+CHILDREN = (GENERATE, CUT, DUPLICATE)
 NEVER = 2**31 - 1
 
 
@@ -29,12 +30,13 @@ class Recording:
     informed: bool = True
     result: Result | None = None  # None if it was cancelled, or failed
     ending: str = ""
-    advice: str = ""  # on why it found nothing
+    advice: str = ""  # on why it found nothing, or nothing better
+    last_bound: Cost = None  # when it ended
     states: dict[Hashable, int] = field(default_factory=dict)  # each with its number
     rounds: list[int] = field(default_factory=list)  # the steps at which it began with nothing in memory
     bounds: list[tuple[int, Cost]] = field(default_factory=list)  # each from a step on
-    meetings: dict[int, int] = field(default_factory=dict)  # the other side's node, for a bidirectional goal step
-    routes: dict[int, list[int]] = field(default_factory=dict)  # the states of a goal step's solution
+    meetings: dict[int, int] = field(default_factory=dict)  # the other side's node, where two sides meet
+    routes: dict[int, list[int]] = field(default_factory=dict)  # the states of a step's solution; empty for none
 
     # For each step:
     kind: list[int] = field(default_factory=list)
@@ -45,6 +47,7 @@ class Recording:
     side: list[int] = field(default_factory=list)  # 1 for the goal's side of a bidirectional search
     line: list[int] = field(default_factory=list)
     until: list[int] = field(default_factory=list)
+    charge: list[int] = field(default_factory=list)  # what it adds to the count of generated nodes
     priority: list[Cost] = field(default_factory=list)  # Empty unless that is known, and is not f.
     rank: list[int] = field(default_factory=list)  # The open list is sorted by this.
 
@@ -63,7 +66,19 @@ class Recording:
         self.side.append(side)
         self.line.append(line)
         self.until.append(NEVER if kind in (START, GENERATE, BACK) else 0)
+        self.charge.append(int(kind in CHILDREN))
         return len(self.kind) - 1
+
+    def retract(self) -> None:
+        """The last step was announced, and a limit then kept it from being made."""
+        for column in (self.kind, self.state, self.g, self.h, self.link, self.side, self.line, self.until, self.charge):
+            column.pop()
+        self.until = [NEVER if until == len(self) else until for until in self.until]
+
+    def meet(self, step: int, other: int) -> None:
+        """At this step, its node and the `other` side's node are the two halves of a solution."""
+        there, back = sorted((self.node(step), other), key=self.side.__getitem__)
+        self.meetings[step], self.routes[step] = other, self.route(there) + self.route(back)[-2::-1]
 
     def close(self, step: int) -> None:
         """What this step opened is not on the open list at the next step that is added."""
@@ -97,7 +112,7 @@ class Recording:
         return self.g[step] + (self.h[step] or 0)
 
     def node(self, step: int) -> int:
-        return self.link[step] if self.kind[step] in (EXPAND, BACK, GOAL) else step
+        return self.link[step] if self.kind[step] in (EXPAND, BACK, GOAL, END) else step
 
     def chain(self, node: int) -> list[int]:
         """The nodes from a root to this one."""
@@ -108,8 +123,20 @@ class Recording:
         return nodes[::-1]
 
     def route(self, step: int) -> list[int]:
-        """The states on the way to this step's node."""
-        return self.routes.get(step) or [self.state[node] for node in self.chain(self.node(step))]
+        """The states of this step's solution, or else those on the way to its node."""
+        if step in self.routes:
+            return self.routes[step]
+        return [self.state[node] for node in self.chain(self.node(step))]
+
+    def branches(self, step: int) -> list[list[int]]:
+        """The step's route in the tree: one chain of nodes, or two that meet, or none."""
+        if self.routes.get(step) == []:
+            return []
+        ends = [self.node(step), self.meetings[step]] if step in self.meetings else [self.node(step)]
+        return list(map(self.chain, ends))
+
+    def bound_at(self, step: int) -> Cost:
+        return next((bound for since, bound in reversed(self.bounds) if since <= step), None)
 
     def round_at(self, step: int) -> int:
         return self.rounds[bisect.bisect_right(self.rounds, step) - 1]
@@ -125,5 +152,6 @@ class Recording:
 
     def counts_at(self, step: int) -> tuple[int, int]:
         """Expanded and generated, as the solver counts them."""
-        kinds = self.kind[: step + 1]
-        return kinds.count(EXPAND), sum(map(kinds.count, (GENERATE, CUT, DUPLICATE)))
+        if self.result and step == len(self) - 1:  # The solver may have searched again, to check a doubtful proof.
+            return self.result.expanded, self.result.generated
+        return self.kind[: step + 1].count(EXPAND), sum(self.charge[: step + 1])

@@ -1,16 +1,14 @@
 """Which searches to watch, and how each ended."""
 
 import dataclasses
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fewest import search
 from fewest.compiler import user_code
 from fewest.core.errors import FewestError, InputError
-from fewest.core.words import counted
 from fewest.lab.comparing import variants
-from fewest.lab.watching import engine, own
+from fewest.lab.watching import ending, engine, own
 from fewest.lab.watching.recording import START, Recording
 from fewest.runtime.jobs import Cancelled, Job
 from fewest.search import Instance, registry, verdict
@@ -22,6 +20,7 @@ from fewest.search.sources import name_of
 from fewest.search.storage.plain import widened
 
 MOST_EXPANDED, MOST_GENERATED = 250_000, 2_500_000
+MOST_WATCHED = 3
 NO_PART_IN_A_TRACE = ("threads", "progress")
 
 
@@ -80,8 +79,8 @@ def to_watch(puzzle: Any, choices: Sequence[Any], shared: dict[str, Any]) -> lis
         else:
             listed = choice if isinstance(choice, list | tuple) else [choice]
             found += [Watched(shared | own) for one in listed for own in variants.labelled([one], puzzle).values()]
-    if not 1 <= len(found) <= 2:
-        raise InputError("Give one heuristic or method, or two to see side by side.")
+    if not 1 <= len(found) <= MOST_WATCHED:
+        raise InputError("Give one heuristic or method, or two or three to see side by side.")
     if {"dfs", "depth-first"} & {
         option for watched in found for option in watched.options.values() if isinstance(option, str)
     }:
@@ -102,7 +101,7 @@ def record(instance: Instance, watched: Watched, job: Job, states: dict[Any, int
             recording.result = verdict.conclude(instance, None, [], None, 0, "unsolvable", note=reason)
         else:
             (own if callable(request.method) else engine).record(instance, request, job, recording)
-        recording.ending = f"{_ending(recording.result)} {recording.advice}".strip()
+        recording.ending = f"{ending.in_a_sentence(recording.result)} {recording.advice}".strip()
     except Cancelled:
         recording.ending = "Cancelled before the end, so its counts are too low."
     except FewestError as error:
@@ -111,23 +110,12 @@ def record(instance: Instance, watched: Watched, job: Job, states: dict[Any, int
         recording.begin_round()
         recording.add(START, recording.number(instance.decode(instance.start)), 0, 0, NONE, NONE)
         recording.informed = False
-    if not recording.rank and not job.hurried.is_set():
+    if job.hurried.is_set():  # Nobody will look at it.
+        return recording
+    if not recording.rank:
         recording.sort_as_taken()
+    ending.conclude(instance, recording)
     return recording
-
-
-def _ending(result: Any) -> str:
-    if result.status == "unsolvable":
-        return f"There is no solution. {result.note}"
-    if result.status == "incomplete":
-        return "It found no solution, although there may be one."
-    if result.length is None:
-        limit = {"node-limit": "node_limit", "timeout": "time_limit"}.get(result.status, "memory_limit")
-        return f"Stopped before the goal at its {limit}, so its counts are too low."
-    moves = len(result.moves)
-    cost = "" if math.isclose(result.length, moves) else f", at a cost of {float(result.length):.6g}"
-    verdict_in_words = "optimal" if result.status == "optimal" else "not proved optimal"
-    return f"Solved in {counted(moves, 'move')}{cost}: {verdict_in_words}."
 
 
 def _in_words(value: Any) -> str:

@@ -1,46 +1,64 @@
 """Recordings as the page takes them: columns of numbers, and what the states look like."""
 
 import base64
+import functools
 import gzip
 import json
 import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
+
 from fewest.compiler.jit import Array
 from fewest.core import picture
-from fewest.core.picture import Disc, Raster, Shape
+from fewest.core.picture import Disc, Label, Picture, Shape
+from fewest.lab.watching import captions
+from fewest.lab.watching.maps import Map, Spot
 from fewest.lab.watching.recording import Recording
 from fewest.runtime.jobs import Job
 from fewest.search import Instance
 
-COLUMNS = ("kind", "state", "link", "side", "line", "until", "rank", "rounds", "routes", "meetings")
+COLUMNS = ("kind", "state", "link", "side", "line", "until", "charge", "rank", "rounds", "routes", "meetings")
 SHAPES_AT_FIRST = 60_000  # The page asks for the other states' looks as it needs them.
+TILE_TYPE = 0.66  # A tile's number is larger here than elsewhere, as the boards are small.
+# The page chooses among layouts of a graph's text for these sizes of type, in the map's units.
+TYPE_SIZES = np.geomspace(0.2, 2, 40).round(3).tolist()
+ARIAL = 0.92  # The page's font is so much narrower than Matplotlib's.
 
 
 class Scene:
-    """One or two recordings of an instance, which number their states together."""
+    """One or more recordings of an instance, which number their states together."""
 
     def __init__(self, instance: Instance, recordings: Sequence[Recording]) -> None:
         self.instance, self.recordings, self.states = instance, recordings, list(recordings[0].states)
-        self.is_map = instance.spot(instance.start) is not None
-        self.backdrop = instance.picture([instance.start])
+        self.map = None if instance.spot(instance.start) is None else Map(instance)
         self.has_pictures = not instance.shows_route and type(instance).picture is not Instance.picture
-        self.spots = [instance.spot(self.encoded(state)) for state in range(len(self.states))] if self.is_map else []
+        self.spots = [instance.spot(self.encoded(state)) for state in range(len(self.states))] if self.map else []
         self._shapes: dict[Any, int] = {}
 
     def encoded(self, state: int) -> Array:
         return self.instance.encode(self.states[state])
 
-    @property
-    def has_cells(self) -> bool:
-        return any(isinstance(shape, Raster) for shape in self.backdrop.shapes)
+    def in_words(self, state: int) -> str:
+        return self.instance.state_in_words(self.encoded(state))[:80]
 
-    @property
-    def ground(self) -> int:
-        """How many of the map's shapes lie under the search's marks. The rest are its own marks and labels."""
-        shapes = self.backdrop.shapes
-        return next((at for at, shape in enumerate(shapes) if isinstance(shape, Disc)), len(shapes))
+    def picture_of(self, state: int) -> Picture:
+        shown = self.instance.picture([self.encoded(state)])
+        return shown._replace(shapes=list(map(_enlarged, shown.shapes)))
+
+    def route_at(self, recording: Recording, step: int) -> list[Spot]:
+        return [spot for state in recording.route(step) if (spot := self.spots[state])]
+
+    @functools.cached_property
+    def values(self) -> dict[Spot, str]:
+        """The longest number that each spot of the map will show. The solutions' spots come first."""
+        values = {spot: "" for one in self.recordings for spot in self.route_at(one, len(one) - 1)}
+        for recording in self.recordings:
+            for step, state in enumerate(recording.state):
+                if spot := self.spots[state]:
+                    values[spot] = max(values.get(spot, ""), captions.value(recording, step), key=len)
+        return values
 
     def looks(self, states: Iterable[int], most_shapes: float = math.inf) -> dict[str, Any]:
         """Each state as its picture's size and the numbers of its shapes; or in words. And those shapes, as SVG."""
@@ -48,18 +66,18 @@ class Scene:
         used: dict[int, Shape] = {}
         for state in states:
             if self.has_pictures and most_shapes > 0:
-                width, height, shapes = self.instance.picture([self.encoded(state)])
+                width, height, shapes = self.picture_of(state)
                 numbers = [self._shapes.setdefault(_key(shape), len(self._shapes)) for shape in shapes]
                 looks[state], most_shapes = [width, height, *numbers], most_shapes - len(shapes)
                 used.update(zip(numbers, shapes, strict=True))
             else:
-                looks[state] = self.instance.state_in_words(self.encoded(state))[:80]
+                looks[state] = self.in_words(state)
         return {"looks": looks, "shapes": {number: picture.element(shape) for number, shape in used.items()}}
 
     def packed(self, job: Job, most_shapes: int | None = None) -> str:
         """As JSON, gzipped, in base 64. With `most_shapes` it needs no kernel: the states past that are in words."""
         ends = [state for recording in self.recordings for state in recording.route(len(recording) - 1)]
-        at_first = SHAPES_AT_FIRST // (len(self.backdrop.shapes) if self.has_pictures else 4)
+        at_first = SHAPES_AT_FIRST // (len(self.picture_of(0).shapes) + 1 if self.has_pictures else 4)
         states = list(dict.fromkeys([*ends[:at_first], *range(len(self.states))[: None if most_shapes else at_first]]))
         with job.stage("Drawing the states", total=len(states)) as stage:
 
@@ -70,15 +88,28 @@ class Scene:
                     yield state
 
             data = self.looks(counted(), most_shapes or math.inf)
-        data |= {"panels": list(map(_columns, self.recordings)), "map": self._map() if self.is_map else None}
+        data |= {"panels": list(map(_columns, self.recordings)), "map": self.map and self._for_page(self.map)}
+        data["type"] = smallest_type(self.picture_of(0)) if self.has_pictures else 0
         text = json.dumps(data, separators=(",", ":"), allow_nan=False)
         return base64.b64encode(gzip.compress(text.encode(), compresslevel=2, mtime=0)).decode()
 
-    def _map(self) -> dict[str, Any]:
-        width, height, shapes = self.backdrop
-        below, above = ("".join(map(picture.element, some)) for some in (shapes[: self.ground], shapes[self.ground :]))
-        layers = {"width": width, "height": height, "below": below, "above": above}
-        return layers | {"cells": self.has_cells, "spots": self.spots}
+    def _for_page(self, shown: Map) -> dict[str, Any]:
+        below, above = ("".join(map(picture.element, shapes)) for shapes in (shown.ground, shown.above))
+        layers = {"below": below, "badges": [badge._asdict() for badge in shown.badges], "above": above}
+        sizes = {"width": shown.width, "height": shown.height, "cells": shown.has_cells}
+        layouts = [shown.layout(self.values, em, ARIAL)._asdict() for em in TYPE_SIZES] if shown.vertices else []
+        places = {"spots": self.spots, "coins": shown.coins, "vertices": shown.vertices, "layouts": layouts}
+        return layers | sizes | places
+
+
+def smallest_type(shown: Picture) -> float:
+    """0 if it has no text."""
+    return min((shape.size for shape in shown.shapes if isinstance(shape, Label) and shape.text), default=0)
+
+
+def _enlarged(shape: Shape) -> Shape:
+    is_on_a_tile = isinstance(shape, Label) and len(shape.text) <= 2 and shape.size == Label._field_defaults["size"]
+    return shape._replace(size=TILE_TYPE) if isinstance(shape, Label) and is_on_a_tile else shape
 
 
 def headings(recording: Recording) -> dict[str, Any]:
@@ -92,13 +123,14 @@ def _columns(recording: Recording) -> dict[str, Any]:
     costs["bounds"] = [[step, _for_json(bound)] for step, bound in recording.bounds]
     result = recording.result
     is_whole = bool(result and (not result.gave_up or result.status == "incomplete"))
-    return {name: getattr(recording, name) for name in names} | costs | headings(recording) | {"whole": is_whole}
+    about = {"whole": is_whole, "totals": recording.counts_at(len(recording) - 1), "sides": 1 + any(recording.side)}
+    return {name: getattr(recording, name) for name in names} | costs | headings(recording) | about
 
 
 def _for_json(cost: Any) -> Any:
     """JSON has no infinity, so the page reads any huge number as that."""
-    return cost if cost is None or type(cost) is int else round(min(float(cost), 1e300), 4)
+    return cost if cost is None or type(cost) is int else float(f"{float(min(cost, 1e300)):.12g}")
 
 
 def _key(shape: Shape) -> Any:
-    return shape if isinstance(shape, picture.Box | picture.Label | Disc) else picture.element(shape)
+    return shape if isinstance(shape, picture.Box | Label | Disc) else picture.element(shape)

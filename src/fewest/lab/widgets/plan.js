@@ -1,6 +1,7 @@
 // Drawing and editing a plan: a maze, or a grid of costs. See plans.py.
 const WALL_COLOUR = "#4d4d4d";
 const [START_COLOUR, END_COLOUR, COIN_COLOUR] = ["#009e73", "#d55e00", "#f0c040"];
+const ENDS = ["start", "end"];
 const ARROWS = { ArrowLeft: [0, -1], ArrowUp: [-1, 0], ArrowRight: [0, 1], ArrowDown: [1, 0] };
 
 function groundColour(cost, most = 9) {
@@ -30,18 +31,46 @@ function planGround(plan) {
   return [...[...paths].map(([fill, d]) => make("path", { d, fill, class: "cells" })), make("path", { d: lines.join(""), class: "lines" })];
 }
 
-// The coins and the two ends. `order` numbers the coins.
-function planMarks(plan, order = []) {
-  const disc = ([y, x], r, fill, label, ink) => [
-    make("circle", { cx: x + 0.5, cy: y + 0.5, r, fill, class: "disc" }),
-    make("text", { x: x + 0.5, y: y + 0.68, fill: ink, "font-size": 0.5, class: "mark" }, label),
-  ];
-  const numbers = new Map(order.map((cell, index) => [String(cell), index + 1]));
+// The coins and the two ends, as in watching/maps.py.
+function planBadges(plan) {
+  const badge = ([y, x], radius, colour, text, ink) => ({ x: x + 0.5, y: y + 0.5, radius, colour, text, ink });
   const coins = plan.grid.flatMap((cells, y) => cells.flatMap((value, x) => (value === kindOf(plan).coin ? [[y, x]] : [])));
   return [
-    ...coins.flatMap((cell) => disc(cell, numbers.size ? 0.36 : 0.26, COIN_COLOUR, numbers.get(String(cell)) ?? "", "#222")),
-    ...(Array.isArray(plan.end) ? disc(plan.end, 0.42, END_COLOUR, kindOf(plan).end[0], "white") : []),
-    ...disc(plan.start, 0.42, START_COLOUR, "S", "white"),
+    ...coins.map((cell) => badge(cell, 0.26, COIN_COLOUR, "", "#222")),
+    ...(Array.isArray(plan.end) ? [badge(plan.end, 0.42, END_COLOUR, kindOf(plan).end[0], "white")] : []),
+    badge(plan.start, 0.42, START_COLOUR, "S", "white"),
+  ];
+}
+
+// Numbers the coins in the order in which a route of [x, y] collects them.
+function inOrder(badges, route) {
+  const coins = new Set(badges.filter(({ text }) => !text).map(({ x, y }) => `${x},${y}`));
+  const order = [...new Set(route.map(String).filter((spot) => coins.has(spot)))];
+  return badges.map((badge) => ({ ...badge, text: badge.text || String(order.indexOf(`${badge.x},${badge.y}`) + 1 || "") }));
+}
+
+// `em` is the least size of type, in cells. A disc grows to hold its text.
+function badgeShapes(badges, em = 0) {
+  return badges.flatMap(({ x, y, radius, colour, text, ink }) => {
+    const size = Math.max(em, 1.2 * radius, 0.5);
+    const disc = make("circle", { cx: x, cy: y, r: text ? Math.max(radius, (text.length > 1 ? 0.72 : 0.62) * size) : radius, fill: colour, class: "disc" });
+    return text ? [disc, make("text", { x, y: y + 0.35 * size, fill: ink, "font-size": size, class: "mark" }, text)] : [disc];
+  });
+}
+
+// `order` has the coins' cells, as they are collected.
+const planMarks = (plan, order = []) => badgeShapes(inOrder(planBadges(plan), order.map(([y, x]) => [x + 0.5, y + 0.5])));
+
+// A route of cells, with arrows. It keeps to the right, so that there and back are two lines.
+function routeInLanes(route, lane = 0.14) {
+  const steps = route.slice(1).map(([y, x], index) => {
+    const [down, right] = [y - route[index][0], x - route[index][1]];
+    return (along, aside = 0) => `${x + 0.5 + (along - 1) * right - (lane + aside) * down},${y + 0.5 + (along - 1) * down + (lane + aside) * right}`;
+  });
+  const arrows = steps.filter((_, index) => index % 3 === 1 || steps.length === 1).map((at) => `M${at(0.32, 0.19)}L${at(0.7)}L${at(0.32, -0.19)}z`);
+  return [
+    make("polyline", { class: "route", "stroke-width": 0.1, points: steps.flatMap((at) => [at(0.25), at(0.75)]).join(" ") }),
+    make("path", { class: "arrows", d: arrows.join("") }),
   ];
 }
 
@@ -77,7 +106,7 @@ function planEditor(kernel, property, onEdit = () => {}) {
 
   // A stroke on an end drags it. One that begins on what the brush paints rubs that out.
   function begin(cell, wanted = brushes[brush.index][2]) {
-    const held = ["start", "end"].find((end) => isSame(plan()[end], cell));
+    const held = ENDS.find((end) => isSame(plan()[end], cell));
     ink = held ?? (plan().grid[cell[0]][cell[1]] === wanted ? kind.floor : wanted);
     history.mark();
     paint([cell]);
@@ -86,8 +115,10 @@ function planEditor(kernel, property, onEdit = () => {}) {
   function paint(cells) {
     const next = structuredClone(plan());
     for (const [y, x] of cells) {
-      if (typeof ink === "string") next[ink] = next.grid[y][x] === kind.wall ? next[ink] : [y, x];
-      else if (ink !== kind.wall || !["start", "end"].some((end) => isSame(next[end], [y, x]))) next.grid[y][x] = ink;
+      const hasEnd = ENDS.some((end) => isSame(next[end], [y, x]));
+      // An end hops over the other one, as over a wall or a coin. Two things on one cell could not be told apart.
+      if (ENDS.includes(ink)) next[ink] = hasEnd || [kind.wall, kind.coin].includes(next.grid[y][x]) ? next[ink] : [y, x];
+      else if (!hasEnd || ![kind.wall, kind.coin].includes(ink)) next.grid[y][x] = ink;
     }
     send(next);
   }

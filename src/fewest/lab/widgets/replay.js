@@ -1,5 +1,5 @@
 // Reading any moment off a recording. See watching/recording.py for its columns.
-const [START, EXPAND, GENERATE, CUT, DUPLICATE, BACK, GOAL] = [0, 1, 2, 3, 4, 5, 6];
+const [START, EXPAND, GENERATE, CUT, DUPLICATE, BACK, GOAL, RETRACE, END] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
 const [NONE, LISTED] = [-1, 6];
 
 async function unpack(packed) {
@@ -8,9 +8,8 @@ async function unpack(packed) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
-const nodeOf = (run, step) => ([EXPAND, BACK, GOAL].includes(run.kind[step]) ? run.link[step] : step);
+const nodeOf = (run, step) => ([EXPAND, BACK, GOAL, END].includes(run.kind[step]) ? run.link[step] : step);
 const fOf = (run, step) => run.g[step] + run.h[step];
-const cost = (value) => (value === null ? "–" : value >= 1e300 ? "∞" : String(Math.round(value * 100) / 100));
 
 function chainOf(run, node) {
   const nodes = [];
@@ -26,7 +25,7 @@ function momentOf(run, wanted) {
   let [expanded, generated] = [0, 0];
   for (let past = 0; past <= step; past++) {
     const kind = run.kind[past];
-    if (kind >= GENERATE && kind <= DUPLICATE) generated++;
+    generated += run.charge[past];
     if (kind === EXPAND && (expanded++, past >= round)) closed.push(past);
     if (run.until[past] <= step) continue;
     const few = first[run.side[past]];
@@ -38,7 +37,10 @@ function momentOf(run, wanted) {
   }
   const route = run.routes[step] ?? chainOf(run, nodeOf(run, step)).map((node) => run.state[node]);
   const bound = run.bounds.findLast(([since]) => since <= step)?.[1];
-  return { step, round, open, closed, first, waiting, expanded, generated, route, bound, latest: closed.slice(-LISTED).reverse() };
+  const branches = route.length ? [nodeOf(run, step), run.meetings[step] ?? NONE].map((node) => chainOf(run, node)) : [];
+  const [isLast, latest] = [step === run.steps - 1, closed.slice(-LISTED).reverse()];
+  if (isLast) [expanded, generated] = run.totals;
+  return { step, isLast, round, open, closed, first, waiting, expanded, generated, route, branches, bound, latest };
 }
 
 // The next step at which any of the runs does so. Infinity if none does.
@@ -53,7 +55,7 @@ function treeLayout(run, { round, step }) {
   const nodes = [];
   for (let node = round; node <= step; node++) {
     const kind = run.kind[node];
-    if (kind === START || kind === GENERATE || kind === CUT || (kind === DUPLICATE && node === step)) nodes.push(node);
+    if (kind === START || kind === GENERATE || kind === CUT || kind === RETRACE || (kind === DUPLICATE && node === step)) nodes.push(node);
   }
   for (let index = nodes.length - 1; index >= 0; index--) {
     const [node, parent] = [nodes[index] - round, run.link[nodes[index]] - round];

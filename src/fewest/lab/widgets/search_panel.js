@@ -1,55 +1,68 @@
-// One search's half of the stepper: its picture, its step in words, its algorithm and its open list.
-const VERBS = ["Start", "Expand", "Generate", "Cut", "Duplicate", "Back up", "Goal"];
+// One search's share of the stepper: its picture, its step in words, its algorithm and its open list.
+const SAMPLED_STEPS = 16;
 
-// `lookOf(state, size)` draws a state. `menu` chooses the method, if there is a kernel to ask.
-function searchPanel(map, lookOf, menu) {
-  const [title, ending, counts] = [make("b", { class: "label" }), make("div", { class: "ending" }), make("div", { class: "total" })];
-  const [now, listing, lists, tree] = [make("div", { class: "now" }), make("div", { class: "listing" }), make("div", { class: "lists" }), treeView()];
-  const showListing = onChange((lines) => listing.replaceChildren(...lines.map((line) => make("div", {}, line || " "))));
-  const numbers = (run, step) => (run.informed && run.h[step] !== null ? [run.g[step], run.h[step], fOf(run, step)] : [run.g[step]]).map(cost);
+// The algorithm's lines. Where nothing may scroll, those farthest from the running line are left out.
+function listingView() {
+  const el = make("div", { class: "listing" });
+  const line = (text) => make("div", { style: { marginLeft: `calc(${text.search(/\S|$/)} * var(--indent, 0px))` } }, text || " ");
+  const show = onChange((lines) => el.replaceChildren(...lines.map(line)));
 
-  function list(run, heading, steps, count, hasPictures) {
-    const more = count > steps.length ? `, the first ${steps.length} of ${grouped(count)}` : count === 0 ? ": none" : "";
-    const sum = ([g, h, f]) => (f ? `${g}+${h}=${f}` : `g=${g}`);
-    const priority = (step) => (run.priority.length ? [cost(run.priority[step])] : []);
-    const card = (step) => make("div", { class: "entry" }, lookOf(run.state[step], 50), sum(numbers(run, step)), ...priority(step).map((key) => make("b", { title: "priority" }, key)));
-    const cards = () => make("div", { class: "cards" }, ...steps.map(card));
-    const line = (tag, cells) => make("tr", { class: tag === "td" ? "entry" : "" }, ...cells.map((cell) => make(tag, {}, cell)));
-    const lines = () => steps.map((step) => line("td", [lookOf(run.state[step]), ...numbers(run, step), ...priority(step)]));
-    const headings = ["state", ...(run.informed ? "ghf" : "g"), ...(run.priority.length ? ["priority"] : [])];
-    const table = () => make("div", { class: "lines" }, make("table", {}, line("th", headings), ...lines()));
-    return make("div", { class: "list" }, make("div", { class: "title" }, heading + more), hasPictures ? cards() : table());
+  function draw(run, { step }, { isFitted, isBrief }) {
+    show(run.listing);
+    const [lines, running] = [[...el.children], run.line[step]];
+    el.hidden = !lines.length || (isBrief && running === NONE);
+    lines.forEach((node, index) => node.classList.toggle("running", index === running));
+    const showWithin = (reach) => lines.forEach((node, index) => (node.hidden = Math.abs(index - Math.max(running, 0)) > reach));
+    let reach = isBrief ? 0 : isFitted ? 14 : Infinity;
+    showWithin(reach);
+    while (isFitted && reach > 0 && el.scrollHeight > el.clientHeight) showWithin(--reach);
+    if (!isFitted && lines[running]) el.scrollTop = lines[running].offsetTop - el.clientHeight / 2;
   }
 
-  function draw(run, moment, { spots, asTree, hasPictures }) {
-    const { step } = moment;
-    const [g, h, f] = numbers(run, step);
-    const isLast = step === run.steps - 1;
+  return { el, draw };
+}
+
+// `looks` draws the states. `menu` chooses the method, if there is a kernel to ask.
+function searchPanel(map, looks, menu) {
+  const [title, ending, counts] = [make("b", { class: "label" }), make("div", { class: "ending" }), make("div", { class: "total" })];
+  const [now, listing, lists, tree] = [make("div", { class: "now" }), listingView(), openLists(looks), treeView(looks)];
+  const stage = make("div", { class: "stage" }, map?.el ?? "", tree.el);
+  const [caption, beside] = [make("div", { class: "caption column" }, now, ending), make("div", { class: "beside column" }, listing.el, lists.el)];
+  const [words, halves] = [make("div", { class: "step" }), make("div", { class: "halves" }, column(stage, caption), beside)];
+
+  function describe(run, moment, shown) {
+    const { step, isLast } = moment;
+    const state = moment.route.length ? looks.draw(run.state[step], shown.em * (shown.isFitted ? 1 : 1.3)) : "";
+    const [inPicture, inWords] = looks.arePictures() ? [state, ""] : ["", state];
+    const verb = make("b", { class: "event" }, eventOf(run, step));
+    counts.textContent = `${isLast && !run.whole ? "At least " : ""}${grouped(moment.expanded)} expanded, ${grouped(moment.generated)} generated`;
+    words.replaceChildren(row(verb, inWords), make("div", { class: "facts" }, factsOf(run, moment)), counts);
+    now.replaceChildren(inPicture, words);
+    ending.textContent = isLast || !(run.whole || shown.isFitted) ? run.ending : "";
+    ending.classList.toggle("fault", !run.whole && Boolean(ending.textContent));
+
+    // A brief panel has one column, and at the end its result takes the place of the lists.
+    const holder = shown.isBrief ? caption : halves;
+    if (beside.parentNode !== holder) holder.append(beside);
+    beside.hidden = shown.isBrief && isLast;
+    listing.draw(run, moment, shown);
+    lists.draw(run, moment, shown);
+  }
+
+  // The caption's height at the tallest of some steps.
+  function measure(run, shown) {
+    const steps = Array.from({ length: SAMPLED_STEPS }, (_, index) => Math.round((index * (run.steps - 1)) / (SAMPLED_STEPS - 1)));
+    return Math.max(...steps.map((step) => (describe(run, momentOf(run, step), shown), caption.offsetHeight)));
+  }
+
+  function draw(run, moment, shown) {
     title.textContent = run.label;
     if (menu) menu.value = run.method;
-    tree.el.hidden = !asTree;
-    if (map) map.el.hidden = asTree;
-    asTree ? tree.draw(run, moment, lookOf) : map.draw(run, moment, spots);
-
-    const verb = make("b", { class: "event" }, VERBS[run.kind[step]] + (run.side[step] ? ", from the goal" : ""));
-    const facts = (f ? `g = ${g}, h = ${h}, f = ${f}` : `g = ${g}`) + (moment.bound === undefined ? "" : ` · bound ${cost(moment.bound)}`);
-    const state = lookOf(run.state[step], 76);
-    now.replaceChildren(hasPictures ? state : "", make("div", {}, row(verb, hasPictures ? "" : state), make("div", { class: "facts" }, facts), counts));
-    counts.textContent = `${isLast && !run.whole ? "At least " : ""}${grouped(moment.expanded)} expanded, ${grouped(moment.generated)} generated`;
-    ending.textContent = isLast || !run.whole ? run.ending : "";
-    ending.classList.toggle("fault", !run.whole);
-
-    showListing(run.listing);
-    listing.hidden = !run.listing.length;
-    [...listing.children].forEach((line, index) => line.classList.toggle("running", index === run.line[step]));
-    const running = listing.querySelector(".running");
-    if (running) listing.scrollTop = running.offsetTop - listing.clientHeight / 2;
-
-    const sides = run.side[1] ? ["Open, from the start", "Open, from the goal"] : [run.order];
-    lists.replaceChildren(
-      ...sides.map((side, index) => list(run, side, moment.first[index], moment.waiting[index], hasPictures)),
-      hasPictures ? list(run, "Expanded, latest first", moment.latest, moment.closed.length, true) : "",
-    );
+    describe(run, moment, shown);
+    tree.el.hidden = !shown.asTree;
+    if (map) map.el.hidden = shown.asTree;
+    const room = { em: shown.em, width: stage.clientWidth - 4, height: shown.isFitted ? stage.clientHeight - 4 : null };
+    if (room.width > 0 && (room.height ?? 1) > 0) (shown.asTree ? tree : map).draw(run, moment, shown, room);
     el.classList.remove("stale");
   }
 
@@ -60,8 +73,7 @@ function searchPanel(map, lookOf, menu) {
     map?.fade();
   }
 
-  const left = column(map?.el ?? "", tree.el, now, ending);
-  const el = make("div", { class: "panel column" }, make("div", { class: "row heading" }, title, menu ?? ""), make("div", { class: "halves" }, left, column(listing, lists)));
+  const el = make("div", { class: "panel column" }, make("div", { class: "row heading" }, title, menu ?? ""), halves);
   tree.el.hidden = Boolean(map);
-  return { el, map, draw, fade };
+  return { el, map, measure, draw, fade };
 }

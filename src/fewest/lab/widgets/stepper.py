@@ -29,13 +29,14 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 DEFAULT_FRAMES, MOST_SHAPES_IN_A_PAGE = 60, 8_000_000
+_VIEWS = ("marks.js", "looks.js", "map_view.js", "tree_view.js", "open_lists.js")
 _scene_numbers = itertools.count(1)
 
 
 class Stepper(Widget):
     """`results` are those of its searches, `puzzle` is the puzzle as edited, and `save` writes a GIF or a page."""
 
-    _esm = script("plan.js", "replay.js", "search_views.js", "search_panel.js", "stepper.js")
+    _esm = script("plan.js", "replay.js", "captions.js", *_VIEWS, "search_panel.js", "stepper.js")
     pictured = ("scene", "position")
     plan = synced(traitlets.Dict())  # of a maze or a grid
     methods = synced(traitlets.List())  # for the menus
@@ -54,7 +55,7 @@ class Stepper(Widget):
         ]
         self._puzzle = puzzle
         self._scene: Scene | None = None
-        self._given = self._watched = watched[: 1 if is_twice else 2]
+        self._given = self._watched = watched[:1] if is_twice else watched
         super().__init__(plan=plans.plan_of(instance), methods=list(dict.fromkeys([*self._own, *general])))
         self._record()
 
@@ -83,6 +84,11 @@ class Stepper(Widget):
         except OSError as error:
             raise InputError(f"Cannot write {path}: {error.strerror}.") from None
         return path
+
+    def page(self) -> str:
+        """The HTML that `save` writes. It fills the window or the frame that shows it."""
+        export = functools.partial(self._export, self._recorded(), ".html", DEFAULT_FRAMES)
+        return jobs.run(export, threads=1, progress=True).decode()
 
     def on_choose(self, algorithm: str, panel: int | None = None) -> None:
         method, instance = self._own.get(algorithm, algorithm), instance_of(self._puzzle)
@@ -146,7 +152,7 @@ class Stepper(Widget):
         return self._scene
 
     def _is_tree(self, scene: Scene) -> bool:
-        return bool(self.position.get("tree") or not scene.is_map)
+        return bool(self.position.get("tree") or not scene.map)
 
     def _drawing(self) -> Drawing:
         if not self._scene:
