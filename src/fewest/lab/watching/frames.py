@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 WIDTHS = {1: 630, 2: 830, 3: 1020}  # in points, by the number of searches
-MARGINS, TREE_HEIGHT, MOST_MAP_HEIGHT = (6, 15), 250, 390
+TREE_HEIGHT, MOST_MAP_HEIGHT = 250, 390
 BOLD = 0.86  # Bold type fits a line of this share of the width.
 MOST_ENDING_LINES = 4
 FRAME_MILLISECONDS, LAST_MILLISECONDS = 160, 2500
@@ -30,7 +30,7 @@ def size_of(scene: Scene, as_tree: bool) -> tuple[float, float]:
     share = _share(scene, width)
     height = TREE_HEIGHT if as_tree or not scene.map else map_still.height_of(scene.map, share, MOST_MAP_HEIGHT)
     lines = _caption_height(scene, share) + len(_legend(scene, as_tree, width)) + 1
-    return (width + MARGINS[0]) / 72, (height + lines * LINE + MARGINS[1]) / 72
+    return sheet.inches(width, height + lines * LINE)
 
 
 def draw(scene: Scene, step: int, as_tree: bool, ax: "Axes") -> None:
@@ -98,7 +98,7 @@ def _legend(scene: Scene, as_tree: bool, width: float) -> list[list[tuple[float,
         keys |= {"expanded, from the goal": EXPANDED[1], "open, from the goal": OPEN[1]}
     if as_tree:
         keys["cut or replaced"] = FORGOTTEN
-    keys[f"A node's number is its {'f' if any(one.informed for one in scene.recordings) else 'g'}."] = ""
+    keys[scene.note(as_tree)] = ""
     lines, x = list[list[tuple[float, str, str]]](), width
     for label, colour in keys.items():
         if x + (needed := (width_of(label) + 2) * EM) > width:
@@ -115,7 +115,10 @@ def _moment(scene: Scene, recording: Recording, step: int) -> map_still.Moment:
         for marked, colour in marks_at(recording, step)
         if (spot := scene.spots[recording.state[marked]])
     }
-    marks = {spot: (colour, captions.value(recording, marked)) for spot, (colour, marked) in latest.items()}
+    marks = {
+        spot: (colour, "" if scene.shares_spots else captions.value(recording, marked))
+        for spot, (colour, marked) in latest.items()
+    }
     route = scene.route_at(recording, step)
     passed = (scene.spots[recording.state[node]] for node in reversed(recording.chain(recording.node(step))))
     return map_still.Moment(route, next(filter(None, passed), (0, 0)), marks)

@@ -59,9 +59,14 @@ def draw(ax: "Axes", room: Room, shown: Map, moment: Moment, values: Mapping[Spo
     sheet.paint(main, shown.above, BADGES)
 
     if small:
-        beside = (room.left + width + 3, room.top) if shown.width < shown.height else (room.left, room.top + height + 3)
+        beside = (
+            (room.left + width + EM / 2, room.top)
+            if shown.width < shown.height
+            else (room.left, room.top + height + EM / 2)
+        )
         overview = sheet.window(ax, Room(*beside, small * shown.width, small * shown.height), small)
         _draw_layers(overview, shown, moment, small)
+        overview.images[0].set_alpha(0.35)  # so that the route stands out
         corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]) * (width, height) / scale + (left, top)
         overview.plot(*corners.T, color=picture.INK, linewidth=1.2, zorder=OVER_ALL, clip_on=False)
 
@@ -78,7 +83,7 @@ def _draw_layers(ax: "Axes", shown: Map, moment: Moment, scale: float) -> None:
     if shown.has_cells:
         cells: Any = np.zeros((int(shown.height), int(shown.width), 4))
         for (x, y), (colour, _) in moment.marks.items():
-            cells[int(y), int(x)] = to_rgba(colour, 0.9)
+            cells[int(y), int(x)] = to_rgba(colour)
         if cells.size <= 4 * MOST_INSET_CELLS and scale > 5:  # The terrain then shows round each mark.
             cells = np.kron(cells, np.pad(np.ones((5, 5, 1)), ((1, 1), (1, 1), (0, 0))))
         ax.imshow(cells, extent=(0, shown.width, shown.height, 0), interpolation="nearest", aspect="auto", zorder=MARKS)
@@ -95,16 +100,16 @@ def _number_cells(ax: "Axes", marks: Mapping[Spot, tuple[str, str]], scale: floa
     if len(marks) > MOST_NUMBERED or any(max(width_of(text), 1) * EM > 0.9 * scale for _, text in marks.values()):
         return
     for spot, (colour, text) in marks.items():
-        sheet.write(ax, *spot, text, ink_on(colour), bbox={"fc": colour, "lw": 0, "pad": 0})
+        if text:
+            sheet.write(ax, *spot, text, ink_on(colour), bbox={"fc": colour, "lw": 0, "pad": 0})
 
 
 def _label_graph(ax: "Axes", shown: Map, moment: Moment, values: Mapping[Spot, str], scale: float) -> set[Spot]:
     """Returns the spots that a number covers."""
     layout = shown.layout(values, EM / scale)
     for x, y, text, role in layout.tags:
-        sheet.write(
-            ax, x, y, text, INKS[role], zorder=BADGES - 1, bbox={"fc": picture.WHITE, "alpha": 0.8, "lw": 0, "pad": -1}
-        )
+        ground = {"fc": picture.WHITE, "lw": 0} | ({"pad": 0.3} if role == "cost" else {"pad": -1, "alpha": 0.8})
+        sheet.write(ax, x, y, text, INKS[role], zorder=BADGES - 1, bbox=ground)
     has_room = {shown.vertices[vertex] for vertex in layout.numbered} if shown.vertices else moment.marks
     numbered = {spot for spot, (_, text) in moment.marks.items() if text and spot in has_room}
     for spot, (colour, text) in moment.marks.items():

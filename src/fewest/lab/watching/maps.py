@@ -15,7 +15,7 @@ from fewest.search import Instance
 Spot = tuple[float, float]
 ROAD = "#d0d0d0"
 # In ems. The page has the same: see widgets/map_view.js.
-LEAST_CELL, FOLLOWED_CELL = 0.6, 1.7
+LEAST_CELL, FOLLOWED_CELL = 0.8, 1.7
 
 
 class Badge(NamedTuple):
@@ -45,6 +45,8 @@ class Map:
             else:
                 self.above.append(shape)
         self.has_cells = any(isinstance(shape, Raster) for shape in shapes)
+        if self.has_cells:  # A large map's picture has large discs, which would hide the cells round them.
+            self.badges = [badge._replace(radius=0.42 if badge.text else 0.26) for badge in self.badges]
         self.coins: list[Spot] = []
         if isinstance(instance, MazeInstance):
             self.coins = [(badge.x, badge.y) for badge in self.badges if not badge.text]

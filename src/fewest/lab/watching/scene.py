@@ -51,6 +51,18 @@ class Scene:
         return [spot for state in recording.route(step) if (spot := self.spots[state])]
 
     @functools.cached_property
+    def shares_spots(self) -> bool:
+        """Whether states share a spot of the map, as with coins. No one f is then true of the spot."""
+        spots = list(filter(None, self.spots))
+        return bool(self.map and self.map.coins) or len(set(spots)) < len(spots)
+
+    def note(self, as_tree: bool) -> str:
+        """What the numbers on the picture are."""
+        if self.shares_spots and not as_tree:
+            return "Coins are numbered along the route." if self.map and self.map.coins else ""
+        return f"A node's number is its {'f' if any(one.informed for one in self.recordings) else 'g'}."
+
+    @functools.cached_property
     def values(self) -> dict[Spot, str]:
         """The longest number that each spot of the map will show. The solutions' spots come first."""
         values = {spot: "" for one in self.recordings for spot in self.route_at(one, len(one) - 1)}
@@ -89,6 +101,7 @@ class Scene:
 
             data = self.looks(counted(), most_shapes or math.inf)
         data |= {"panels": list(map(_columns, self.recordings)), "map": self.map and self._for_page(self.map)}
+        data["notes"] = [self.note(as_tree=False), self.note(as_tree=True)]
         data["type"] = smallest_type(self.picture_of(0)) if self.has_pictures else 0
         text = json.dumps(data, separators=(",", ":"), allow_nan=False)
         return base64.b64encode(gzip.compress(text.encode(), compresslevel=2, mtime=0)).decode()
@@ -96,7 +109,7 @@ class Scene:
     def _for_page(self, shown: Map) -> dict[str, Any]:
         below, above = ("".join(map(picture.element, shapes)) for shapes in (shown.ground, shown.above))
         layers = {"below": below, "badges": [badge._asdict() for badge in shown.badges], "above": above}
-        sizes = {"width": shown.width, "height": shown.height, "cells": shown.has_cells}
+        sizes = {"width": shown.width, "height": shown.height, "cells": shown.has_cells, "shared": self.shares_spots}
         layouts = [shown.layout(self.values, em, ARIAL)._asdict() for em in TYPE_SIZES] if shown.vertices else []
         places = {"spots": self.spots, "coins": shown.coins, "vertices": shown.vertices, "layouts": layouts}
         return layers | sizes | places

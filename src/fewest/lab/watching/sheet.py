@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 EM = 12  # points, which is 18 pixels in a GIF
 LINE = 1.3 * EM
 OVER_ALL = 1e6  # a zorder
+MARGINS = 6, 15  # what `output.as_png` leaves round its axes
 
 
 class Room(NamedTuple):
@@ -22,10 +23,15 @@ class Room(NamedTuple):
     height: float
 
 
+def inches(width: float, height: float) -> tuple[float, float]:
+    """The size of a figure whose sheet has this size."""
+    return (width + MARGINS[0]) / 72, (height + MARGINS[1]) / 72
+
+
 def sheet(ax: "Axes") -> Room:
     """Make the axes count in points, from the top left corner. They are given their final place first."""
     ax.set_axis_off()
-    figure: Any = ax.get_figure(root=True)
+    figure: Any = ax.figure.figure
     if engine := figure.get_layout_engine():
         engine.execute(figure)
     ax.set_position(ax.get_position())
@@ -45,7 +51,6 @@ def window(ax: "Axes", room: Room, scale: float, left: float = 0, top: float = 0
 def paint(ax: "Axes", shapes: list[picture.Shape], zorder: float = 0) -> None:
     """On a `window`."""
     before = set(ax.get_children())
-    ax.apply_aspect(ax.get_axes_locator()(ax, None))  # type: ignore[arg-type]
     style.paint(ax, picture.Picture(0, 0, shapes), 0, 0)
     ax.set_aspect("auto")
     for artist in set(ax.get_children()) - before:

@@ -1,5 +1,5 @@
 // A moment of a search on the puzzle's map. Text keeps its size, whatever the map's. See watching/maps.py.
-const [LEAST_CELL, FOLLOWED_CELL, MOST_CELL, MOST_MAP_HEIGHT] = [0.6, 1.7, 3.4, 35]; // in ems
+const [LEAST_CELL, FOLLOWED_CELL, MOST_CELL, MOST_MAP_HEIGHT] = [0.8, 1.7, 3.4, 35]; // in ems
 
 // The size of a unit in this room; and in an overview, or 0 if the whole map is shown.
 function scalesOf({ width, height, cells }, room) {
@@ -62,16 +62,17 @@ function mapView(map, editor) {
   });
 
   function routeShapes(route, scale, isSolution) {
-    const thickness = Math.max(cells ? 0.1 : 0.14, (isSolution ? 4 : 2.5) / scale);
+    const thickness = (isSolution ? 4 : 3) / scale;
     if (coins.length && route.length > 1 && scale > 8) return routeInLanes(route.map(([x, y]) => [y - 0.5, x - 0.5]));
     return [make("polyline", { class: "route", points: route.join(" "), "stroke-width": thickness })];
   }
 
+  // All of them, or none if some number has no room.
   function cellNumbers(marks) {
-    const fits = marks.length <= 2000 && marks.every(({ text }) => Math.max(widthOf(text), 1) * em <= 0.9);
-    const size = Math.min(Math.max(em, 0.36), ...marks.slice(0, 2000).map(({ text }) => 0.9 / widthOf(text)));
+    const most = marks.reduce((size, { text }) => Math.min(size, 0.9 / Math.max(widthOf(text), 1)), 1);
+    const size = Math.min(Math.max(em, 0.36), most);
     const number = ({ x, y, colour, text }) => textAt(x, y, size, text, { fill: inkOn(colour), stroke: colour, "stroke-width": size / 4, class: "value" });
-    return fits ? marks.map(number) : [];
+    return most >= em ? marks.map(number) : [];
   }
 
   function graphShapes(marks) {
@@ -81,7 +82,7 @@ function mapView(map, editor) {
     const disc = ({ x, y, colour }) => make("circle", { cx: x, cy: y, r: 0.35 * em, fill: colour });
     const covered = new Set(marks.filter(isNumbered).map(({ x, y }) => `${x},${y}`));
     return [
-      ...tags.map(([x, y, text, role]) => textAt(x, y, em, text, { class: `tag ${role}`, "stroke-width": em / 4 })),
+      ...tags.map(([x, y, text, role]) => textAt(x, y, em, text, { class: `tag ${role}`, "stroke-width": role === "cost" ? em / 2.5 : em / 4 })),
       ...badgeShapes(badges.filter(({ x, y }) => !covered.has(`${x},${y}`)), em),
       ...marks.filter((mark) => !isNumbered(mark)).map(disc),
       ...marks.filter(isNumbered).flatMap((mark) => pillAt(mark, em)),
@@ -110,16 +111,16 @@ function mapView(map, editor) {
     });
     em = room.em / scale;
     const marks = [...marked.values()];
-    for (const mark of marks) mark.text = cells && em > 1 ? "0" : valueOf(run, mark.step);
+    for (const mark of marks) mark.text = map.shared || (cells && em > 1) ? "" : valueOf(run, mark.step);
     const route = moment.route.map((state) => spots[state]).filter(Boolean);
     const line = routeShapes(route, scale, moment.isLast);
     const numbered = inOrder(badges, route);
     const taken = new Set(numbered.map(({ x, y }) => `${x},${y}`));
-    const over = cells ? [...cellNumbers(marks.filter(({ x, y }) => !taken.has(`${x},${y}`))), ...badgeShapes(numbered, em)] : graphShapes(marks);
+    const over = cells ? [...cellNumbers(marks.filter(({ x, y, text }) => text && !taken.has(`${x},${y}`))), ...badgeShapes(numbered, em)] : graphShapes(marks);
     main.draw(scale, cells ? marks : [], [...line, ...over]);
 
     const most = [room.width, room.height ?? MOST_MAP_HEIGHT * room.em];
-    if (small) most[width < height ? 0 : 1] -= small * Math.min(width, height) + 4;
+    if (small) most[width < height ? 0 : 1] -= small * Math.min(width, height) + 6;
     Object.assign(scroller.style, small ? { maxWidth: `${most[0]}px`, maxHeight: width < height ? `${most[1]}px` : "" } : { maxWidth: "", maxHeight: "" });
     scroller.classList.toggle("partial", small > 0);
     if (!small) return overview.el.remove();

@@ -32,7 +32,7 @@ function searchPanel(map, looks, menu) {
 
   function describe(run, moment, shown) {
     const { step, isLast } = moment;
-    const state = moment.route.length ? looks.draw(run.state[step], shown.em * (shown.isFitted ? 1 : 1.3)) : "";
+    const state = moment.route.length ? looks.draw(run.state[step], shown.em * (shown.isFitted ? 1 : 1.25)) : "";
     const [inPicture, inWords] = looks.arePictures() ? [state, ""] : ["", state];
     const verb = make("b", { class: "event" }, eventOf(run, step));
     counts.textContent = `${isLast && !run.whole ? "At least " : ""}${grouped(moment.expanded)} expanded, ${grouped(moment.generated)} generated`;

@@ -49,7 +49,7 @@ function render({ model, el }) {
     caption.style.minWidth = `${7 + 2 * grouped(lastStep() + 1).length}ch`;
     views.hidden = !scene.map;
     [...views.children].forEach((node, index) => node.setAttribute("aria-pressed", Boolean(index) === asTree));
-    showLegend(shown.asTree, scene.panels.some((run) => run.sides > 1), scene.panels.some((run) => run.informed));
+    showLegend(shown.asTree, scene.panels.some((run) => run.sides > 1), scene.notes[Number(shown.asTree)]);
     if (isFitted) reserve(shown);
     looks.missing.clear();
     panels.forEach((panel, index) => panel.draw(scene.panels[index], momentOf(scene.panels[index], now()), shown));
@@ -67,11 +67,11 @@ function render({ model, el }) {
     holder.style.setProperty("--caption", `${Math.max(...panels.map((panel, index) => panel.measure(scene.panels[index], shown)))}px`);
   }
 
-  const showLegend = onChange((hasCuts, hasSides, isInformed) => {
+  const showLegend = onChange((hasCuts, hasSides, note) => {
     const keys = [["expanded", EXPANDED_COLOURS[0]], ["open", OPEN_COLOURS[0]], ["this node", CURRENT_COLOUR]];
     if (hasSides) keys.push(["expanded, from the goal", EXPANDED_COLOURS[1]], ["open, from the goal", OPEN_COLOURS[1]]);
     if (hasCuts) keys.push(["cut or replaced", FORGOTTEN_COLOUR]);
-    legend.replaceChildren(...keys.map(([label, colour]) => quiet(swatch(colour), label)), quiet(`A node's number is its ${isInformed ? "f" : "g"}.`));
+    legend.replaceChildren(...keys.map(([label, colour]) => quiet(swatch(colour), label)), quiet(note));
   });
 
   function menuFor(panel) {

@@ -1,5 +1,7 @@
 // A moment of a search as a tree. Small trees show each state, larger ones its f, and large ones only their shape.
-const TREE_HEIGHT = 26; // in ems, unless it has a room to fill
+const TREE_HEIGHT = 28; // in ems, unless it has a room to fill
+// A notebook is read from close by, so its boards may be smaller.
+const typeOnBoards = ({ em, height }) => (height ? em : 0.8 * em);
 
 // `looks` draws the states: see looks.js. States in words are wide, so their tree lies on its side.
 function treeView(looks) {
@@ -11,9 +13,9 @@ function treeView(looks) {
     if (tree.nodes.length > 300 || tree.leaves > 40) return null;
     const levels = Array(tree.deepest + 1).fill(0);
     if (looks.arePictures()) {
-      const [width, height] = looks.sizeOf(run.state[tree.nodes[0]], room.em).map((size) => size / room.em);
-      const widest = Math.max(width, ...tree.nodes.map((node) => widthOf(valueOf(run, node))));
-      return { leaf: widest + 0.7, levels: levels.fill(height + 2) };
+      const [width, height] = looks.sizeOf(run.state[tree.nodes[0]], typeOnBoards(room)).map((size) => size / room.em);
+      const widest = Math.max(1, ...tree.nodes.map((node) => widthOf(valueOf(run, node))));
+      return { leaf: width + widest + 1.1, levels: levels.fill(height + 0.85) };
     }
     for (const node of tree.nodes) {
       levels[tree.depth(node)] = Math.max(levels[tree.depth(node)], widthOf(`${looks.wordsOf(run.state[node])} ${valueOf(run, node)}`) + 1.4);
@@ -76,7 +78,7 @@ function treeView(looks) {
       const [[x, y], colour, value] = [placeOf(node), colourOf(node), valueOf(run, node)];
       const [beside, above] = [(pillWidth(value) * em) / 2, (PILL * em) / 2];
       const style = { left: `${Math.min(Math.max(x, beside), width - beside)}px`, top: `${Math.min(Math.max(y, above), height - above)}px` };
-      if (showsStates && !isSideways) return make("div", { class: "node framed", style: { ...style, borderColor: colour } }, looks.draw(run.state[node], em), value || "–");
+      if (showsStates && !isSideways) return make("div", { class: "node framed", style: { ...style, borderColor: colour } }, looks.draw(run.state[node], typeOnBoards(room)), value || "–");
       const text = showsStates ? `${looks.wordsOf(run.state[node])} ${value}` : value;
       return make("div", { class: "node", style: { ...style, background: colour, color: inkOn(colour) } }, text);
     }
