@@ -365,7 +365,8 @@ def test_a_quick_stroke_and_the_keyboard(jupyter):
     editor = jupyter.show("lab.edit_maze([[0] * 9] * 4)")
     drag(editor.locator(".map"), (4, 9), (1, 0), (1, 7))
     keys(editor, "ArrowRight", "ArrowRight", "2", "Space", "ArrowDown", "ArrowDown", "ArrowLeft", "1")
-    keys(editor, "Space+ArrowUp", "ArrowLeft", "e")
+    keys(editor, "Space+ArrowUp", "ArrowLeft", "e", "Tab")
+    expect(editor.get_by_text("Keep this maze")).to_be_focused()
     assert str(kept(editor)) == "S........\n########C\n......E#.\n.......#."
     press(editor, "Undo", "Undo", "Undo")
     assert str(kept(editor)) == "S........\n########.\n.........\n........E"
@@ -479,7 +480,8 @@ def test_shortcuts_from_a_field(jupyter, name, label):
     if name == "maze":
         widget.get_by_text("Keep this maze").click()
     widget.get_by_label(label).focus()
-    keys(widget, "x", "Shift+A", "ArrowDown", "Control+a", "Control+Backspace", "Control+z", "Control+Enter")
+    editing = [] if label == "Method" else ["Control+a", "Control+Backspace", "Control+z"]
+    keys(widget, "x", "Shift+A", "ArrowDown", *editing, "Control+Enter")
     eventually(lambda: (jupyter.cells()[0][2] or 0) > cells[0][2])
     assert [cell[:2] for cell in jupyter.cells()] == [cells[0][:2]]
 

@@ -82,5 +82,5 @@ function statusLine(kernel, isStale = () => false, accept = kernel.tell) {
     showOffers(kernel.trouble() ? [] : kernel.get("offers"));
   });
   line.classList.add("status-line");
-  return make("div", { class: "column", style: { gap: "4px", flex: "1 1 auto" } }, line, offers);
+  return make("div", { class: "column status-line" }, line, offers);
 }

@@ -12,7 +12,8 @@ const leavesWidget = (event) => event.key === "Escape" || (event.key === "Enter"
 function isForControl(event) {
   const { key, target } = event;
   if (leavesWidget(event)) return false;
-  if (isField(target)) return hasCommandKey(event) ? EDITING_KEY.test(key) : !/^F\d+$/.test(key);
+  if (isField(target) && hasCommandKey(event)) return !target.matches("select") && EDITING_KEY.test(key);
+  if (isField(target)) return !/^F\d+$/.test(key);
   if (hasModifier(event)) return false;
   if (target.matches("input[type=range]")) return SLIDING_KEY.test(key);
   return [" ", "Enter"].includes(key) && target.matches("button, input, summary");
