@@ -158,8 +158,8 @@ function planEditor(kernel, property, onEdit = () => {}) {
       };
     }
     takeKeys(surface, keys);
-    surface.onkeydown = (event) => event.defaultPrevented && surface.classList.add("by-keys");
-    surface.onkeyup = (event) => event.key === " " && (isPenDown = false);
+    surface.addEventListener("keydown", (event) => event.defaultPrevented && surface.classList.add("by-keys"));
+    surface.addEventListener("keyup", (event) => event.key === " " && (isPenDown = false));
     surface.onblur = () => (isPenDown = false);
     Object.assign(surface, { tabIndex: 0, role: "application", ariaLabel: `The ${kind.noun}` });
     surface.classList.add("surface");
