@@ -11,8 +11,8 @@ from PIL import Image
 
 import puzzles
 from fewest import InputError, domains, lab, mario, mazes, search, textbook, tiles
-from fewest.lab.watching import frames
-from fewest.lab.watching.recording import BACK, EXPAND, GOAL
+from fewest.lab.watching import tree_still
+from fewest.lab.watching.recording import BACK, END, EXPAND, GOAL
 from fewest.search.registry import METHODS
 
 BOARD = tiles.Board("2 4 3/7 1 6/0 5 8")
@@ -64,7 +64,8 @@ def test_every_method_on_every_kind_of_puzzle(kind):
                 recorded(case.puzzle, **given),
             )
             assert recording.counts_at(len(recording) - 1) == (solved.expanded, solved.generated)
-            assert all(recording.listing[line] and line >= 0 for line in recording.line) or not solved.expanded
+            lines = [line for line, what in zip(recording.line, recording.kind, strict=True) if what != END]
+            assert all(recording.listing[line] and line >= 0 for line in lines) or not solved.expanded
             for step, what in enumerate(recording.kind):
                 if what == EXPAND and recording.order != "In memory, deepest first":
                     on_its_side = [s for s in recording.open_at(step - 1) if recording.side[s] == recording.side[step]]
@@ -189,6 +190,7 @@ def test_a_failing_search_is_shown_up_to_its_fault():
     ("puzzle", "options", "ending"),
     [
         ("2 1 3/4 5 6/7 8 0", {}, "There is no solution"),
+        ("1 2 3/8 0 4/7 6 5", {}, "If so, watch tiles.Board('1 2 3/8 0 4/7 6 5', goal='snail')."),
         ([[0, 1, 0]], {}, "The end (0, 2) cannot be reached"),
         ([[0, 0, 2], [0, 1, 0]], {}, "Solved in 3 moves: optimal"),
         ("S.#\n..E", {"method": "bfs"}, "Solved in 3 moves"),
@@ -211,7 +213,7 @@ def test_how_it_ends(puzzle, options, ending):
     [
         (["1 2 3/4 5 6/7 7 0"], {}, "7"),
         ([BOARD, "manhatan"], {}, "manhattan"),
-        ([BOARD, "none", "none", "none"], {}, "or two"),
+        ([BOARD, "none", "none", "none", "none"], {}, "or three"),
         ([BOARD], {"method": "batched"}, "no steps to show"),
         ([BOARD], {"method": "ida-star", "width": 3}, "takes no option width"),
         ([mazes.random_maze(5, 5, seed=1), "mm"], {}, "reversible"),
@@ -237,7 +239,7 @@ def test_the_menu_keeps_what_still_applies():
 
 def test_a_trees_leaves_stand_apart():
     _, recording = recorded(BOARD, "misplaced")
-    places, leaves = frames.tree_layout(recording, len(recording) - 1)
+    places, leaves = tree_still.tree_layout(recording, len(recording) - 1)
     parents = {recording.link[node] for node in places}
     assert sorted(x for node, (x, _) in places.items() if node not in parents) == [n + 0.5 for n in range(leaves)]
     assert all(depth == recording.g[node] for node, (_, depth) in places.items())

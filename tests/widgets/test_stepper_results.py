@@ -8,7 +8,7 @@ import random
 import pytest
 
 import puzzles
-from fewest import domains, lab, mazes, search, textbook
+from fewest import domains, heuristics, lab, mazes, search, textbook
 from fewest.lab.watching import captions, runs
 from fewest.lab.watching.recording import BACK, END, EXPAND, GENERATE, GOAL, RETRACE, START
 from fewest.runtime.jobs import Cancelled, Job
@@ -156,7 +156,7 @@ def test_the_last_step_on_rough_ground(variant):
 def test_the_two_sides_meet(method):
     _, recording = recorded(domains.graph([("S", "A", 2), ("A", "B", 3), ("B", "G", 7)], "S", "G"), method=method)
     last = len(recording) - 1
-    there = {"A": 2, "B": 5}[states_of(recording, [recording.state[last]])[0]]
+    there = {"A": 2, "B": 5, "G": 12}[states_of(recording, [recording.state[last]])[0]]
     words = f"{captions.event(recording, last)} {captions.facts(recording, last)}"
     assert "two sides meet" in words and f"{there} from the start + {12 - there} to the goal = 12" in words
 
@@ -211,6 +211,6 @@ def test_captions():
 
 def test_an_estimate_that_comes_in_batches_is_shown():
     stack = domains.pancake([3, 1, 0, 2])
-    batched = search.heuristic(lambda states: [7] * len(states), batched=True)
+    batched = heuristics.batched(lambda states: [7] * len(states))
     recording = lab.watch(stack, batched)._recorded().recordings[0]
     assert {h for h in recording.h[:12] if h is not None} == {7}

@@ -18,6 +18,9 @@ from fewest.search.planning import OPTIONS, Request, check_names, choose, full_n
 from fewest.search.protocol import NONE
 from fewest.search.sources import name_of
 from fewest.search.storage.plain import widened
+from fewest.tiles.board import Board
+from fewest.tiles.domain import BoardInstance
+from fewest.tiles.puzzle import GOALS
 
 MOST_EXPANDED, MOST_GENERATED = 250_000, 2_500_000
 MOST_WATCHED = 3
@@ -99,6 +102,7 @@ def record(instance: Instance, watched: Watched, job: Job, states: dict[Any, int
         job.check()
         if reason := instance.why_unsolvable():
             recording.result = verdict.conclude(instance, None, [], None, 0, "unsolvable", note=reason)
+            recording.advice = _other_goal(instance)
         else:
             (own if callable(request.method) else engine).record(instance, request, job, recording)
         recording.ending = f"{ending.in_a_sentence(recording.result)} {recording.advice}".strip()
@@ -116,6 +120,14 @@ def record(instance: Instance, watched: Watched, job: Job, states: dict[Any, int
         recording.sort_as_taken()
     ending.conclude(instance, recording)
     return recording
+
+
+def _other_goal(instance: Instance) -> str:
+    """The solver asks whether another goal was meant. This tells how to say yes."""
+    if not isinstance(instance, BoardInstance):
+        return ""
+    goal = next((name for name in GOALS if Board(instance.board, goal=name).is_solvable), None)
+    return f"If so, watch tiles.Board({instance.board.typed()!r}, goal={goal!r})." if goal else ""
 
 
 def _in_words(value: Any) -> str:

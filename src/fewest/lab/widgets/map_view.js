@@ -71,7 +71,7 @@ function mapView(map, editor) {
   function cellNumbers(marks) {
     const most = marks.reduce((size, { text }) => Math.min(size, 0.9 / Math.max(widthOf(text), 1)), 1);
     const size = Math.min(Math.max(em, 0.36), most);
-    const number = ({ x, y, colour, text }) => textAt(x, y, size, text, { fill: inkOn(colour), stroke: colour, "stroke-width": size / 4, class: "value" });
+    const number = ({ x, y, colour, text }) => textAt(x, y, size, text, { fill: inkOn(colour), stroke: colour, "stroke-width": size / 2.2, class: "value" });
     return most >= em ? marks.map(number) : [];
   }
 

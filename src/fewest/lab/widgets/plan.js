@@ -154,6 +154,7 @@ function planEditor(kernel, property, onEdit = () => {}) {
     for (const [key, step] of Object.entries(ARROWS)) {
       keys[key] = () => {
         moveCursor(cursor.map((at, axis) => at + step[axis]));
+        outline.scrollIntoView({ block: "nearest", inline: "nearest" });
         if (isPenDown) paint([cursor]);
       };
     }

@@ -113,7 +113,7 @@ function render({ model, el }) {
   const [caption, legend, holder] = [make("span", { class: "position" }), make("div", { class: "row legend" }), make("div", { class: "panels" })];
   views.hidden = true;
 
-  const controls = make("div", { class: "row controls" }, playback.el, joined(...jumps), views, make("div", { class: "row progress" }, slider, caption));
+  const controls = make("div", { class: "row controls" }, playback.el, joined(...jumps), views, make("div", { class: "row scrubber" }, slider, caption));
   const help = row(quiet("Keys: ← and → step, Space plays, N goes to the next node, B to the next bound, Home and End."), joined(...exports));
   const parts = isAlone ? [controls, holder, legend] : [controls, row(editor?.tools ?? "", statusLine(kernel, isStale)), holder, legend, help];
   const root = frame(el, kernel, "stepper", { keys }, ...parts, ...(editor ? [editor.help, editor.keep] : []));
