@@ -320,7 +320,7 @@ def test_exports_step_with_no_kernel(jupyter, browser, tmp_path):
     assert Image.open(tmp_path / "search.gif").n_frames == 3
     lab.watch("8 6 7/2 5 4/3 0 1", "manhattan").save(tmp_path / "board.html")
 
-    page = browser.new_page(offline=True)
+    page = browser.new_page(offline=True, viewport={"width": 1920, "height": 1500})  # with room for both whole lists
     page.goto((tmp_path / "search.html").as_uri())
     press(page, "Step")
     expect(page.locator(".now")).to_contain_text("Expand</script><b>")
@@ -436,8 +436,8 @@ CONTROLS = {
     "game": (".board", "ArrowUp ArrowDown ArrowLeft ArrowRight z Backspace h ArrowDown", "w.moves"),
     "board": (".now", "n b ArrowRight ArrowLeft z Space Space Home End", "w.position"),
     "grid": (".map", "Home b n z ArrowRight", "(w.plan, w.position)"),
-    "maze": (".map", "1 2 ArrowUp ArrowDown ArrowLeft Space Enter s e z", "w.plan"),
-    "partition": (".groups", "a b c d d e f n ArrowDown ArrowUp z Space ArrowLeft c", "w.groups"),
+    "maze": (".status", "1 2 ArrowUp s e z ArrowDown ArrowDown ArrowLeft Enter z Space", "w.plan"),
+    "partition": (".sizes", "a b c d d e f n ArrowDown ArrowUp z Space ArrowLeft c", "w.groups"),
 }
 
 
@@ -465,7 +465,7 @@ def test_a_widget_takes_only_its_own_keys(jupyter, name):
         keys(widget, "Shift+Space", "Control+Space", "Alt+n", "Control+ArrowLeft", "Shift+s", shortcut)
         eventually(lambda: (jupyter.cells()[1][2] or 0) > cells[1][2])  # noqa: B023
         expect(widget).to_be_visible()
-        assert name == "grid" or jupyter.evaluate("w.heard") == ticket
+        assert jupyter.evaluate("w.heard") == ticket
 
     click()
     keys(widget, "Escape", "b")
@@ -610,6 +610,14 @@ def test_an_interrupt_of_a_running_cell_stops_the_widgets_too(endless):
     endless.evaluate("None", "mock.patch.stopall()")
     press(editor, "Try again")
     expect(status(editor)).to_have_text("Optimal: 1 step.")
+
+
+def test_an_interrupt_before_the_widget_appears(endless):
+    endless.evaluate("None", "mock.patch('fewest.lab.widgets.base.FIRST_PICTURE_SECONDS', 600).start()")
+    endless.run(f"w = {ENDLESS['maze'][0]}\nthreading.Timer(0.5, open, ['made', 'w']).start()\nw")
+    eventually((endless.folder / "made").exists)
+    endless.interrupt()
+    expect(status(endless.page.locator(".fewest"))).to_contain_text("interrupted")
 
 
 # ---- Reloading, restarting and saving
