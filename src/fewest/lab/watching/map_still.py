@@ -124,6 +124,8 @@ def _draw_badge(ax: "Axes", badge: Badge, scale: float) -> None:
     size = max(EM, 1.2 * badge.radius * scale)
     least = (0.62 if len(badge.text) == 1 else 0.75) * size if badge.text else 0
     diameter = 2 * max(badge.radius * scale, least)
-    ax.plot(badge.x, badge.y, "o", color=badge.colour, markersize=diameter, mew=0, zorder=BADGES, clip_on=False)
+    radius, view = diameter / 2 / scale, ax.viewLim  # One that has grown stays within the map.
+    x, y = np.clip(badge[:2], view.min + radius, view.max - radius)
+    ax.plot(x, y, "o", color=badge.colour, markersize=diameter, mew=0, zorder=BADGES, clip_on=False)
     if badge.text:
-        sheet.write(ax, badge.x, badge.y, badge.text, badge.ink, size=size)
+        sheet.write(ax, x, y, badge.text, badge.ink, size=size)

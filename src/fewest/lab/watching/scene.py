@@ -13,7 +13,7 @@ import numpy as np
 from fewest.compiler.jit import Array
 from fewest.core import picture
 from fewest.core.picture import Disc, Label, Picture, Shape
-from fewest.lab.watching import captions
+from fewest.lab.watching import captions, tags
 from fewest.lab.watching.maps import Map, Spot
 from fewest.lab.watching.recording import Recording
 from fewest.runtime.jobs import Job
@@ -66,9 +66,10 @@ class Scene:
     def values(self) -> dict[Spot, str]:
         """The longest number that each spot of the map will show. The solutions' spots come first."""
         values = {spot: "" for one in self.recordings for spot in self.route_at(one, len(one) - 1)}
+        is_small = self.map and len(self.map.vertices) <= tags.MOST_VERTICES
         for recording in self.recordings:
             for step, state in enumerate(recording.state):
-                if spot := self.spots[state]:
+                if (spot := self.spots[state]) and (is_small or spot in values):
                     values[spot] = max(values.get(spot, ""), captions.value(recording, step), key=len)
         return values
 

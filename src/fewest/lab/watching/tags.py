@@ -13,7 +13,8 @@ from fewest.compiler.jit import Array
 from fewest.core.costs import in_words
 from fewest.domains.graph import Roads
 
-MOST_COSTS, MOST_LETTERS = 150, 24
+MOST_COSTS, MOST_LETTERS = 60, 24
+MOST_VERTICES = 40  # A larger graph has text only along its solution.
 NAME, DIGITS, PILL = 1.05, 0.9, 1.2  # in ems: the heights of a name, of a cost, and of a node with its number
 PADDING = 0.4  # beside that number
 _AROUND = np.array(
@@ -89,7 +90,8 @@ class _Layout:
         seen = list(dict.fromkeys([*self._ends, *self._values]))
         unseen = [vertex for vertex in range(len(self._places)) if vertex not in seen]
         tags: list[Tag | None] = []
-        for vertices, edges in ((seen, self._seen), (unseen, self._unseen)):
+        groups = [(seen, self._seen), (unseen, self._unseen)]
+        for vertices, edges in groups if len(self._places) <= MOST_VERTICES else groups[:1]:
             names, costs = map(self._name, vertices), map(self._cost, edges)
             tags += [*costs, *names] if costs_first else [*names, *costs]
         return Layout(self._em, numbered, [tag for tag in tags if tag])

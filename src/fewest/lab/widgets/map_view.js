@@ -89,6 +89,12 @@ function mapView(map, editor) {
     ];
   }
 
+  // A disc that grows to hold its text stays within the map.
+  function inside(badge) {
+    const within = (at, size, margin = badge.text ? 0.62 * em : 0) => Math.min(Math.max(at, margin), size - margin);
+    return { ...badge, x: within(badge.x, width), y: within(badge.y, height) };
+  }
+
   // The window moves only when the spot leaves its middle, so that it does not shake.
   function follow([x, y], scale) {
     const nearest = (now, at, size) => Math.min(Math.max(now, at - 0.75 * size), at - 0.25 * size);
@@ -116,7 +122,7 @@ function mapView(map, editor) {
     const line = routeShapes(route, scale, moment.isLast);
     const numbered = inOrder(badges, route);
     const taken = new Set(numbered.map(({ x, y }) => `${x},${y}`));
-    const over = cells ? [...cellNumbers(marks.filter(({ x, y, text }) => text && !taken.has(`${x},${y}`))), ...badgeShapes(numbered, em)] : graphShapes(marks);
+    const over = cells ? [...cellNumbers(marks.filter(({ x, y, text }) => text && !taken.has(`${x},${y}`))), ...badgeShapes(numbered.map(inside), em)] : graphShapes(marks);
     main.draw(scale, cells ? marks : [], [...line, ...over]);
 
     const most = [room.width, room.height ?? MOST_MAP_HEIGHT * room.em];
