@@ -96,7 +96,9 @@ class Jupyter:
     def evaluate(self, expression, first=""):
         """In the kernel, outside any cell. The value must have a literal as its repr."""
         script = f"async (asked) => (await {KERNEL}.requestExecute(asked).done).content"
-        reply = self.page.evaluate(script, {"code": first, "user_expressions": {"value": expression}})
+        reply = {"status": "aborted"}
+        while reply["status"] == "aborted":  # as it is just after a cell has failed
+            reply = self.page.evaluate(script, {"code": first, "user_expressions": {"value": expression}})
         assert reply["status"] == "ok" and reply["user_expressions"]["value"]["status"] == "ok", reply
         return ast.literal_eval(reply["user_expressions"]["value"]["data"]["text/plain"])
 

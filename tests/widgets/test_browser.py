@@ -320,7 +320,7 @@ def test_exports_step_with_no_kernel(jupyter, browser, tmp_path):
     assert Image.open(tmp_path / "search.gif").n_frames == 3
     lab.watch("8 6 7/2 5 4/3 0 1", "manhattan").save(tmp_path / "board.html")
 
-    page = browser.new_page(offline=True, viewport={"width": 1920, "height": 1500})  # with room for both whole lists
+    page = browser.new_page(offline=True, viewport={"width": 400, "height": 800})  # where it scrolls, with all lists
     page.goto((tmp_path / "search.html").as_uri())
     press(page, "Step")
     expect(page.locator(".now")).to_contain_text("Expand</script><b>")
