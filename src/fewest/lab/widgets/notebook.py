@@ -24,7 +24,7 @@ def listen(on_interrupt: Callable[[], None], on_replace: Callable[[set[str]], No
 @functools.cache
 def _listen_once(on_interrupt: Callable[[], None], on_replace: Callable[[set[str]], None]) -> None:
     def before_cell(_: object) -> None:
-        on_replace({running_cell(), *_request().get("deletedCells", ())} - {None})
+        on_replace({cell for cell in (running_cell(), *_request().get("deletedCells", ())) if cell})
 
     def relay_interrupts() -> None:
         with reader, writer:
