@@ -187,3 +187,19 @@ def test_a_blank_of_ones_own():
 def test_two_unlabelled_boards_get_a_notice(caplog):
     assert len(tiles.parse_boards("1 2\n0 3\n\n0 1\n3 2")) == 2
     assert "goal:" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1 2 3/4 5 6/0 7 8 goal: 1 2 3/4 5 6/7 8 0",
+        "start: 1 2 3/4 5 6/_ 7 8 goal: 1 2 3/4 5 6/7 8 _",
+        "123456078 goal: 123456780",
+        "123456078 to: 1 2 3 4 5 6 7 8 0",
+        "1 2 3 4 5 6 0 7 8, 1 2 3/4 5 6/7 8 0",
+        "1 2/0 3 goal: 1 2/3 0",
+    ],
+)
+def test_a_board_is_never_left_out_as_anothers_label(text):
+    with pytest.raises(InputError, match="several boards"):
+        tiles.parse_boards(text)

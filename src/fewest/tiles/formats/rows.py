@@ -28,6 +28,7 @@ _NUMPY_NOISE = re.compile(
     r"(?:np|numpy)\.\w+\((-?[\d.]+)\)|,\s*(?:dtype=[\w.'\"<]+|shape=\([\d, ]*\))|[\w.]*(?:array|tensor)(?=\()"
 )
 _TOKEN = re.compile(r"""[\[\](){}\n]|"[^"\n]*"|'[^'\n]*'|[^\s,;\[\](){}]+""")
+_SEVERAL_BOARDS = "this has several boards. Give each a line, and write 'goal:' before a goal."
 _CLOSER = {"[": "]", "(": ")", "{": "}"}
 
 
@@ -77,7 +78,7 @@ def blocks(text: str, packed: bool = False) -> list[Block]:
         elif "/" in line:
             found += [_slashed(number, line), []]
         else:
-            found[-1].append(Row(number, _unpacked(number, _unlabelled(cells), packed), typed=typed))
+            found[-1].append(Row(number, _unpacked(number, _unlabelled(number, cells), packed), typed=typed))
     plain.leave_out(captions)
     return [_unpacked_rows(_with_gap(_without_pandas_labels(block))) for block in found if block]
 
@@ -180,7 +181,7 @@ def _is_caption(cells: list[str]) -> bool:
     return tiles == 0 and (len(others) > 1 or not any(map(str.isdigit, others[0])))
 
 
-def _unlabelled(cells: list[str]) -> list[str]:
+def _unlabelled(line: int, cells: list[str]) -> list[str]:
     """Without a name before a whole board or a remark after it, as in 'Board 3: 1 2 ... 0 easy'."""
     words = [i for i, cell in enumerate(cells) if cell not in _NUMBERS and (cell.endswith(":") or _is_word(cell))]
     if not words:
@@ -189,7 +190,22 @@ def _unlabelled(cells: list[str]) -> list[str]:
     rest = cells[start : min((i for i in words if i >= 4), default=len(cells))]
     if any(plain.whole(cell) is not None for cell in cells[start + len(rest) :]):
         return cells  # The word stands among the tiles.
-    return rest if len(rest) >= 9 or any(len(cell) >= 9 and _is_packed(cell) for cell in rest) else cells
+    if len(rest) < 9 and not any(len(cell) >= 9 and _is_packed(cell) for cell in rest):
+        return cells
+    _check_is_no_board(line, " ".join(cells[:start]))
+    return rest
+
+
+def _check_is_no_board(line: int, label: str) -> None:
+    """For what stands beside a board, and is about to be left out."""
+    cells = re.findall(r"\w+", label)
+    has_tiles = {"1", "2", "3"} <= set(cells) and sum(cell in _NUMBERS or cell in BLANKS for cell in cells) >= 4
+    if has_tiles or any(map(_is_packed_board, cells)):
+        raise InputError(f"line {line}: {_SEVERAL_BOARDS}")
+
+
+def _is_packed_board(cell: str) -> bool:
+    return len(cell) >= 9 and _is_packed(cell) and not _fault_in_packed(cell)
 
 
 def _slashed(number: int, line: str) -> Block:
@@ -198,8 +214,11 @@ def _slashed(number: int, line: str) -> Block:
     boards = [field for field in fields if "/" in field]
     if len(boards) == 1 and all(len(part.split()) > 1 or part.count(",") for part in boards[0].split("/")):
         line = boards[0]
-    line = line.rpartition(":")[2].strip(" \"'")
-    rows = [Row(number, cells_in(part), whole_board=True) for part in line.strip("/").split("/")]
+        for field in set(fields) - {line}:
+            _check_is_no_board(number, field)
+    label, _, line = line.rpartition(":")
+    _check_is_no_board(number, label)
+    rows = [Row(number, cells_in(part), whole_board=True) for part in line.strip(" \"'").strip("/").split("/")]
     return _unpacked_rows(rows, shortest=2)
 
 
@@ -207,8 +226,8 @@ def _unpacked(line: int, cells: list[str], packed: bool) -> list[str]:
     """Spell out a board that has a character a tile. It may stand between an index and a length."""
     filled = [cell for cell in cells if cell]
     longest = max(filled, key=len)
-    if sum(len(cell) >= 9 and _is_packed(cell) and not _fault_in_packed(cell) for cell in filled) > 1:
-        raise InputError(f"line {line}: this has several boards. Give each a line, and write 'goal:' before a goal.")
+    if sum(map(_is_packed_board, filled)) > 1:
+        raise InputError(f"line {line}: {_SEVERAL_BOARDS}")
     alone = len(filled) == 1 and (packed or (len(longest) >= 4 and "." not in longest))
     if alone or (len(filled) <= 3 and len(longest) >= 9 and _is_packed(longest)):
         return (
