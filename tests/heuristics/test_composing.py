@@ -190,7 +190,7 @@ def test_the_check_finds_a_wrong_step():
     check = lab.check_heuristic(tiles.heuristic(manhattan, after=seldom_wrong))
     board, neighbour, stepped, estimate = check.mismatch
     assert (board.manhattan, stepped - 1, estimate) == (21, neighbour.manhattan, neighbour.manhattan)
-    assert "is wrong" in str(check) and "<svg" in check._repr_html_()
+    assert "is wrong" in str(check) and "image/svg" in check._repr_html_()
 
 
 def test_a_plainly_wrong_step_is_refused_before_a_search():

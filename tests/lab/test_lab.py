@@ -26,7 +26,7 @@ def test_the_check_finds_the_smallest_counterexamples():
     check = lab.check_heuristic(tiles.heuristic(counts_the_blank, name=HOSTILE), shape=(2, 3))
     assert (check.exhaustive, check.boards, check.admissible, check.consistent) == (True, 360, False, False)
     assert (check.overestimate[1:], check.jump.board.is_solved) == ((2, 1), True)
-    assert "<img" not in check._repr_html_()
+    assert HOSTILE not in check._repr_html_()
     assert lab.check_heuristic(lambda board, goal, width: 1, shape=2).overestimate.board.is_solved
 
 
@@ -78,7 +78,9 @@ def test_everything_has_a_short_repr_and_keeps_text_as_text():
     things = [level, mario.solve(level), maze, mazes.solve(maze), tiles.solve("1 2/0 3"), mario.solve_formula(formula)]
     for thing in things:
         assert len(repr(thing)) < 100
-        assert "<svg" in thing._repr_html_() and "<img" not in thing._repr_html_()
+        page = thing._repr_html_()
+        assert "data:image/svg+xml" in page and HOSTILE not in page
+        assert "<svg" not in page  # of which an untrusted notebook would show only the text
 
 
 def test_any_solution_can_be_animated(tmp_path):

@@ -68,7 +68,7 @@ def test_a_board_survives_repr_str_and_pickle():
     board = Board("1 3 4/8 0 2/7 6 5", goal="2 1 3/4 5 6/0 7 8")
     assert eval(repr(board)) == pickle.loads(pickle.dumps(board)) == Board(str(board), goal=board.goal) == board
     assert board != Board(board.tiles)
-    assert board._repr_html_().count("<rect") == 9
+    assert board.picture().svg().count("<rect") == 9
 
 
 def test_the_three_notations():

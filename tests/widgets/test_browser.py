@@ -355,7 +355,7 @@ def test_drawing_a_maze(jupyter):
     expect(status(editor)).to_contain_text("The coin at (0, 0) cannot be reached")
     expect(editor.locator(".unreachable")).to_have_count(1)
     keep_picture(editor, "maze-unreachable")
-    keys(editor, "z")
+    keys(editor, "Control+z")
     expect(editor.locator(".mark")).to_have_text(["2", "1", "E", "S"])
     expect(editor.locator(".arrows")).to_have_attribute("d", re.compile("M"))
     assert str(kept(editor)) == jupyter.evaluate("str(w.maze)")

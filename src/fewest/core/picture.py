@@ -74,6 +74,11 @@ class Picture(NamedTuple):
         )
         return head + "".join(map(element, self.shapes)) + "</svg>"
 
+    def as_html(self, description: str, scale: float = 0) -> str:
+        """In a notebook that is not trusted, Jupyter keeps an <img>, but only the text of an <svg>."""
+        source = f"data:image/svg+xml;base64,{base64.b64encode(self.svg(scale).encode()).decode()}"
+        return f'<img alt="{html.escape(description)}" style="max-width:100%" src="{source}">'
+
 
 def caption(text: str) -> Picture:
     """For a state that has no better picture."""

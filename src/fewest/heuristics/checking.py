@@ -103,8 +103,8 @@ class HeuristicCheck:
 
     def _repr_html_(self) -> str:
         def figure(caption: str, *states: Any) -> str:
-            pictures = [self.instance.picture([self.instance.encode(state)]).svg() for state in states if self.instance]
-            return f"<p>{caption}</p><div>{' '.join(pictures)}</div>"
+            pictures = [self.instance.picture([self.instance.encode(state)]) for state in states if self.instance]
+            return f"<p>{caption}</p><div>{' '.join(picture.as_html('A state') for picture in pictures)}</div>"
 
         return f"<b>{html.escape(self._headline())}.</b>" + "".join(figure(text, *s) for text, s in self._findings())
 

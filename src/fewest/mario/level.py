@@ -156,7 +156,8 @@ class Level:
         if self.width * self.height > MOST_CELLS_IN_HTML:
             return None
         shown = self.picture([(x + 0.5, y + 0.5) for x, y in path or [self.start]])
-        return f'<div style="overflow-x:auto"><div style="width:{8 * self.width}px">{shown.svg(scale=8)}</div></div>'
+        image = shown.as_html("A level", scale=8)
+        return f'<div style="overflow-x:auto"><div style="width:{8 * self.width}px">{image}</div></div>'
 
     @functools.cached_property
     def _ends(self) -> list[list[int]]:

@@ -136,7 +136,7 @@ class Maze:
         return Picture(columns, rows, shapes)
 
     def _repr_html_(self, path: Sequence[Cell] = ()) -> str | None:
-        return None if self._grid.size > MOST_CELLS_IN_HTML else f"<div>{self.picture(path).svg()}</div>"
+        return None if self._grid.size > MOST_CELLS_IN_HTML else f"<div>{self.picture(path).as_html('A maze')}</div>"
 
     def __eq__(self, other: object) -> bool:
         same_ends = isinstance(other, Maze) and (self._start, self._end) == (other._start, other._end)

@@ -334,7 +334,7 @@ class Instance:
         return f"<{type(self).__name__}: {str(self.decode(self.start))[:200]}>"
 
     def _repr_html_(self) -> str:
-        return self.picture([self.start]).svg()
+        return self.picture([self.start]).as_html("The start")
 
 
 @functools.singledispatch

@@ -55,7 +55,8 @@ class SearchResult(PuzzleResult):
 
     def _repr_html_(self) -> str:
         shown = self.path if self.instance.shows_route and self.path else [self.instance.start]
-        return f"<div>{self.instance.picture(shown).svg()}</div>" + "<br>".join(map(html.escape, self.describe()))
+        image = self.instance.picture(shown).as_html("The puzzle")
+        return f"<div>{image}</div>" + "<br>".join(map(html.escape, self.describe()))
 
 
 def _for_json(move: Any) -> Any:

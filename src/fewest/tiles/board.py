@@ -124,9 +124,9 @@ class Board:
     def read_moves(self, moves: str | Iterable[int], *, notation: str = "blank") -> str:
         """Moves from this board as the blank's letters. The notations:
 
-        blank    U means that the blank moves up, as in Rosetta Code and aima-python: 'LLDDR'
-        slidy    U means that a tile moves up, and counts follow letters: 'R2U2L'
-        numbers  the tiles that move: '8 7 4 1 2'
+        - `blank`: U means that the blank moves up, as in Rosetta Code and aima-python: 'LLDDR'.
+        - `slidy`: U means that a tile moves up, and counts follow letters: 'R2U2L'.
+        - `numbers`: the tiles that move: '8 7 4 1 2'.
         """
         return notations.read(self._puzzle, self._tiles, moves, notation)
 
@@ -159,7 +159,7 @@ class Board:
         return Picture(columns, rows, shapes)
 
     def _repr_html_(self) -> str:
-        return self.picture().svg()
+        return self.picture().as_html(self.typed())
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Board) and self._tiles == other._tiles and self._puzzle == other._puzzle

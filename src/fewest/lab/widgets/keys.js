@@ -1,4 +1,5 @@
 // A widget takes only its own keys. Every other key, and every shortcut with a modifier, is left to Jupyter.
+// Ctrl+Z is the exception, in a widget that can undo: Jupyter would undo the last edit of the cell's code.
 const EDITING_KEY = /^([acvxyz]|Backspace|Delete|Arrow\w+|Home|End)$/i; // With Ctrl, these edit a text field.
 const SLIDING_KEY = /^(Arrow\w+|Home|End|PageUp|PageDown)$/;
 
@@ -6,6 +7,7 @@ const isField = (node) => node.matches("input[type=text], textarea, select");
 const hasCommandKey = (event) => event.ctrlKey || event.metaKey || event.altKey;
 // Some keyboards need Shift for a digit.
 const hasModifier = (event) => hasCommandKey(event) || (event.shiftKey && !/^\d$/.test(event.key));
+const isUndo = (event) => (event.ctrlKey || event.metaKey) && !event.shiftKey && !event.altKey && event.key === "z";
 const leavesWidget = (event) => event.key === "Escape" || (event.key === "Enter" && hasModifier(event));
 
 // Whether the focused control has a use of its own for this key.
@@ -24,7 +26,7 @@ function takeKeys(node, keys) {
   node.addEventListener("keydown", (event) => {
     if (isForControl(event)) return event.stopPropagation();
     const action = keys[event.key.length === 1 ? event.key.toLowerCase() : event.key];
-    if (!action || hasModifier(event)) return;
+    if (!action || (hasModifier(event) && !isUndo(event))) return;
     event.preventDefault();
     event.stopPropagation();
     action(event);
