@@ -188,7 +188,7 @@ def test_auto_says_what_it_took():
 @pytest.mark.parametrize(
     ("puzzle", "options", "cause"),
     [
-        (STACK, {"method": "astar"}, "Did you mean 'a-star'"),
+        (STACK, {"method": "a-stra"}, "Did you mean 'a-star'"),
         (STACK, {"method": "batched"}, "Unknown method"),
         (STACK, {"heuristic": "manhattan"}, "gap"),
         (STACK, {"heuristic": "gap-K"}, "Unknown heuristic"),

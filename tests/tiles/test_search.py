@@ -260,7 +260,7 @@ def test_callers_on_several_threads():
         ({"threads": 0}, "threads"),
         ({"time_limit": -1}, "time limit"),
         ({"time_limit": float("nan")}, "time limit"),
-        ({"method": "dijkstra"}, "Unknown method"),
+        ({"method": "bellman"}, "Unknown method"),
         ({"method": "batched", "heuristic": lambda tiles, goal, width: 0}, "blank-aware"),
         ({"method": "bfs", "heuristic": "manhattan"}, "no heuristic"),
         ({"reductions": ["mirror"]}, "Unknown reduction"),

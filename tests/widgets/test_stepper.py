@@ -28,6 +28,10 @@ def recorded(puzzle, *choices, **options):
     return scene, scene.recordings[0]
 
 
+def counts_of(recording):
+    return recording.kind.count(EXPAND), sum(recording.charge)
+
+
 def a_star(problem, h):
     frontier, best = [(h(problem.start), 0, 0, problem.start, [])], {problem.start: 0}
     while frontier:
@@ -46,7 +50,7 @@ def a_star(problem, h):
 def test_counts_are_the_compiled_solvers(options):
     options = options | {"heuristic": "manhattan"} if METHODS[options["method"]].informed else options
     solved, (_, recording) = search.solve(BOARD, **options), recorded(BOARD, **options)
-    assert recording.counts_at(len(recording) - 1) == (solved.expanded, solved.generated)
+    assert counts_of(recording) == (solved.expanded, solved.generated)
     assert (recording.result.moves, recording.result.status) == (solved.moves, solved.status)
 
 
@@ -63,7 +67,7 @@ def test_every_method_on_every_kind_of_puzzle(kind):
                 search.solve(case.puzzle, compiled=False, **given),
                 recorded(case.puzzle, **given),
             )
-            assert recording.counts_at(len(recording) - 1) == (solved.expanded, solved.generated)
+            assert counts_of(recording) == (solved.expanded, solved.generated)
             lines = [line for line, what in zip(recording.line, recording.kind, strict=True) if what != END]
             assert all(recording.listing[line] and line >= 0 for line in lines) or not solved.expanded
             for step, what in enumerate(recording.kind):
@@ -99,7 +103,7 @@ def test_rbfs_shows_the_values_that_it_backs_up():
 @pytest.mark.parametrize("own", [a_star, textbook.a_star, textbook.ida_star, textbook.breadth_first])
 def test_a_students_search(own):
     solved, (scene, recording) = search.solve(domains.romania(), method=own), recorded(domains.romania(), own)
-    assert recording.counts_at(len(recording) - 1) == (solved.expanded, solved.generated)
+    assert counts_of(recording) == (solved.expanded, solved.generated)
     assert tuple(scene.states[state] for state in recording.route(len(recording) - 1)) == solved.states
     line = recording.listing[recording.line[recording.kind.index(EXPAND)]]
     assert ("problem.successors" if own is a_star else '"expand"') in line
@@ -183,7 +187,7 @@ def test_a_failing_search_is_shown_up_to_its_fault():
 
     _, recording = recorded(domains.romania(), careless)
     assert "[9]" in recording.listing[recording.line[-1]]
-    assert "IndexError" in recording.ending and recording.counts_at(len(recording) - 1) == (1, 3)
+    assert "IndexError" in recording.ending and counts_of(recording) == (1, 3)
 
 
 @pytest.mark.parametrize(

@@ -157,8 +157,10 @@ def test_the_two_sides_meet(method):
     _, recording = recorded(domains.graph([("S", "A", 2), ("A", "B", 3), ("B", "G", 7)], "S", "G"), method=method)
     last = len(recording) - 1
     there = {"A": 2, "B": 5, "G": 12}[states_of(recording, [recording.state[last]])[0]]
-    words = f"{captions.event(recording, last)} {captions.facts(recording, last)}"
-    assert "two sides meet" in words and f"{there} from the start + {12 - there} to the goal = 12" in words
+    sums = f"{there} from the start + {12 - there} to the goal = 12"
+    assert captions.facts(recording, last).startswith(f"the two sides meet: {sums}")
+    for step in list(recording.meetings)[:-1]:
+        assert captions.event(recording, step) == "The two sides meet" and sums in captions.facts(recording, step)
 
 
 def test_a_limit_keeps_the_best_solution_so_far():

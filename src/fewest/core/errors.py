@@ -14,6 +14,13 @@ class InputError(FewestError, ValueError):
     """An input or option is wrong or ambiguous."""
 
 
+class UnknownNameError(InputError):
+    """`one_of` was given a `name` that is not among its `choices`."""
+
+    name: object
+    choices: list[str]
+
+
 class TooLargeError(FewestError):
     """The work would not fit this machine, and was refused before it began."""
 
@@ -28,7 +35,9 @@ def one_of(what: str, name: object, choices: Collection[str]) -> str:
         return name
     close = difflib.get_close_matches(str(name), list(choices), n=1)
     guess = f" Did you mean {close[0]!r}?" if close else ""
-    raise InputError(f"Unknown {what} {name!r}.{guess} Choose from: {', '.join(choices)}.")
+    error = UnknownNameError(f"Unknown {what} {name!r}.{guess} Choose from: {', '.join(choices)}.")
+    error.name, error.choices = name, list(choices)
+    raise error
 
 
 def whole_number(what: str, value: object, least: int = 0) -> int:

@@ -44,14 +44,14 @@ def play(
 def watch(
     subject: Any, *heuristics: Any, method: Any = "a-star", heuristic: Any = None, **options: Any
 ) -> "widgets.Stepper":
-    """Step through a search of any puzzle, or through two side by side.
+    """Step through a search of any puzzle, or through two or three side by side.
 
     Without a `node_limit` or a `time_limit`, a search stops after 250,000 expansions, or sooner if nodes have more than
     ten children.
 
     Args:
         subject: Anything that `search.solve` takes, or a board or a maze as text or a list.
-        *heuristics: One or two things to watch. Each is a heuristic, a method, a search of your own, or a dict of
+        *heuristics: Up to three things to watch. Each is a heuristic, a method, a search of your own, or a dict of
             options.
         method: For those that name none: one of `search.methods()`, or a search of your own.
         heuristic: For those that name none. Boards and mazes take 'manhattan', and other puzzles their usual one.

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from fewest.core.errors import InputError, bytes_allowed, nodes_allowed, one_of, seconds_allowed, whole_number
 from fewest.runtime.cluster import Client, check_client
 from fewest.runtime.machine import thread_count
-from fewest.search import signatures
+from fewest.search import names, signatures
 from fewest.search.algorithms.batched_a_star import BATCHED_A_STAR
 from fewest.search.instance import Instance, instance_of
 from fewest.search.method import Method, Solver, TunedMethod
@@ -65,7 +65,7 @@ class Request:
             signatures.check(method, own, [name for name in given if name in OPTIONS])
         options = own | {name: _checked_option(name, value) for name, value in given.items() if name in OPTIONS}
         return cls(
-            method=full_name(method),
+            method=names.full_name(method),
             heuristic="auto" if heuristic is None else heuristic,
             options=options,
             more={name: value for name, value in given.items() if name not in OPTIONS},
@@ -106,13 +106,6 @@ def _checked_option(name: str, value: Any) -> Any:
     if name == "ties":
         ties_named(value)
     return value
-
-
-def full_name(method: Any) -> Any:
-    """A name may be in any case, and 'bfs' is short for 'breadth-first'."""
-    if not isinstance(method, str):
-        return method
-    return "breadth-first" if method.lower() == "bfs" else method.lower()
 
 
 class Plan(NamedTuple):
@@ -162,8 +155,8 @@ def check_names(request: Request, more_options: Iterable[str] = (), tuned: Itera
     own = [one.name for one in signatures.options_of(request.method)] if callable(request.method) else OPTIONS
     for option in request.more:
         one_of("option", option, [*own, *_OF_EVERY_METHOD, *more_options])
-    if not callable(request.method):
-        one_of("method", request.method, ["auto", *tuned, *METHODS])
+    if not callable(request.method) and request.method not in (known := ["auto", *tuned, *METHODS]):
+        raise names.unknown(request.method, known)
 
 
 def general_method(instance: Instance, request: Request) -> Method | Callable[..., Any]:

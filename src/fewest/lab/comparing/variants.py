@@ -10,9 +10,10 @@ from typing import Any
 
 from fewest import search
 from fewest.compiler.fingerprints import fingerprint
-from fewest.core.errors import InputError
+from fewest.core.errors import FewestError, InputError, UnknownNameError
 from fewest.search import registry, signatures
-from fewest.search.planning import Request, full_name, plan
+from fewest.search.names import full_name, unknown
+from fewest.search.planning import Request, plan
 from fewest.search.sources import Described, name_of
 
 Options = dict[str, Any]
@@ -76,6 +77,8 @@ def labelled(choices: Any, puzzle: Any, instance: search.Instance | None = None)
 
     def options(choice: Any) -> Options:
         is_named = isinstance(choice, str) and full_name(choice) in search.methods(puzzle)
+        if isinstance(choice, str) and not is_named:
+            _check_heuristic(choice, puzzle)
         return {"method" if is_named or signatures.is_search(choice) else "heuristic": choice}
 
     if isinstance(choices, Mapping):
@@ -97,6 +100,15 @@ def merged(shared: Options, own: Options) -> Options:
     name = own.get("method")
     method = registry.METHODS.get(full_name(name)) if isinstance(name, str) else None
     return shared | ({"heuristic": "auto"} if method and not method.informed else {}) | own
+
+
+def _check_heuristic(name: str, puzzle: Any) -> None:
+    """A name that the puzzle does not know may have been meant for a method. Planning reports any other fault."""
+    try:
+        search.instance_of(puzzle).recipe(name)
+    except FewestError as error:
+        if isinstance(error, UnknownNameError) and str(error.name).lower() == name.strip().lower():
+            raise unknown(name, search.methods(puzzle), error.choices) from None
 
 
 def _own_form(source: Any, instance: search.Instance | None) -> Any:

@@ -41,7 +41,7 @@ def solution_of(instance: Instance, result: Any) -> list[Any] | None:
 
 
 def conclude(instance: Instance, recording: Recording) -> None:
-    """Add an END step, unless the last step is the goal of the result's solution."""
+    """Add an END step, unless the search stopped on taking the goal of its solution."""
     last = len(recording) - 1
     goals = [step for step in range(recording.rounds[-1], last + 1) if recording.kind[step] == GOAL]
     if recording.result and (states := solution_of(instance, recording.result)):
@@ -64,7 +64,7 @@ def conclude(instance: Instance, recording: Recording) -> None:
 def _end_on(instance: Instance, recording: Recording, route: list[int], cost: Cost, goals: list[int]) -> None:
     for goal in reversed(goals):
         if recording.route(goal) == route and math.isclose(_cost_at(recording, goal), cost):
-            if goal < len(recording) - 1:
+            if goal < len(recording) - 1 or goal in recording.meetings:  # To meet is not yet to have a proof.
                 _add_end(recording, recording.link[goal], recording.meetings.get(goal, NONE))
             return
     # A search that is seen from outside does not say where it found its solution.

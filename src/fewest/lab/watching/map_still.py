@@ -54,7 +54,7 @@ def draw(ax: "Axes", room: Room, shown: Map, moment: Moment, values: Mapping[Spo
     else:
         covered = _label_graph(main, shown, moment, values, scale)
         badges = [badge for badge in badges if badge[:2] not in covered]
-    for badge in badges:
+    for badge in {badge[:2]: badge for badge in badges}.values():  # The start may cover the end.
         _draw_badge(main, badge, scale)
     sheet.paint(main, shown.above, BADGES)
 
@@ -125,7 +125,7 @@ def _draw_badge(ax: "Axes", badge: Badge, scale: float) -> None:
     least = (0.62 if len(badge.text) == 1 else 0.75) * size if badge.text else 0
     diameter = 2 * max(badge.radius * scale, least)
     radius, view = diameter / 2 / scale, ax.viewLim  # One that has grown stays within the map.
-    x, y = np.clip(badge[:2], view.min + radius, view.max - radius)
+    x, y = np.clip(badge[:2], np.add(view.min, radius), np.subtract(view.max, radius))
     ax.plot(x, y, "o", color=badge.colour, markersize=diameter, mew=0, zorder=BADGES, clip_on=False)
     if badge.text:
         sheet.write(ax, x, y, badge.text, badge.ink, size=size)

@@ -153,7 +153,7 @@ class _Writer:
             self._idle.add(node)
 
     def charge(self, children: int, generated: int) -> None:
-        """Make the last expansion and its children add up to the solver's count. Duplicates are the first to be free."""
+        """Make the last expansion and its children add up to the solver's count. Duplicates are free first."""
         recording, end = self._recording, len(self._recording)
         steps = sorted(range(end - children, end), key=lambda step: recording.kind[step] == DUPLICATE)
         for step in steps[generated:]:

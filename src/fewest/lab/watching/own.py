@@ -78,7 +78,7 @@ class _Spy:
 
     def generated(self) -> int:
         """As the solver counts, which leaves out a board's way back, and the children that are never made."""
-        return int(self._problem._attempt.tally.generated)
+        return int(self._problem.generated)
 
     def _wrapped(self, problem: Any, side: int) -> Any:
         def calling_line() -> int:

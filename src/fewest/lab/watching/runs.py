@@ -14,7 +14,8 @@ from fewest.runtime.jobs import Cancelled, Job
 from fewest.search import Instance, registry, verdict
 from fewest.search.edges import edges_from
 from fewest.search.guards import in_python
-from fewest.search.planning import OPTIONS, Request, check_names, choose, full_name, general_method
+from fewest.search.names import advice_on, full_name
+from fewest.search.planning import OPTIONS, Request, check_names, choose, general_method
 from fewest.search.protocol import NONE
 from fewest.search.sources import name_of
 from fewest.search.storage.plain import widened
@@ -84,14 +85,11 @@ def to_watch(puzzle: Any, choices: Sequence[Any], shared: dict[str, Any]) -> lis
             found += [Watched(shared | own) for one in listed for own in variants.labelled([one], puzzle).values()]
     if not 1 <= len(found) <= MOST_WATCHED:
         raise InputError("Give one heuristic or method, or two or three to see side by side.")
-    if {"dfs", "depth-first"} & {
-        option for watched in found for option in watched.options.values() if isinstance(option, str)
-    }:
-        raise InputError("For depth-first search, watch the function textbook.depth_first, or the method ida-star.")
-    for method in (watched.options["method"] for watched in found):
+    for method in (full_name(watched.options["method"]) for watched in found):
         if isinstance(method, str) and method in search.methods(puzzle) and method not in registry.METHODS:
             general = ", ".join(registry.METHODS)
-            raise InputError(f"{method} is a tuned kernel, which has no steps to show. Watch one of: {general}.")
+            problem = f"{method} is a tuned kernel, which has no steps to show."
+            raise InputError(f"{problem} Watch one of: {general}. {advice_on(method)}".strip())
     return found
 
 

@@ -59,7 +59,7 @@ def paint(ax: "Axes", shapes: list[picture.Shape], zorder: float = 0) -> None:
 
 def write(ax: "Axes", x: float, y: float, text: str, colour: str = picture.INK, **font: Any) -> None:
     """Centred on a point, unless `font` says otherwise."""
-    usual = {"ha": "center", "va": "center_baseline", "size": EM, "zorder": OVER_ALL}
+    usual: dict[str, Any] = {"ha": "center", "va": "center_baseline", "size": EM, "zorder": OVER_ALL}
     ax.text(x, y, style.literal(text), color=colour, **usual | font)
 
 

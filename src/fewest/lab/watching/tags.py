@@ -5,7 +5,7 @@ Tags are placed one by one, the most important first. One that would cover anoth
 
 import functools
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -97,7 +97,8 @@ class _Layout:
         return Layout(self._em, numbered, [tag for tag in tags if tag])
 
     def _half(self, text: str, padding: float, height: float) -> Array:
-        return np.array([max(self._narrowing * width_of(text) + padding, height), height]) * self._em / 2
+        width = max(self._narrowing * width_of(text) + padding, height)
+        return np.array([width * self._em / 2, height * self._em / 2])
 
     def _number(self, vertex: int, text: str) -> bool:
         if not self._sheet.place(self._places[[vertex]], half := self._half(text, PADDING, PILL)):
@@ -139,7 +140,8 @@ class _Sheet:
     def place(self, choices: Array, half: Array, avoids_roads: bool = True) -> tuple[float, float] | None:
         """Take the first free choice, of those that cover the fewest points of the roads."""
         choices = np.clip(choices, half, self._size - half)
-        is_taken = (abs(choices[:, None] - self._centres) < half + self._halves).all(axis=2).any(axis=1)
+        overlaps: Any = abs(choices[:, None] - self._centres) < half + self._halves
+        is_taken = overlaps.all(axis=2).any(axis=1)
         if not len(free := choices[~is_taken]) or (2 * half > self._size).any():
             return None
         covered = (abs(free[:, None] - self._roads) < half + half[1] / 2).all(axis=2).sum(axis=1)

@@ -26,7 +26,7 @@ def draw(ax: "Axes", room: Room, scene: Scene, recording: Recording, step: int) 
     from matplotlib.collections import LineCollection
 
     if scene.has_pictures:
-        room = _draw_state(ax, room, scene, recording.state[step], is_shown=bool(recording.route(step)))
+        room = _draw_state(ax, room, scene, recording.state[step if recording.route(step) else 0])
     (places, leaves), is_sideways = tree_layout(recording, step), not scene.has_pictures
     breadth, length = (room.height, room.width) if is_sideways else (room.width, room.height)
     branches, leaf = recording.branches(step), breadth / leaves
@@ -76,7 +76,7 @@ def _labels(
     return {}, levels
 
 
-def _draw_state(ax: "Axes", room: Room, scene: Scene, state: int, is_shown: bool) -> Room:
+def _draw_state(ax: "Axes", room: Room, scene: Scene, state: int) -> Room:
     """Beside the tree, or above it if it is wide. Returns the room that is left. Text that is too small is left out."""
     shown = scene.picture_of(state)
     is_wide, type_size = shown.width > 3 * shown.height, smallest_type(shown)
@@ -86,8 +86,7 @@ def _draw_state(ax: "Axes", room: Room, scene: Scene, state: int, is_shown: bool
     else:
         scale, shapes = 0.7 * most, [shape for shape in shown.shapes if not isinstance(shape, Label)]
     width, height = scale * shown.width, scale * shown.height
-    if is_shown:
-        sheet.paint(sheet.window(ax, Room(room.left, room.top, width, height), scale), shapes)
+    sheet.paint(sheet.window(ax, Room(room.left, room.top, width, height), scale), shapes)
     if is_wide:
         return room._replace(top=room.top + height + EM / 2, height=room.height - height - EM / 2)
     return room._replace(left=room.left + width + EM / 2, width=room.width - width - EM / 2)

@@ -36,6 +36,10 @@ class Counted(Problem[Any]):
         vars(self).update(_plain=plain, _task=task, _attempt=attempt)
         vars(self)["edges"] = functools.lru_cache(maxsize=64)(self._listed)
 
+    @property
+    def generated(self) -> int:
+        return int(self._attempt.tally.generated)
+
     def _listed(self, state: Any) -> list[tuple[Any, Any, Any]]:
         return list(self._plain.successors(state))
 
