@@ -61,3 +61,12 @@ def pourings(state):
 
 
 lab.exercise("water jugs", pourings)
+
+
+# %%
+def jug_successors(state):
+    return [(after, after, 1) for after in pourings(state)]
+
+
+moves = search.solve(textbook.Problem((0, 0), lambda state: 4 in state, jug_successors)).length
+lab.exercise("four litres", moves)

@@ -38,11 +38,8 @@ def mm(start, goal, roads, h):
     g, waiting, targets = [{start: 0}, {goal: 0}], [{start}, {goal}], [goal, start]
     best = 0 if start == goal else math.inf
     while waiting[0] and waiting[1]:
-        least, side, state = min(
-            (priority(g[side][state], h(state, targets[side])), side, state)
-            for side in (0, 1)
-            for state in waiting[side]
-        )
+        nodes = [(priority(g[side][s], h(s, targets[side])), side, s) for side in (0, 1) for s in waiting[side]]
+        least, side, state = min(nodes, key=lambda node: node[0])
         if best <= least:
             break
         waiting[side].remove(state)

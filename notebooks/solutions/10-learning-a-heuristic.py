@@ -26,7 +26,8 @@ it_works
 def focal_choice(nodes, weight):
     """Each node is (f, guide, name). Returns the name of the one to expand."""
     least_f = min(f for f, _, _ in nodes)
-    return min((guide, name) for f, guide, name in nodes if f <= weight * least_f)[1]
+    focal = [(guide, name) for f, guide, name in nodes if f <= weight * least_f]
+    return min(focal, key=lambda node: node[0])[1]
 
 
 lab.exercise("the focal choice", focal_choice)

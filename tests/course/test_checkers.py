@@ -1,20 +1,18 @@
 """The checkers, on the right answers, and on those answers with the mistakes that students make."""
 
-import ast
-import linecache
+import base64
+import math
 import re
-from pathlib import Path
 
 import pytest
+from solutions import NOTEBOOKS, SOLUTIONS, WITH_EXERCISES, asked_in
 
-from fewest import lab, mario, tiles
+from fewest import lab, mario
 from fewest.course.checking import Program
-from fewest.course.copying import with_solutions
 from fewest.course.exercises import EXERCISES
 from fewest.course.guard import NEVER_ENDS
 
-NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
-WITH_EXERCISES = [next(NOTEBOOKS.glob(f"*/{path.stem}.ipynb")) for path in sorted(NOTEBOOKS.glob("solutions/*.py"))]
+PROGRAMS = [name for name, check in EXERCISES.items() if isinstance(check, Program)]
 RELEASED = """a far board, an unsolvable board, the diameter of 2x4, water jugs, greedy goes wrong, iterations,
 rows and columns, admissible but inconsistent, entries, another good partition, a fair mean, walking distance wins,
 its own mirror, two ways round, reads in flight, the last iteration, the next iteration, the least weight,
@@ -22,25 +20,13 @@ the best bounds, a tight reference, the nearest coin misleads, the crossover, go
 greedy packing fails, order matters, beat the hint, one wrong move"""
 
 
-def asked_in(text):
-    return re.findall(r'lab\.exercise\(\s*\\?"(.*?)\\?"', text)
+def verdict_on(name, *edits):
+    """On the model answer, with each (old, new) edit made to it."""
+    return lab.exercise(name, SOLUTIONS[name].edited(*edits))
 
 
-def solution(lesson, name, *edits):
-    """A lesson's function, with each (old, new) edit made to its solution."""
-    [path] = NOTEBOOKS.glob(f"lessons/{lesson:02}-*.ipynb")
-    code = "\n".join(cell.source for cell in with_solutions(path).cells if cell.cell_type == "code")
-    names = {}
-    for node in ast.parse(code).body:
-        if isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef):
-            source = ast.get_source_segment(code, node)
-            for old, new in edits if getattr(node, "name", "") == name else ():
-                assert old in source
-                source = source.replace(old, new)
-            file = f"<cell {len(linecache.cache)}>"
-            linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
-            exec(compile(source, file, "exec"), names)
-    return names[name]
+def drawing_of(verdict):
+    return b"".join(map(base64.b64decode, re.findall(r'base64,(.*?)"', verdict._repr_html_()))).decode()
 
 
 CHILDREN = "for action, child, cost in problem.successors(state):"
@@ -54,56 +40,61 @@ CLOSED = [
 DEEPER = "found, bound = visit([problem.start], 0, bound)"
 
 
+NAMED_GOAL = ("problem.is_goal(state)", 'state == "G"')
+NO_COUNTER = ("next(arrival)", "0")
+
+
 @pytest.mark.parametrize(
-    ("lesson", "function", "exercise", "edits", "cause", "most_edges"),
+    ("exercise", "edits", "cause", "most_edges"),
     [
-        (2, "uniform_cost", "uniform-cost", [EARLY], "tested when it is generated", 3),
-        (3, "a_star", "a-star", [EARLY], "tested when it is generated", 3),
-        (3, "a_star", "a-star", CLOSED, "never reopened", 4),
-        (3, "a_star", "a-star", [(CHEAPER, "child not in best")], "first path", 3),
-        (3, "a_star", "a-star", [("g > best[state]", "False")], "out of date", 4),
-        (3, "a_star", "a-star", [("g + cost + h(child)", "h(child)")], "greedy", 3),
-        (3, "a_star", "a-star", [("+ h(child)", "+ h(state)")], "parent's h", 4),
-        (2, "depth_first", "depth-first", [("child not in seen", "True")], "walks in circles", 2),
-        (2, "breadth_first", "breadth-first", [("popleft", "pop")], "newest", 5),
-        (1, "inversions", "inversions", [(" if tile != 0", "")], "blank is counted", None),
-        (4, "manhattan", "manhattan", [("tile != 0", "True")], "blank is counted", None),
-        (4, "wrong_lines", "rows and columns", [("tile != 0", "True")], "blank is counted", None),
+        ("uniform-cost", [EARLY], "tested when it is generated", 3),
+        ("uniform-cost", [NAMED_GOAL], 'the goal "G"', 1),
+        ("uniform-cost", [NO_COUNTER], "a counter", 2),
+        ("uniform-cost", [("cost < best", "cost <= best")], "only as cheap", 3),
+        ("a-star", [EARLY], "tested when it is generated", 3),
+        ("a-star", CLOSED, "never reopened", 4),
+        ("a-star", [(CHEAPER, "child not in best")], "first path", 3),
+        ("a-star", [("g + cost + h(child)", "h(child)")], "greedy", 3),
+        ("a-star", [("+ h(child)", "+ h(state)")], "parent's h", 4),
+        ("a-star", [("+ h(child)", "+ 1.25 * h(child)")], "counts h for more", 3),
+        ("a-star", [("+ h(child)", "+ 1.05 * h(child)")], "counts h for more", 3),
+        ("a-star", [("+ h(child)", "+ 1.01 * h(child)")], "counts h for more", 3),
+        ("a-star", [NAMED_GOAL], 'the goal "G"', 1),
+        ("a-star", [NO_COUNTER], "a counter", 2),
+        ("a-star", [("[*actions, action]", "[*actions, action] if action else actions")], "0 for false", 1),
+        ("depth-first", [("child not in seen", "True")], "walks in circles", 2),
+        ("depth-first", [NAMED_GOAL], 'the goal "G"', 1),
+        ("breadth-first", [("popleft", "pop")], "newest", 5),
+        ("breadth-first", [("{problem.start}", "set(problem.start)")], "", 2),
+        ("inversions", [(" if tile != 0", "")], "blank is counted", None),
+        ("manhattan", [("tile != 0", "True")], "blank is counted", None),
+        ("rows and columns", [("tile != 0", "True")], "blank is counted", None),
+        ("ida-star", [(DEEPER, "found, bound = visit([problem.start], 0, bound)[0], bound + 1")], "by one", 0),
         (
-            5,
-            "ida_star",
-            "ida-star",
-            [(DEEPER, "found, bound = visit([problem.start], 0, bound)[0], bound + 1")],
-            "by one",
-            0,
-        ),
-        (
-            5,
-            "ida_star",
             "ida-star",
             [(DEEPER, f"old = bound; {DEEPER}; bound = old + 1 if bound < math.inf else bound")],
             "by one",
-            2,
+            3,
         ),
-        (5, "ida_star", "ida-star", [("child not in path", "True")], "on its path", 2),
-        (6, "additive_table", "an additive table", [("+ is_own", "+ 1")], "other tiles are counted", None),
-        (6, "rank", "ranking", [("(cells - place)", "cells")], "base stays", None),
-        (7, "held_karp", "held-karp", [(" + d[last][-1]", "")], "last leg", None),
-        (8, "beam", "beam", [("seen.update(layer)", "seen.update(children)")], "dropped", 6),
-        (9, "mm", "mm", [("best <= least", "best < math.inf")], "first meeting", 3),
-        (10, "focal_search", "focal search", [("], weight)", "], 1000)")], "all the open", None),
+        ("ida-star", [("child not in path", "True")], "on its path", 2),
+        ("an additive table", [("+ is_own", "+ 1")], "other tiles are counted", None),
+        ("ranking", [("(cells - place)", "cells")], "base stays", None),
+        ("held-karp", [(" + d[last][-1]", "")], "last leg", None),
+        ("beam", [("seen.update(layer)", "seen.update(children)")], "dropped", 6),
+        ("beam", [("key=h", "key=lambda child: (h(child), child)")], "a `key`", 2),
+        ("mm", [("best <= least", "best < math.inf")], "first meeting", 3),
+        ("focal search", [("], weight)", "], 10**9)")], "all the open", None),
     ],
 )
-def test_a_usual_mistake_gets_a_small_input_and_its_cause(lesson, function, exercise, edits, cause, most_edges):
-    wrong = solution(lesson, function, *edits)
-    verdict = lab.exercise(exercise, wrong)
+def test_a_usual_mistake_gets_a_small_input_and_its_cause(exercise, edits, cause, most_edges):
+    verdict = verdict_on(exercise, *edits)
     assert not verdict and cause in verdict.cause, verdict
     if most_edges is not None:
         assert len(re.findall(r"[A-Z][→-][A-Z]", verdict.text.split("\n")[0])) <= most_edges, verdict
-    assert ("<svg" in verdict._repr_html_()) == (exercise != "ranking")
+    assert drawing_of(verdict).startswith("<svg") == (exercise != "ranking")
 
 
-@pytest.mark.parametrize("name", [name for name, check in EXERCISES.items() if isinstance(check, Program)])
+@pytest.mark.parametrize("name", PROGRAMS)
 @pytest.mark.slow
 def test_each_mistake_that_a_checker_knows_is_caught_and_named(name):
     for cause, mistake in EXERCISES[name].mistakes:
@@ -111,35 +102,106 @@ def test_each_mistake_that_a_checker_knows_is_caught_and_named(name):
 
 
 def test_no_cause_is_named_for_an_unusual_mistake():
-    odd = solution(3, "a_star", ("return actions", "return actions[::-1]"))
+    odd = SOLUTIONS["a-star"].edited(("return actions", "return actions[::-1]"))
     verdict = lab.exercise("a-star", odd)
     assert "is not an action" in verdict.text and not verdict.cause
     assert odd(*verdict.arguments)[0] == "to G"
 
 
 @pytest.mark.parametrize(
-    ("lesson", "function", "exercise", "edit"),
+    ("exercise", "edit"),
     [
-        (3, "a_star_with_ties", "ties", ("(g + cost + left, left,", "(left, g + cost + left,")),
-        (10, "focal_search", "focal search", ("+ h(state)", "+ guide(state)")),
-        (10, "focal_search", "focal search", (" + h(state)", "")),
-        (10, "worst_factor", "the worst factor", ("max(1, *", "max(0, *")),
-        (7, "steps_from", "steps from a cell", ('!= "#"', '== "."')),
-        (4, "linear_conflict", "linear conflict", ("goal_line.index(tile)", "tile")),
+        ("ties", ("(g + cost + left, left,", "(left, g + cost + left,")),
+        ("ties", ("left, left, next(arrival),", "left, 0, -next(arrival),")),
+        ("a-star", ("g + cost + h(child)", "int(g + cost + h(child))")),
+        ("a-star", ("g + cost + h(child)", "g + cost + 1.001 * h(child)")),
+        ("a-star", ("return actions", "return actions or None")),
+        ("uniform-cost", (CHEAPER, "g + cost < best.get(child, 9999)")),
+        ("iterative deepening", ("itertools.count()", "range(20)")),
+        ("weighted a-star", ("weight *", "int(weight) *")),
+        ("focal search", ("+ h(state)", "+ guide(state)")),
+        ("focal search", (" + h(state)", "")),
+        ("the worst factor", ("max(1, *", "max(0, *")),
+        ("steps from a cell", ('!= "#"', '== "."')),
+        ("steps from a cell", ('!= "#"', 'in ".SCE"')),
+        ("linear conflict", ("goal_line.index(tile)", "tile")),
+        ("manhattan", ("// width", "// min(width, 3)")),
+        ("a door", ("doors - {door}", "frozenset()")),
+        # Each of these would fail in a later cell.
+        ("slides", ("swapped(board, blank, cell) for", "list(swapped(board, blank, cell)) for")),
+        ("water jugs", ("(3, large)", "[3, large]")),
+        ("a tick", ("return x, y + 1, 0", "return [x, y + 1, 0]")),
+        ("weighted a-star", ("return actions", "return iter(actions)")),
+        ("a nudge", ("return [weight", "yield from [weight")),
     ],
 )
-def test_a_near_miss_is_refused(lesson, function, exercise, edit):
-    assert lab.exercise(exercise, solution(lesson, function))
-    assert not lab.exercise(exercise, solution(lesson, function, edit))
+def test_a_near_miss_is_refused(exercise, edit):
+    assert not verdict_on(exercise, edit)
 
 
-def test_trying_every_order_is_not_held_karp():
-    assert "too slow" in lab.exercise("held-karp", solution(7, "every_order")).text
+@pytest.mark.parametrize(
+    ("exercise", "other", "fault"),
+    [
+        ("held-karp", "every order", "too slow"),
+        ("ida-star", "a-star", "does not deepen"),
+        ("iterative deepening", "breadth-first", "does not deepen"),
+        ("depth-first", "breadth-first", "not depth-first"),
+        ("ties", "a-star", "a lesser h"),
+        ("rows and columns", "manhattan", "should give"),
+        ("admissible but inconsistent", "manhattan", "It is consistent"),
+    ],
+)
+def test_another_exercises_answer_is_refused(exercise, other, fault):
+    verdict = lab.exercise(exercise, SOLUTIONS[other].answer())
+    assert not verdict and fault in verdict.text
 
 
 def test_an_error_names_its_line():
-    verdict = lab.exercise("a-star", solution(3, "a_star", ("child not in best or ", "")))
+    verdict = verdict_on("a-star", ("child not in best or ", ""))
     assert "KeyError" in verdict.text and "g + cost < best[child]" in verdict.text
+
+
+def test_waste_is_remarked_on_with_an_input_that_shows_it():
+    verdict = verdict_on("a-star", ("g > best[state]", "False"))
+    assert verdict and verdict.text.startswith("Right.") and "again" in verdict.text
+    assert verdict.arguments and drawing_of(verdict)
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_a_verdict_says_how_to_repeat_the_failure(name):
+    calls = []
+
+    def attempt(*arguments):
+        calls.append(arguments)
+        return "wrong"
+
+    code = repr(lab.exercise(name, attempt)).split("To try it yourself: ")[1]
+    exec(code, names := {"lab": lab, "attempt": attempt})
+    assert calls[-1] and all(a is b for a, b in zip(calls[-1], names["verdict"].arguments, strict=True))
+    assert not isinstance(SOLUTIONS[name].answer()(*calls[-1]), str) or name == "the focal choice"
+
+
+def test_a_failure_that_only_the_last_check_finds_has_its_input_too():
+    def flicker(board, goal, width):
+        return 40 if board[0] == 8 and board[1] == 7 and board[2] == 6 and board[3] == 5 and board[4] == 4 else 0
+
+    verdict = lab.exercise("admissible but inconsistent", flicker)
+    assert not verdict and flicker(*verdict.arguments) == 40
+
+
+@pytest.mark.slow
+def test_a_drawing_outlasts_reopening_a_notebook_that_is_not_trusted(jupyter):
+    jupyter.run('lab.exercise("a-star", lambda problem, h: None)')
+    drawing = jupyter.page.get_by_alt_text("A drawing of that input")
+    drawing.wait_for()
+    jupyter.until_idle()
+    jupyter.save()
+    path = jupyter.folder / "widgets.ipynb"
+    path.write_text(path.read_text("utf-8").replace("Not yet", "Not  yet"), "utf-8")  # That voids its signature.
+    jupyter.page.reload()
+    drawing.wait_for()
+    assert not jupyter.page.evaluate("jupyterapp.shell.currentWidget.model.cells.get(0).trusted")
+    jupyter.page.wait_for_function("image => image.naturalWidth > 0", arg=drawing.element_handle())
 
 
 def spins(*arguments):
@@ -152,10 +214,15 @@ def spins(*arguments):
 
 @pytest.mark.parametrize("name", EXERCISES)
 def test_nonsense_is_refused(name):
-    answers = (..., None, -7, "1 2 3/4 5 6/7 8 0", lambda *_: "<b>", lambda *_: None, spins)
+    values = (..., None, -7, "1 2 3/4 5 6/7 8 0")
+    answers = (*values, lambda *_: "<b>", lambda *_: None, [], (), {}, "", True, 0.5, math.nan, [[]], spins)
     verdicts = [lab.exercise(name, answer) for answer in answers]
     assert not any(verdicts) and "<b>" not in verdicts[4]._repr_html_()
     assert (NEVER_ENDS in verdicts[-1].text) == isinstance(EXERCISES[name], Program)
+
+
+# The quickest way goes left, to the pipe. The other is longer, but open.
+SHORTER_TO_THE_LEFT = mario.Level(["-" * 20, "X" * 20], start=(1, 0), pipes={(0, 1): (17, 0)})
 
 
 @pytest.mark.parametrize(
@@ -169,12 +236,31 @@ def test_nonsense_is_refused(name):
         ("the nearest coin misleads", "SCC", "optimal here"),
         ("the crossover", 12, "already"),
         ("greedy goes wrong", "2 1 3/4 5 6/7 8 0", "unsolvable"),
-        ("a-star by hand", "SBAC", "first 3 expansions"),
+        ("a-star by hand", "SBAC", "as far as S, B, A. But C"),
+        ("a-star by hand", "A", "its start first"),
+        ("a-star by hand", "S", "goes on"),
+        ("a-star by hand", [], "List the states"),
+        ("a-star by hand", [*"SBABC", 5], "5 is not a state"),
+        ("a-star by hand", "SBABCG", "Leave it out"),
+        ("bounds by hand", [], "List the bounds"),
+        ("bounds by hand", [4], "not found yet"),
+        ("bounds by hand", [4, 6, 7, 8, 9], "before the bound is 9"),
+        ("beat the hint", "", "Give the moves"),
+        ("a far board", "1 2 3/4 5 6/7 8 0", "the goal itself"),
+        ("a cheaper detour", ("Arad", "Arad"), "two different"),
+        ("the diameter of 2x4", 1, "than 1 move."),
+        ("four litres", 7, "not the states"),
+        ("four litres", 8, "in fewer"),
+        ("four litres", 0, "so few"),
+        ("two ways round", ("LURDLUU", "lurdluu"), "same move"),
+        ("nearly twice", ([("S", "G", 1)], {"a": 1}), "on no edge"),
+        ("going left", SHORTER_TO_THE_LEFT, "without going left"),
         ("bounds by hand", [4, 5, 6], "Under the bound 4"),
     ],
 )
 def test_a_hint_answers_the_mistake_that_was_made(name, answer, hint):
-    assert hint in lab.exercise(name, answer).text
+    verdict = lab.exercise(name, answer)
+    assert not verdict and hint in verdict.text
 
 
 def test_every_exercise_is_asked_once_and_has_a_solution():
@@ -184,9 +270,6 @@ def test_every_exercise_is_asked_once_and_has_a_solution():
     assert set(re.split(r",\s", RELEASED)) <= set(EXERCISES)
 
 
-@pytest.mark.parametrize(
-    "study", [path for path in WITH_EXERCISES if path.parent.name == "studies"], ids=lambda p: p.stem
-)
-def test_the_studies_solutions_are_right(study):
-    for cell in (cell.source for cell in with_solutions(study).cells if asked_in(cell.source)):
-        exec(cell.replace("lab.exercise", "assert lab.exercise"), {"lab": lab, "mario": mario, "tiles": tiles})
+@pytest.mark.parametrize("name", EXERCISES)
+def test_the_model_answer_is_right_with_no_remark(name):
+    assert repr(verdict_on(name)) == "Right."

@@ -21,9 +21,10 @@ def exercise(name: str, answer: Any) -> Verdict:
 
     Returns:
         A Verdict, which is true if the answer is right. If not, it shows the smallest input on which the function
-        failed, and holds that as `arguments`.
+        failed, and holds that as `arguments`. A function that is right but wasteful passes, with a remark.
     """
     from fewest.course import checking
     from fewest.course.exercises import EXERCISES
 
-    return checking.verdict_on(answer, EXERCISES[one_of("exercise", name, EXERCISES)])
+    name = one_of("exercise", name, EXERCISES)
+    return checking.verdict_on(answer, EXERCISES[name], name)

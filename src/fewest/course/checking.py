@@ -6,14 +6,13 @@ as the student's, in the same way. So a hint never answers a mistake that was no
 """
 
 import ast
-import contextlib
 import inspect
 import math
 import numbers
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from fewest.core.errors import FewestError
 from fewest.core.picture import Picture
@@ -22,21 +21,39 @@ from fewest.course.verdict import Verdict
 
 Function = Callable[..., Any]
 Shown = tuple[str, Picture | None]
-ENOUGH_FAILURES, LEAST_AGREEMENT = 24, 0.85
+ENOUGH_FAILURES, LEAST_AGREEMENT, MOST_SHRINKS = 24, 0.85, 100
+RIGHT = Verdict(True, "Right.")
 NOT_TRIED = Verdict(False, "Not tried yet. Put your answer in place of the three dots.")
+
+
+class Trial(NamedTuple):
+    case: Any
+    arguments: tuple[Any, ...]
+    fault: str | None = None
+    remark: str | None = None
+
+
+class Remark(str):
+    """What a judge says of a function that is right, but could be better."""
+
+
+class FailsOn(Exception):
+    """A last check has found a case that the judge will refuse."""
 
 
 @dataclass(frozen=True)
 class Program:
     """An exercise whose answer is a function. Any other is a function from the answer to what is wrong with it.
 
-    cases     Smallest first.
-    judge     Calls a function on a case, and says what is wrong, if anything.
-    show      A case in words, and perhaps as a picture.
-    mistakes  Causes, each with a function that has that mistake.
-    smaller   The cases that are one step simpler than this one.
-    lines     How many the function may run in one call.
-    then      A last check, of the function as a whole.
+    cases      Smallest first.
+    judge      Calls a function on a case, and says what is wrong, if anything. It may also make a Remark.
+    show       A case in words, and perhaps as a picture.
+    mistakes   Causes, each with a function that has that mistake.
+    smaller    The cases that are one step simpler than this one.
+    blame      The cause, if a case tells it alone, by being the simplest that fails.
+    lines      How many the function may run in one call.
+    may_yield  Whether an iterator may stand for a list. The lesson's later cells decide that.
+    then       A last check, of the function as a whole.
     """
 
     cases: Callable[[], Iterable[Any]]
@@ -44,14 +61,24 @@ class Program:
     show: Callable[[Any], Shown]
     mistakes: Sequence[tuple[str, Function]] = ()
     smaller: Callable[[Any], Iterable[Any]] = lambda case: ()
-    lines: int = 30_000
+    blame: Callable[[Any], str] = lambda case: ""
+    lines: int = 50_000
+    may_yield: bool = False
     then: Callable[[Function], str | None] = lambda function: None
 
-    def fault(self, function: Function, case: Any) -> str | None:
+    def trial(self, function: Function, case: Any) -> Trial:
+        guarded = Guarded(function, self.lines)
         try:
-            return self.judge(Guarded(function, self.lines), case)
+            finding = self.judge(guarded, case)
         except Fault as fault:
-            return str(fault)
+            finding = str(fault)
+        except (TypeError, ValueError, LookupError, ArithmeticError):  # It may give anything at all.
+            finding = f"It gives {brief(guarded.answer)}, which does not have the form that is asked for."
+        if guarded.gave_iterator and not self.may_yield and (not finding or isinstance(finding, Remark)):
+            finding = "It gives an iterator, which can be read only once. Put list() round it."
+        if isinstance(finding, Remark):
+            return Trial(case, guarded.arguments, remark=finding)
+        return Trial(case, guarded.arguments, fault=finding)
 
 
 Exercise = Program | Callable[[Any], str | None]
@@ -71,7 +98,7 @@ def same_as(
         given, wanted = function(*arguments), oracle(*arguments)
         try:
             given = tidy(given)
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, LookupError):
             return f"It gives {brief(given)}, where something like {brief(wanted)} is wanted."
         return (
             None
@@ -98,8 +125,14 @@ def is_equal(given: Any, wanted: Any) -> bool:
     if isinstance(wanted, list | tuple):
         return isinstance(given, list | tuple) and len(given) == len(wanted) and all(map(is_equal, given, wanted))
     if isinstance(wanted, float) and isinstance(given, numbers.Real):
-        return math.isclose(given, wanted, rel_tol=1e-6, abs_tol=1e-9)
+        return math.isclose(given, wanted, rel_tol=1e-9, abs_tol=1e-9)
     return bool(given == wanted)
+
+
+def as_state(value: Any) -> tuple[Any, ...]:
+    if not isinstance(value, tuple):
+        raise Fault(f"It gives {brief(value)} as a state. A state is a tuple, so that a search can put it in a set.")
+    return value
 
 
 def unless(is_right: object, fault: str) -> str | None:
@@ -112,12 +145,12 @@ def whole(answer: Any) -> int:
     return int(float(answer))
 
 
-def verdict_on(answer: Any, exercise: Exercise) -> Verdict:
+def verdict_on(answer: Any, exercise: Exercise, name: str) -> Verdict:
     if answer is ... or _has_gap(answer):
         return NOT_TRIED
     try:
         if isinstance(exercise, Program):
-            return _verdict_on_function(answer, exercise)
+            return _verdict_on_function(answer, exercise, name)
         fault = exercise(answer)
     except NotImplementedError:
         return NOT_TRIED
@@ -125,43 +158,65 @@ def verdict_on(answer: Any, exercise: Exercise) -> Verdict:
         fault = str(error)
     except Exception as error:  # The answer may be anything at all.
         fault = f"The answer does not have the form that is asked for: {type(error).__name__}: {error}"
-    return Verdict(False, f"Not yet. {fault}") if fault else Verdict(True, "Right.")
+    return Verdict(False, f"Not yet. {fault}") if fault else RIGHT
 
 
-def _verdict_on_function(function: Any, program: Program) -> Verdict:
+def _verdict_on_function(function: Any, program: Program, name: str) -> Verdict:
     if not callable(function):
         return Verdict(False, f"Not yet. Give the function itself, without calling it. This is {brief(function)}.")
-    tried, failures = list[tuple[Any, str | None]](), 0
+    tried, failures = list[Trial](), 0
     for case in program.cases():
-        tried.append((case, fault := program.fault(function, case)))
-        failures += 4 if fault == NEVER_ENDS else bool(fault)  # Those are slow to find.
+        tried.append(trial := program.trial(function, case))
+        failures += 4 if trial.fault == NEVER_ENDS else bool(trial.fault)  # Those are slow to find.
         if failures >= ENOUGH_FAILURES:
             break
-    if not failures:
-        fault = program.then(function)
-        return Verdict(False, f"Not yet. {fault}") if fault else Verdict(True, "Right.")
+    try:
+        if not failures and (fault := program.then(function)):
+            return Verdict(False, f"Not yet. {fault}")
+    except FailsOn as found:
+        tried.append(program.trial(function, found.args[0]))
+        if not tried[-1].fault:
+            return Verdict(False, f"Not yet. It does not always give the same for {program.show(found.args[0])[0]}.")
 
-    case, fault = next(trial for trial in tried if trial[1])
-    while simpler := next(((c, f) for c in program.smaller(case) if (f := program.fault(function, c))), None):
-        case, fault = simpler
-    with contextlib.suppress(Fault):
-        program.judge(guarded := Guarded(function, program.lines), case)
-    words, picture = program.show(case)
-    text = f"Not yet. The smallest failure found: {words}.\n{fault}"
-    return Verdict(False, text, picture, guarded.arguments, _cause(program, [(case, fault), *tried]))
+    if failed := next((trial for trial in tried if trial.fault), None):
+        failed = _shrunk(function, program, failed, lambda trial: trial.fault)
+        words, picture = program.show(failed.case)
+        text = f"Not yet. The smallest failure found: {words}.\n{failed.fault}"
+        cause = program.blame(failed.case) or _cause(program, [failed, *tried])
+        return Verdict(False, text, picture, failed.arguments, cause, _to_repeat(function, name))
+    if noted := next((trial for trial in tried if trial.remark), None):
+        noted = _shrunk(function, program, noted, lambda trial: trial.remark)
+        words, picture = program.show(noted.case)
+        return Verdict(True, f"Right. It could be better, as on {words}.\n{noted.remark}", picture, noted.arguments)
+    return RIGHT
 
 
-def _cause(program: Program, tried: list[tuple[Any, str | None]]) -> str:
+def _shrunk(function: Function, program: Program, trial: Trial, still: Callable[[Trial], object]) -> Trial:
+    for _ in range(MOST_SHRINKS):
+        simpler = next(filter(still, (program.trial(function, case) for case in program.smaller(trial.case))), None)
+        if not simpler:
+            break
+        trial = simpler
+    return trial
+
+
+def _cause(program: Program, tried: list[Trial]) -> str:
     def agreement(mistake: Function) -> float:
-        if program.fault(mistake, tried[0][0]) != tried[0][1]:
+        if program.trial(mistake, tried[0].case).fault != tried[0].fault:
             return 0
-        faults = [(program.fault(mistake, case), fault) for case, fault in tried]
+        faults = [(program.trial(mistake, trial.case).fault, trial.fault) for trial in tried]
         telling = [its == theirs for its, theirs in faults if its or theirs]
         return sum(telling) / len(telling)
 
     scored = [(agreement(mistake), cause) for cause, mistake in program.mistakes]
     best = max([LEAST_AGREEMENT, *(share for share, _ in scored)])
     return " Or: ".join(dict.fromkeys(cause for share, cause in scored if share == best))
+
+
+def _to_repeat(function: Function, exercise: str) -> str:
+    name = getattr(function, "__name__", "")
+    name = name if name.isidentifier() else "your_function"
+    return f'verdict = lab.exercise("{exercise}", {name}); {name}(*verdict.arguments)'
 
 
 def _has_gap(answer: Any) -> bool:

@@ -31,11 +31,16 @@ class _OutOfLines(BaseException):
 
 
 class Guarded:
-    """`arguments` are those of its last call. What it prints is dropped, as it runs hundreds of times."""
+    """What it prints is dropped, as it runs hundreds of times.
+
+    `arguments` and `answer` are those of its last call. An iterator is made a list, and `gave_iterator` notes that.
+    """
 
     def __init__(self, function: Callable[..., Any], lines: int) -> None:
         self._function, self._lines, self._left = function, lines, 0
         self.arguments: tuple[Any, ...] = ()
+        self.answer: Any = None
+        self.gave_iterator = False
 
     def __call__(self, *arguments: Any) -> Any:
         self.arguments, self._left, earlier = arguments, self._lines, sys.gettrace()
@@ -44,7 +49,9 @@ class Guarded:
                 sys.settrace(self._enter)
                 try:
                     answer = self._function(*(_own_copy(argument) for argument in arguments))
-                    return list(answer) if isinstance(answer, Iterator) else answer
+                    self.gave_iterator = isinstance(answer, Iterator)
+                    self.answer = list(answer) if self.gave_iterator else answer
+                    return self.answer
                 finally:
                     sys.settrace(earlier)
         except (_OutOfLines, RecursionError, MemoryError):

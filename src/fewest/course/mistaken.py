@@ -13,9 +13,7 @@ TESTS_EARLY = (
 )
 KEEPS_FIRST = "The first path to a state is kept for good. A cheaper one that comes later must take its place."
 NO_REOPENING = "A state that was expanded is never reopened. If h is not consistent, its cheapest path may come later."
-EXPANDS_STALE = (
-    "An entry that is out of date is expanded. Skip one whose g is above the best that is known for its state."
-)
+TAKES_EQUAL = "A path that is only as cheap as the best is pushed too. Push a child only if its g is less."
 NO_MEMORY = "Nothing remembers the states that were seen, so the search walks in circles."
 
 
@@ -25,7 +23,7 @@ def best_first(
     tests_early: bool = False,
     keeps_first: bool = False,
     reopens: bool = True,
-    expands_stale: bool = False,
+    takes_equal: bool = False,
     remembers: bool = True,
 ) -> Function:
     """`priority` may take any of g, h, parent_h, step (the last cost), arrival and weight, by name."""
@@ -37,14 +35,15 @@ def best_first(
             _, _, g, state, actions = heapq.heappop(frontier)
             if problem.is_goal(state):
                 return list(actions)
-            if remembers and g > best[state] and not expands_stale:
+            if remembers and g > best[state]:
                 continue
             closed.add(state)
             for action, child, cost in problem.successors(state):
                 if tests_early and problem.is_goal(child):
                     return [*actions, action]
                 is_barred = keeps_first or (child in closed and not reopens)
-                if remembers and child in best and (is_barred or g + cost >= best[child]):
+                is_no_better = child in best and (g + cost > best[child] if takes_equal else g + cost >= best[child])
+                if remembers and child in best and (is_barred or is_no_better):
                     continue
                 best[child], arrival = g + cost, next(arrivals)
                 key = priority(g=g + cost, h=h(child), step=cost, parent_h=h(state), arrival=arrival, weight=weight)
@@ -60,7 +59,7 @@ def about_duplicates(priority: Callable[..., Any], but: str = "") -> list[tuple[
         TESTS_EARLY: best_first(priority, tests_early=True),
         KEEPS_FIRST: best_first(priority, keeps_first=True),
         NO_REOPENING: best_first(priority, reopens=False),
-        EXPANDS_STALE: best_first(priority, expands_stale=True),
+        TAKES_EQUAL: best_first(priority, takes_equal=True),
         NO_MEMORY: best_first(priority, remembers=False),
     }
     return [(cause, search) for cause, search in found.items() if cause != but]

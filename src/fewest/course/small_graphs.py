@@ -1,18 +1,21 @@
-"""The graphs on which searches are checked: from S to G, by way of a few letters."""
+"""A graph on which searches are checked: from S to G, by way of a few letters."""
 
 import functools
-import itertools
 import math
-import random
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from fewest.core.costs import is_number
 from fewest.course import drawing
 from fewest.course.checking import Function, Shown, brief
-from fewest.course.guard import Fault, Guarded
+from fewest.course.disguises import PLAIN, RENAMED, Disguise
+from fewest.course.guard import Fault
 from fewest.textbook import Problem
 
 Edge = tuple[str, str, Any]
+MOST_IN_A_RING = 9
 
 
 class Outcome(NamedTuple):
@@ -20,158 +23,218 @@ class Outcome(NamedTuple):
     cost: float  # infinite without a path
     expanded: list[str]
 
-    def in_words(self) -> str:
-        return "It finds no path" if self.path is None else f"Its path costs {self.cost:g}"
+    @property
+    def moves(self) -> float:
+        return math.inf if self.path is None else len(self.path) - 1
 
 
-class SmallGraph(NamedTuple):
+@dataclass(frozen=True, repr=False, kw_only=True)
+class _Problem(Problem[Any]):
+    """To ask where one action leads is no expansion."""
+
+    edges: Function
+    words: Callable[[], str]
+
+    def child(self, state: Any, action: Any) -> tuple[Any, float]:
+        return Problem(self.start, self.is_goal, self.edges).child(state, action)
+
+    def __repr__(self) -> str:
+        return f"<the problem of {self.words()}>"
+
+
+@dataclass(frozen=True, eq=False)
+class SmallGraph:
     edges: tuple[Edge, ...]
     h: dict[str, Any]  # for every vertex
     directed: bool = True
+    goals: str = "G"
+    disguise: Disguise = PLAIN
 
-    def roads(self, state: str) -> list[tuple[str, Any]]:
-        back = [] if self.directed else [(a, cost) for a, b, cost in self.edges if b == state]
-        return [(b, cost) for a, b, cost in self.edges if a == state] + back
+    @functools.cached_property
+    def roads(self) -> dict[str, list[tuple[str, Any]]]:
+        found = {state: list[tuple[str, Any]]() for state in self.h}
+        for a, b, cost in self.edges:
+            found[a].append((b, cost))
+            if not self.directed and a != b:
+                found[b].append((a, cost))
+        return found
 
-    def distances(self, end: str, towards: bool = False, count_moves: bool = False) -> dict[str, float]:
-        """From a vertex or towards it. Bellman and Ford's method shares nothing with the lessons' searches."""
-        known = dict.fromkeys(self.h, math.inf) | {end: 0}
-        for _, here in itertools.product(self.h, self.h):
-            for there, cost in self.roads(here):
-                a, b = (there, here) if towards else (here, there)
-                known[b] = min(known[b], known[a] + (1 if count_moves else cost))
+    def distances(self, ends: Iterable[str], towards: bool = False, count_moves: bool = False) -> dict[str, float]:
+        """From some vertices or towards them. Bellman and Ford's method shares nothing with the lessons' searches."""
+        known, before = dict.fromkeys(self.h, math.inf) | dict.fromkeys(ends, 0), None
+        while known != before:
+            before = dict(known)
+            for here, roads in self.roads.items():
+                for there, cost in roads:
+                    a, b = (there, here) if towards else (here, there)
+                    known[b] = min(known[b], known[a] + (1 if count_moves else cost))
         return known
+
+    @functools.cached_property
+    def from_start(self) -> dict[str, float]:
+        return self.distances("S")
+
+    @functools.cached_property
+    def to_goal(self) -> dict[str, float]:
+        return self.distances(self.goals, towards=True)
+
+    @functools.cached_property
+    def depths(self) -> dict[str, float]:
+        return self.distances("S", count_moves=True)
 
     @property
     def optimum(self) -> float:
-        return self.distances("S")["G"]
+        return self.to_goal["S"]
+
+    @property
+    def fewest_moves(self) -> float:
+        return min(self.depths[goal] for goal in self.goals)
 
     @property
     def is_admissible(self) -> bool:
-        return all(0 <= self.h[state] <= left for state, left in self.distances("G", towards=True).items())
+        return all(0 <= self.h[state] <= left for state, left in self.to_goal.items())
 
     @property
     def is_consistent(self) -> bool:
-        return all(self.h[a] <= cost + self.h[b] for a in self.h for b, cost in self.roads(a))
+        return all(self.h[a] <= cost + self.h[b] for a in self.h for b, cost in self.roads[a])
 
-    def run(self, search: Function, *more: Any, start: str = "S") -> Outcome:
-        """An action is named after the vertex that it leads to."""
-        expanded: list[str] = []
+    @functools.cached_property
+    def _letters(self) -> dict[Any, str]:
+        return {self.disguise.state(letter): letter for letter in self.h}
 
-        def successors(state: str) -> list[tuple[str, str, Any]]:
-            expanded.append(state)
-            return [(f"to {there}", there, cost) for there, cost in self.roads(state)]
+    def letter_of(self, state: Any) -> str:
+        if state not in self._letters:
+            raise ValueError(f"{brief(state)} is not a state of this problem.")
+        return self._letters[state]
 
-        actions = search(Problem(start, lambda state: state == "G", successors), *more)
+    def estimate(self, state: Any) -> Any:
+        return self.h[self.letter_of(state)]
+
+    def problem(self, expanded: list[str]) -> Problem[Any]:
+        """It notes each state whose successors are asked for."""
+
+        def edges(state: Any) -> list[tuple[Any, Any, Any]]:
+            return [
+                (own, self.disguise.state(there), cost) for own, there, cost in self._actions(self.letter_of(state))
+            ]
+
+        def successors(state: Any) -> list[tuple[Any, Any, Any]]:
+            expanded.append(self.letter_of(state))
+            return edges(state)
+
+        start, goals = self.disguise.state("S"), [self.disguise.state(goal) for goal in self.goals]
+        return _Problem(start, lambda state: state in goals, successors, edges=edges, words=lambda: self.shown()[0])
+
+    def _actions(self, letter: str) -> list[tuple[Any, str, Any]]:
+        numbered = enumerate(self.roads[letter])
+        return [(at if self.disguise.numbers_actions else f"to {there}", there, cost) for at, (there, cost) in numbered]
+
+    def run(self, search: Function, *more: Any) -> Outcome:
+        actions = search(self.problem(expanded := list[str]()), *more)
         if actions is None:
             return Outcome(None, math.inf, expanded)
         if not isinstance(actions, list | tuple):
             raise Fault(f"It gives {brief(actions)}. A search returns a list of actions, or None.")
-        path, cost = [start], 0
+        if self.optimum == math.inf:
+            raise Fault(f"It gives {brief(actions)}, but no path leads to the goal. The answer is then None.")
+        path, total = ["S"], 0
         for action in actions:
-            costs = [(there, cost) for there, cost in self.roads(path[-1]) if f"to {there}" == action]
-            if not costs:
-                raise Fault(f"It gives {brief(actions)}, but {action!r} is not an action in {path[-1]}.")
-            path, cost = [*path, costs[0][0]], cost + costs[0][1]
-        if path[-1] != "G":
+            steps = [(there, cost) for own, there, cost in self._actions(path[-1]) if own == action]
+            if not steps:
+                raise Fault(f"It gives {brief(actions)}, but {brief(action)} is not an action in {path[-1]}.")
+            path, total = [*path, steps[0][0]], total + steps[0][1]
+        if path[-1] not in self.goals:
             raise Fault(f"It gives {brief(actions)}, which ends in {path[-1]} and not in the goal.")
-        return Outcome(path, cost, expanded)
+        return Outcome(path, total, expanded)
 
     def shown(self, with_h: bool = False, with_costs: bool = True) -> Shown:
         arrow = "→" if self.directed else "-"
         edges = ", ".join(f"{a}{arrow}{b}" + (f" {cost:g}" if with_costs else "") for a, b, cost in self.edges)
-        estimates = ", ".join(f"h({state}) = {h:g}" for state, h in self.h.items())
-        words = (f"the graph {edges}" if edges else "a graph with no edges") + (f"; {estimates}" if with_h else "")
-        drawn = [(a, b, cost if with_costs else None) for a, b, cost in self.edges]
-        return words, drawing.graph(
-            drawn, {state: f"h = {h:g}" if with_h else "" for state, h in self.h.items()}, self.directed
-        )
+        words = f"the graph {edges}" if edges else "a graph with no edges"
+        notes = {state: list[str]() for state in self.h}
+        if with_h:
+            words += "; " + ", ".join(f"h({state}) = {h:g}" for state, h in self.h.items())
+            notes = {state: [f"h = {h:g}"] for state, h in self.h.items()}
+        if self.goals != "G":
+            words += "; the goal is " + " or ".join(self.goals)
+            for goal in self.goals:
+                notes[goal].append("goal")
+        for state in (a for a, b, _ in self.edges if a == b):
+            notes[state].append("loop")
+        drawn = [(a, b, cost if with_costs else None) for a, b, cost in self.edges if a != b]
+        texts = {state: ", ".join(parts) for state, parts in notes.items()}
+        return words + self.disguise.in_words(list(self.h)), drawing.graph(drawn, texts, self.directed, self._places())
+
+    def _places(self) -> dict[str, drawing.Point] | None:
+        """A column for each depth, if a ring from S to G will not do."""
+        if "G" in self.h and len(self.h) <= MOST_IN_A_RING:
+            return None
+        columns = {state: min(depth, len(self.h)) for state, depth in self.depths.items()}
+        heights, rows, places = Counter(columns.values()), Counter[float](), {}
+        for state, column in columns.items():
+            places[state] = 2.2 * sorted(heights).index(column), 2.2 * (rows[column] - heights[column] / 2)
+            rows[column] += 1
+        return places
 
     def smaller(self) -> Iterator["SmallGraph"]:
-        """Without an edge, or with a lesser number. Its estimates stay admissible if they are."""
-        edges, found = self.edges, []
-        for at, (a, b, cost) in enumerate(edges):
-            found.append(graph_of(edges[:at] + edges[at + 1 :], self.h, self.directed))
-            found += [
-                self._replace(edges=(*edges[:at], (a, b, less), *edges[at + 1 :])) for less in range(1, math.ceil(cost))
-            ]
-        found += [
-            self._replace(h=self.h | {state: less}) for state, h in self.h.items() for less in range(math.ceil(h))
-        ]
-        return iter(sorted(filter(lambda g: g.is_admissible >= self.is_admissible, found), key=lambda g: len(g.edges)))
+        """Plainer, without an edge, or with a lesser number. Its estimates stay admissible if they are."""
+        if self.disguise is not PLAIN:
+            yield replace(self, disguise=PLAIN)
+        if self.disguise not in (PLAIN, RENAMED):
+            yield replace(self, disguise=RENAMED)
+        yield from (graph for graph in self._reduced() if graph.is_admissible or not self.is_admissible)
+
+    def _reduced(self) -> Iterator["SmallGraph"]:
+        if len(self.goals) > 1:
+            yield replace(self, goals="G")
+        for at in range(len(self.edges)):
+            edges = self.edges[:at] + self.edges[at + 1 :]
+            yield replace(self, edges=edges, h={state: self.h[state] for state in _states(edges, self.goals)})
+        for at, (a, b, cost) in enumerate(self.edges):
+            for less in _lesser(cost, 1):
+                yield replace(self, edges=(*self.edges[:at], (a, b, less), *self.edges[at + 1 :]))
+        for state, h in self.h.items():
+            yield from (replace(self, h=self.h | {state: less}) for less in _lesser(h, 0))
 
 
-def graph_of(edges: Iterable[Edge], h: dict[str, Any] | None = None, directed: bool = True) -> SmallGraph:
+def _lesser(number: float, least: int) -> list[int]:
+    """Whole numbers, ever nearer to it."""
+    span = max(math.ceil(number) - least, 0)
+    return [least + span - (span >> shift) for shift in range(span.bit_length())]
+
+
+def _states(edges: Iterable[Edge], goals: str) -> list[str]:
+    return list(dict.fromkeys(["S", *sorted({end for edge in edges for end in edge[:2]} - set(goals)), *goals]))
+
+
+def graph_of(edges: Iterable[Edge], h: Mapping[str, Any], directed: bool = True, goals: str = "G") -> SmallGraph:
     listed = tuple((a, b, cost) for a, b, cost in edges)
-    states = dict.fromkeys(["S", *sorted({end for edge in listed for end in edge[:2]} - {"G"}), "G"])
-    return SmallGraph(listed, {state: (h or {}).get(state, 0) for state in states}, directed)
+    return SmallGraph(listed, {state: h.get(state, 0) for state in _states(listed, goals)}, directed, goals)
 
 
-def typed(text: str, directed: bool = True, **h: Any) -> SmallGraph:
+def typed(text: str, directed: bool = True, goals: str = "G", **h: Any) -> SmallGraph:
     """From text such as 'SA1 AG3'."""
-    return graph_of([(word[0], word[1], int(word[2:])) for word in text.split()], h, directed)
+    edges = [(word[0], word[1], float(word[2:]) if "." in word else int(word[2:])) for word in text.split()]
+    return graph_of(edges, h, directed, goals)
 
 
-def given_by_student(edges: Any, h: Any = None, directed: bool = True) -> SmallGraph:
+def given_by_student(edges: Any, h: Any, directed: bool = True) -> SmallGraph:
     def is_edge(edge: Any) -> bool:
-        return len(edge) == 3 and isinstance(edge[0], str) and isinstance(edge[1], str) and bool(edge[2] > 0)
+        is_triple = isinstance(edge, list | tuple) and len(edge) == 3
+        return is_triple and all(isinstance(end, str) for end in edge[:2]) and is_finite(edge[2]) and edge[2] > 0
+
+    def is_finite(value: Any) -> bool:
+        return is_number(value) and math.isfinite(value)
 
     if not (isinstance(edges, list | tuple) and 0 < len(edges) <= 40 and all(map(is_edge, edges))):
         raise Fault('Give 1 to 40 edges, each like ("S", "A", 3), with a cost above 0.')
+    if not (isinstance(h, dict) and all(map(is_finite, h.values()))):
+        raise Fault('Give the estimates as a dict from states to numbers, such as {"A": 2}.')
     graph = graph_of(edges, h, directed)
+    if strays := [state for state in h if state not in graph.h]:
+        raise Fault(f"It has an estimate for {brief(strays[0])}, which is on no edge.")
     if len({(a, b) if directed else frozenset((a, b)) for a, b, _ in graph.edges}) < len(graph.edges):
         raise Fault("Two of its edges join the same states.")
     if graph.optimum == math.inf:
         raise Fault("No path leads from S to G.")
     return graph
-
-
-# Mistakes that few random graphs show.
-TRAPS = (
-    typed("SG3 SA1 AG1"),
-    typed("SA1 SB3 AB1 BG3", A=4),  # B must be reopened.
-    typed("SA3 SB1 BA1 AG3"),  # A's first entry is out of date before the goal is taken.
-    typed("SA1 SB1 AC1 BD1 CE1 DF1"),
-    typed("SA1 AB1 BG1 SC1 CG3", A=2, B=1, C=1),
-)
-
-
-@functools.cache
-def graphs(directed: bool = True, most_states: int = 7) -> list[SmallGraph]:
-    """Seeded, and smallest first. Their estimates are admissible, and about half are consistent."""
-    chance, found = random.Random(1), [graph._replace(directed=directed) for graph in (typed(""), typed("SG1"), *TRAPS)]
-    for size, _ in itertools.product(range(3, most_states + 1), range(60)):
-        states = ["S", *"ABCDEFHI"[: size - 2], "G"]
-        pairs = list((itertools.permutations if directed else itertools.combinations)(states, 2))
-        pairs = [pair for pair in pairs if pair != ("S", "G") or chance.random() < 0.3]
-        chosen = chance.sample(pairs, min(chance.randint(size - 1, 2 * size), len(pairs)))
-        graph, halved = (
-            graph_of([(a, b, chance.randint(1, 9)) for a, b in chosen], None, directed),
-            chance.random() < 0.5,
-        )
-        left = {state: int(min(to_go, 30)) for state, to_go in graph.distances("G", towards=True).items()}
-        h = {
-            state: to_go * 2 // 3 if halved else chance.choice([0, to_go, chance.randint(0, to_go)])
-            for state, to_go in left.items()
-        }
-        found.append(graph._replace(h=h))
-    return sorted((graph for graph in found if graph.is_admissible), key=lambda graph: len(graph.edges))
-
-
-def cost_fault(outcome: Outcome, graph: SmallGraph, factor: float = 1) -> str | None:
-    """Unless it is within so many times the optimum."""
-    if outcome.cost <= factor * graph.optimum + 1e-9:
-        return None
-    allowed = f"{factor:g} times the cheapest is" if factor != 1 else "the cheapest costs"
-    return f"{outcome.in_words()}, but {allowed} {factor * graph.optimum:g}."
-
-
-def repeat_fault(outcome: Outcome) -> str | None:
-    repeated = [state for at, state in enumerate(outcome.expanded) if state in outcome.expanded[:at]]
-    return f"It expands {repeated[0]} more than once, which it need not do here." if repeated else None
-
-
-def start_fault(search: Function, *more: Any) -> str | None:
-    """For when every other case has passed."""
-    outcome = typed("GA1 AG1").run(Guarded(search, 30_000), *more, start="G")
-    return None if outcome.path == ["G"] else "When the start is a goal itself, the answer is the empty list."

@@ -1,5 +1,6 @@
 """What a checker answers."""
 
+import base64
 import html
 from dataclasses import dataclass
 from typing import Any
@@ -10,19 +11,40 @@ from fewest.core.picture import Picture
 
 @dataclass(frozen=True, repr=False)
 class Verdict:
+    """It is true if the answer is right.
+
+    Attributes:
+        is_right: Whether it is.
+        text: "Right.", perhaps with a remark, or what is wrong.
+        picture: Of the input that the text speaks of.
+        arguments: That input, to call the function with.
+        cause: The likely one, if the function fails just as a usual mistake does.
+        to_repeat: The code that calls the function on that input.
+    """
+
     is_right: bool
     text: str
-    picture: Picture | None = None  # of the input on which a function failed
-    arguments: tuple[Any, ...] = ()  # that input, to call the function with
-    cause: str = ""  # if it fails just as a usual mistake does
+    picture: Picture | None = None
+    arguments: tuple[Any, ...] = ()
+    cause: str = ""
+    to_repeat: str = ""
 
     def __bool__(self) -> bool:
         return self.is_right
 
     def __repr__(self) -> str:
-        return self.text + (f"\nLikely cause: {self.cause}" if self.cause else "")
+        lines = [self.text]
+        if self.cause:
+            lines.append(f"Likely cause: {self.cause}")
+        if self.to_repeat:
+            lines.append(f"To try it yourself: {self.to_repeat}")
+        return "\n".join(lines)
 
     def _repr_html_(self) -> str:
-        lines = "".join(f"<div>{html.escape(line)}</div>" for line in repr(self).split("\n"))
-        colour, drawn = picture.GREEN if self.is_right else picture.ORANGE, self.picture.svg() if self.picture else ""
-        return f'<div style="border-left:4px solid {colour};padding-left:8px">{lines}{drawn}</div>'
+        parts = [f"<div>{html.escape(line)}</div>" for line in repr(self).split("\n")]
+        if self.picture:
+            # In a notebook that is not trusted, Jupyter keeps an <img>, but only the text of an <svg>.
+            source = base64.b64encode(self.picture.svg().encode()).decode()
+            parts.append(f'<img alt="A drawing of that input" src="data:image/svg+xml;base64,{source}">')
+        colour = picture.GREEN if self.is_right else picture.ORANGE
+        return f'<div style="border-left:4px solid {colour};padding-left:8px">{"".join(parts)}</div>'

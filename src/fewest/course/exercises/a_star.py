@@ -2,67 +2,76 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from fewest import domains, textbook, tiles
+from fewest.core.costs import is_cost
 from fewest.core.errors import one_of
-from fewest.core.words import counted
-from fewest.course import drawing, mistaken, small_boards
-from fewest.course.checking import Exercise, Function, Program, Shown, brief, same_as, unless, verdict_on
+from fewest.course import judging, mistaken, small_boards
+from fewest.course.checking import Exercise, Function, brief, same_as, unless
+from fewest.course.graph_cases import graphs
 from fewest.course.guard import Fault
+from fewest.course.judging import on_graphs
 from fewest.course.mistaken import best_first
-from fewest.course.small_graphs import SmallGraph, cost_fault, graphs, repeat_fault, start_fault, typed
-from fewest.textbook import Problem
+from fewest.course.small_graphs import Outcome, SmallGraph, typed
 
 BY_HAND = typed("SA2 SB5 AB1 AC6 BC2 BG9 CG3", S=6, A=6, B=2, C=2)
+WEIGHTED = "The priority counts h for more than g, so a dear path can overtake the best. It is g + h, exactly."
+
+
+def _fault(outcome: Outcome, graph: SmallGraph) -> str | None:
+    """Under an h that is not consistent, right versions differ in their order."""
+    order = judging.order_fault(outcome, graph, lambda g, h: g + h, "f") if graph.is_consistent else None
+    return judging.cost_fault(outcome, graph) or judging.bound_fault(outcome, graph) or order
+
+
+def _repeats(outcome: Outcome, graph: SmallGraph) -> str | None:
+    return judging.repeat_finding(judging.repeats_of(outcome, graph), graph, judging.SKIP_STALE)
 
 
 def _judge(search: Function, graph: SmallGraph) -> str | None:
-    outcome, far = graph.run(search, graph.h.__getitem__), graph.distances("S")
-    beyond = [state for state in outcome.expanded if far[state] + graph.h[state] > graph.optimum]
-    wasted = f"It expands {beyond[0]}, whose f is above the optimum, {graph.optimum:g}." if beyond else None
-    return cost_fault(outcome, graph) or wasted or (repeat_fault(outcome) if graph.is_consistent else None)
+    outcome = graph.run(search, graph.estimate)
+    return _fault(outcome, graph) or _repeats(outcome, graph)
 
 
-def _judge_ties(search: Function, side: int) -> str | None:
-    expanded = []
-
-    def successors(cell: tuple[int, int]) -> list[Any]:
-        expanded.append(cell)
-        return [(at, divmod(at, side), 1) for at in small_boards.beside(cell[0] * side + cell[1], side, side * side)]
-
-    problem = Problem((0, 0), lambda cell: cell == (side - 1, side - 1), successors)
-    actions, needed = search(problem, lambda cell: 2 * side - 2 - sum(cell)), 2 * side - 2
-    fault = unless(actions is not None and len(actions) == needed, f"It should find a path of {needed} steps.")
-    return fault or unless(len(expanded) == needed, f"It expands {len(expanded)} cells, where {needed} are enough.")
+def _judge_ties(search: Function, graph: SmallGraph) -> str | None:
+    outcome = graph.run(search, graph.estimate)
+    return _fault(outcome, graph) or _tie_fault(outcome, graph) or _repeats(outcome, graph)
 
 
-def _is_still_a_star(search: Function) -> str | None:
-    verdict = verdict_on(search, CHECKS["a-star"])
-    return unless(
-        verdict,
-        "It walks straight across the field, but it is no longer A*. " + repr(verdict).removeprefix("Not yet. "),
-    )
+def _tie_fault(outcome: Outcome, graph: SmallGraph) -> str | None:
+    h = graph.h
+    for state, waiting in judging.replayed(outcome, graph) if graph.is_consistent else ():
+        for other in waiting if state in waiting else ():
+            if waiting[other] + h[other] == waiting[state] + h[state] and h[other] < h[state]:
+                return f"It takes {state} before {other}, which has the same f and a lesser h."
+    return None
 
 
-def _show_field(side: int) -> Shown:
-    return f"an empty field of {side} by {side}", drawing.cells(
-        ["." * side] * side, {(0, 0): "S", (side - 1, side - 1): "G"}
-    )
+def _with_ties() -> list[SmallGraph]:
+    """An exact h makes ties, and so does one that is just below it."""
+    exact = [graph for graph in graphs() if graph.h == graph.to_goal]
+    lower = [replace(graph, h={state: max(h - 1, 0) for state, h in graph.h.items()}) for graph in exact]
+    traps = [typed(f"{edges} AG2 BG1", S=3, A=2, B=1) for edges in ("SA1 SB2", "SB2 SA1")]
+    return sorted([*graphs(), *lower, *traps], key=lambda graph: len(graph.edges))
 
 
 def _by_hand(answer: Any) -> str | None:
-    given = [state for state in answer if str(state).isalpha()]
-    wanted = BY_HAND.run(best_first(lambda g, h, **_: g + h), BY_HAND.h.__getitem__).expanded
-    if given == [*wanted, "G"]:
-        return "The goal is taken, but not expanded. Leave it out."
-    right = next(
-        (at for at, pair in enumerate(zip(given, wanted, strict=False)) if pair[0] != pair[1]),
-        min(len(given), len(wanted)),
-    )
-    if right == len(given) < len(wanted):
-        return "Those are right, but the search goes on."
-    return unless(given == wanted, f"The first {counted(right, 'expansion')} can stand, but not the next.")
+    given = list(filter(str.isalnum, answer)) if isinstance(answer, str) else answer
+    if not (isinstance(given, list | tuple) and given):
+        raise Fault('List the states that it expands, in order, like ["S", "A", "C"].')
+    wanted = BY_HAND.run(best_first(lambda g, h, **_: g + h), BY_HAND.estimate).expanded
+    for at, state in enumerate(given):
+        if not (isinstance(state, str) and state in BY_HAND.h):
+            return f"{brief(state)} is not a state of this graph."
+        if at == len(wanted):
+            return "The goal is taken, but not expanded. Leave it out." if state == "G" else "The search ends sooner."
+        if state != wanted[at] and at == 0:
+            return f"A search expands its start first, not {state}."
+        if state != wanted[at]:
+            return f"It is right as far as {', '.join(wanted[:at])}. But {state} does not come next."
+    return unless(len(given) == len(wanted), "It is right so far, but the search goes on.")
 
 
 def _greedy(answer: Any) -> str | None:
@@ -77,8 +86,8 @@ def _greedy(answer: Any) -> str | None:
 
 def _misleading(estimates: Any) -> str | None:
     romania = domains.romania()
-    if not isinstance(estimates, dict) or len(estimates) != 1:
-        raise Fault('Give one town with its estimate, such as {"Zerind": 500}.')
+    if not (isinstance(estimates, dict) and len(estimates) == 1 and all(map(is_cost, estimates.values()))):
+        raise Fault('Give one town with an estimate of 0 or more, such as {"Zerind": 500}.')
     one_of("town", next(iter(estimates)), romania.names)
     found = textbook.run(textbook.a_star(romania.problem(), lambda city: estimates.get(city, 0))).length
     return unless(found != 418, f"With {brief(estimates)}, A* still finds the way of 418 km.")
@@ -90,43 +99,42 @@ def _must_expand(g: dict[str, float], h: dict[str, float], optimum: float) -> se
 
 def _tables() -> Iterator[tuple[Any, ...]]:
     for graph in (graph for graph in graphs() if graph.is_consistent and graph.optimum < math.inf):
-        g = {state: far for state, far in graph.distances("S").items() if far < math.inf}
+        g = {state: far for state, far in graph.from_start.items() if far < math.inf}
         yield g, {state: graph.h[state] for state in g}, graph.optimum
+    yield {"S": 0, "A": 1000, "B": 1001, "G": 2001}, {"S": 2000, "A": 1000, "B": 1000, "G": 0}, 2001
 
 
+_WRONG_PRIORITIES = [
+    ("The priority leaves out g, so this is greedy search.", best_first(lambda h, **_: h)),
+    ("The priority has the parent's h. It needs the child's.", best_first(lambda g, parent_h, **_: g + parent_h)),
+    ("The priority leaves out h, so this is uniform-cost search.", best_first(lambda g, **_: g)),
+    (
+        "The priority has the last step's cost, in place of the whole path's.",
+        best_first(lambda step, h, **_: step + h),
+    ),
+]
 CHECKS: dict[str, Exercise] = {
-    "a-star": Program(
-        graphs,
+    "a-star": on_graphs(
         _judge,
-        lambda graph: graph.shown(with_h=True),
         [
             *mistaken.about_duplicates(lambda g, h, **_: g + h),
-            ("The priority leaves out g, so this is greedy search.", best_first(lambda h, **_: h)),
-            (
-                "The priority has the parent's h. It needs the child's.",
-                best_first(lambda g, parent_h, **_: g + parent_h),
-            ),
-            ("The priority leaves out h, so this is uniform-cost search.", best_first(lambda g, **_: g)),
-            (
-                "The priority has the last step's cost, in place of the whole path's.",
-                best_first(lambda step, h, **_: step + h),
-            ),
+            *_WRONG_PRIORITIES,
+            *((WEIGHTED, best_first(lambda g, h, w=w, **_: g + w * h)) for w in (1.01, 1.05, 1.1, 1.25, 1.5, 2)),
         ],
-        SmallGraph.smaller,
-        then=lambda search: start_fault(search, lambda state: 0),
+        judging.with_estimates,
     ),
-    "ties": Program(
-        lambda: range(2, 9),
+    "ties": on_graphs(
         _judge_ties,
-        _show_field,
         [
+            *mistaken.about_duplicates(lambda g, h, **_: (g + h, h)),
+            *_WRONG_PRIORITIES,
             (
                 "Ties in f do not go to the lesser h. Put h in the heap's entry, straight after f.",
                 best_first(lambda g, h, **_: g + h),
-            )
+            ),
         ],
-        lines=300_000,
-        then=_is_still_a_star,
+        judging.with_estimates,
+        _with_ties,
     ),
     "a-star by hand": _by_hand,
     "greedy goes wrong": _greedy,
@@ -141,5 +149,6 @@ CHECKS: dict[str, Exercise] = {
             )
         ],
         tidy=sorted,
+        may_yield=True,
     ),
 }

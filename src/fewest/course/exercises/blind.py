@@ -1,55 +1,67 @@
 """Searching blind."""
 
 import collections
-import math
-from collections.abc import Callable
 from typing import Any
 
 from fewest import domains, textbook
 from fewest.core.words import counted
-from fewest.course import mistaken, small_boards
-from fewest.course.checking import Exercise, Function, Program, brief, is_equal, unless, whole
+from fewest.course import judging, mistaken, small_boards
+from fewest.course.checking import Exercise, Function, Remark, brief, is_equal, unless, whole
+from fewest.course.guard import Fault
+from fewest.course.judging import on_graphs
 from fewest.course.mistaken import best_first
-from fewest.course.small_graphs import SmallGraph, cost_fault, graphs, repeat_fault, start_fault
-from fewest.textbook import Problem
+from fewest.course.small_graphs import Outcome, SmallGraph
 
 
 def _judge_depth_first(search: Function, graph: SmallGraph) -> str | None:
-    outcome, parents = graph.run(search), {b: a for a, b, _ in graph.edges}
-    if outcome.path is None and graph.optimum < math.inf:
-        return "It finds no path, but there is one."
-    if fault := repeat_fault(outcome):
-        return fault
-    is_tree = len(parents) == len(graph.edges) and "S" not in parents  # Only there do all versions agree on the order.
-    for at, state in enumerate(outcome.expanded[1:] if is_tree else [], 1):
-        last = outcome.expanded[at - 1]
-        if parents[state] != last and any(child not in outcome.expanded[:at] for child, _ in graph.roads(last)):
-            return f"It leaves {last} before it has searched below it, so it is not depth-first."
+    outcome = graph.run(search)
+    repeats = judging.seen_twice(outcome)
+    remark = Remark(f"It expands {repeats[0]} again, which it need not. {judging.SKIP_SEEN}") if repeats else None
+    return judging.path_fault(outcome, graph) or _depth_fault(outcome, graph) or remark
+
+
+def _depth_fault(outcome: Outcome, graph: SmallGraph) -> str | None:
+    """Only on a tree do all versions agree on the order."""
+    parents = {b: a for a, b, _ in graph.edges}
+    if len(parents) < len(graph.edges) or "S" in parents:
+        return None
+    order = list(dict.fromkeys(outcome.expanded))
+    for at, state in enumerate(order[1:], 1):
+        unfinished = [above for above in order[:at] if any(child not in order[:at] for child, _ in graph.roads[above])]
+        if unfinished and parents.get(state) != unfinished[-1]:
+            return f"It leaves {unfinished[-1]} before it has searched below it, so it is not depth-first."
     return None
 
 
 def _judge_breadth_first(search: Function, graph: SmallGraph) -> str | None:
-    outcome, fewest = graph.run(search), graph.distances("S", count_moves=True)["G"]
-    if fewest < math.inf and (outcome.path is None or len(outcome.path) - 1 > fewest):
-        found = "It finds no path" if outcome.path is None else "Its path is longer than needed"
-        return f"{found}: one has {counted(int(fewest), 'move')}."
-    return repeat_fault(outcome)
+    outcome = graph.run(search)
+    deep = (state for state in outcome.expanded if graph.depths[state] > graph.fewest_moves)
+    return (
+        judging.moves_fault(outcome, graph)
+        or judging.repeat_finding(judging.seen_twice(outcome), graph, judging.SKIP_SEEN)
+        or next((_beyond_the_goal(state) for state in deep), None)
+    )
 
 
 def _judge_uniform_cost(search: Function, graph: SmallGraph) -> str | None:
-    outcome, far = graph.run(search), graph.distances("S")
-    beyond = [state for state in outcome.expanded if far[state] > graph.optimum]
-    wasted = f"It expands {beyond[0]}, which is further from S than the goal is." if beyond else None
-    return cost_fault(outcome, graph) or repeat_fault(outcome) or wasted
+    outcome = graph.run(search)
+    far = (state for state in outcome.expanded if graph.from_start[state] > graph.optimum)
+    return (
+        judging.cost_fault(outcome, graph)
+        or judging.order_fault(outcome, graph, lambda g, h: g, "g", but=graph.goals)
+        or judging.repeat_finding(judging.repeats_of(outcome, graph), graph, judging.SKIP_STALE)
+        or next((_beyond_the_goal(state) for state in far), None)
+    )
+
+
+def _beyond_the_goal(state: str) -> Remark:
+    return Remark(f"It expands {state}, which is further from S than the goal is. It could stop when it takes a goal.")
 
 
 def _judge_layers(layers: Function, graph: SmallGraph) -> str | None:
-    def successors(state: str) -> list[tuple[str, str, Any]]:
-        return [(f"to {there}", there, cost) for there, cost in graph.roads(state)]
-
-    counts = collections.Counter(graph.distances("S", count_moves=True).values())
+    counts = collections.Counter(graph.depths.values())
     wanted = [counts[moves] for moves in range(len(graph.h)) if counts[moves]]
-    given = layers(Problem("S", lambda state: False, successors))
+    given = layers(graph.problem([]))
     return unless(is_equal(given, wanted), f"It gives {brief(given)}, and should give {wanted}.")
 
 
@@ -57,13 +69,17 @@ def _diameter(answer: Any) -> str | None:
     furthest = max(small_boards.distances(4, 2).values())
     if whole(answer) == furthest + 1:
         return "That is the number of layers. The first is at distance 0."
-    return unless(answer >= furthest, f"Some boards need more than {answer}.") or unless(
-        answer == furthest, f"No board needs {answer}."
-    )
+    if answer < furthest:
+        return f"Some boards need more than {counted(whole(answer), 'move')}."
+    return unless(answer == furthest, f"No board needs {answer} moves.")
 
 
 def _detour(pair: Any) -> str | None:
+    if not (isinstance(pair, list | tuple) and len(pair) == 2):
+        raise Fault('Give two towns, such as ("Arad", "Bucharest").')
     start, goal = pair
+    if start == goal:
+        return "Give two different towns."
     problem = domains.romania(start, goal).problem()
     fewest, cheapest = (textbook.run(search(problem)) for search in (textbook.breadth_first, textbook.a_star))
     if {start, goal} == {"Arad", "Bucharest"}:
@@ -71,10 +87,6 @@ def _detour(pair: Any) -> str | None:
     return unless(
         len(cheapest.actions) > len(fewest.actions), f"Both ways take {counted(len(fewest.actions), 'road')} there."
     )
-
-
-def _on_graphs(judge: Callable[..., Any], mistakes: list[Any], costs: bool = False, **more: Any) -> Program:
-    return Program(graphs, judge, lambda graph: graph.shown(with_costs=costs), mistakes, SmallGraph.smaller, **more)
 
 
 def _newest(arrival: int, **_: Any) -> int:
@@ -86,23 +98,23 @@ def _oldest(arrival: int, **_: Any) -> int:
 
 
 CHECKS: dict[str, Exercise] = {
-    "depth-first": _on_graphs(
+    "depth-first": on_graphs(
         _judge_depth_first,
         [
             (mistaken.NO_MEMORY, best_first(_newest, remembers=False)),
             ("It takes the oldest node. Depth-first search takes the newest.", best_first(_oldest, keeps_first=True)),
         ],
-        then=start_fault,
+        judging.bare,
     ),
-    "breadth-first": _on_graphs(
+    "breadth-first": on_graphs(
         _judge_breadth_first,
         [
             (mistaken.NO_MEMORY, best_first(_oldest, remembers=False)),
             ("It takes the newest node. Breadth-first search takes the oldest.", best_first(_newest, keeps_first=True)),
         ],
-        then=start_fault,
+        judging.bare,
     ),
-    "uniform-cost": _on_graphs(
+    "uniform-cost": on_graphs(
         _judge_uniform_cost,
         [
             *mistaken.about_duplicates(lambda g, **_: g, but=mistaken.NO_REOPENING),
@@ -112,10 +124,9 @@ CHECKS: dict[str, Exercise] = {
             ),
             ("Nodes are taken in the order of their arrival, not of their cost.", best_first(_oldest)),
         ],
-        costs=True,
-        then=start_fault,
+        SmallGraph.shown,
     ),
-    "layers": _on_graphs(_judge_layers, []),
+    "layers": on_graphs(_judge_layers, [], judging.bare),
     "the diameter of 2x4": _diameter,
     "a cheaper detour": _detour,
 }

@@ -11,13 +11,14 @@ from fewest import mazes
 from fewest.core.errors import InputError
 from fewest.core.words import counted
 from fewest.course import drawing
-from fewest.course.checking import Exercise, Function, Program, Shown, brief, is_equal, unless, whole
+from fewest.course.checking import Exercise, FailsOn, Function, Program, Shown, brief, is_equal, unless, whole
 from fewest.course.guard import NEVER_ENDS, Fault, Guarded
 
 Cell = tuple[int, int]
 Table = list[list[int]]
 NO_END = "The last leg, from the last coin to the end, is left out."
 NEAREST = "It always goes to the nearest coin."
+PLAIN_TABLES = 10  # of each size
 # The lesson's table.
 WORKED = [[0, 2, 1, 5, 6], [2, 0, 3, 7, 8], [1, 3, 0, 4, 5], [5, 7, 4, 0, 3], [6, 8, 5, 3, 0]]
 
@@ -37,6 +38,7 @@ def _steps_from(rows: Sequence[str], source: Cell, wraps: bool = False) -> dict[
 def _floor_plans() -> Iterator[tuple[list[str], Cell]]:
     chance = random.Random(1)
     yield ["SC"], (0, 0)
+    yield ["S E", "#1o"], (0, 2)
     for height, width in ((1, 2), (2, 1), (1, 3), (2, 2), (2, 3), (3, 3), (4, 5), (6, 7)):
         for walls in (0, 0.2, 0.2, 0.3, 0.3, 0.4):
             y, x = chance.randrange(height), chance.randrange(width)
@@ -64,8 +66,11 @@ def _judge_steps(function: Function, case: tuple[list[str], Cell]) -> str | None
 
 @functools.cache
 def _table(coins: int, seed: int) -> Table:
-    """Between points on an open floor."""
-    points = random.Random(seed).sample(list(itertools.product(range(2 + coins // 2), range(4 + coins))), coins + 2)
+    """Between points on an open floor. The later floors are vast, and routes on them may differ by very little."""
+    chance, is_vast = random.Random(seed), seed >= PLAIN_TABLES
+    points = chance.sample(list(itertools.product(range(2 + coins // 2), range(4 + coins))), coins + 2)
+    if is_vast:
+        points = [(1000 * y + chance.randrange(4), 1000 * x + chance.randrange(4)) for y, x in points]
     return [[abs(a[0] - b[0]) + abs(a[1] - b[1]) for b in points] for a in points]
 
 
@@ -134,17 +139,20 @@ def _show_table(d: Table) -> Shown:
 
 
 def _on_tables(judge: Function, mistakes: list[Any], is_held_karp: bool) -> Program:
-    def is_quick_enough(function: Function) -> str | None:
+    def on_a_large_table(function: Function) -> str | None:
         try:
-            return judge(Guarded(function, 3_000_000), _table(11, 0)) if is_held_karp else None
-        except Fault as fault:
-            if str(fault) != NEVER_ENDS:
-                raise
+            fault = judge(Guarded(function, 3_000_000), _table(11, 0)) if is_held_karp else None
+        except Fault as error:
+            fault = str(error)
+        if fault == NEVER_ENDS:
             return "It is right on small tables, but far too slow for 11 coins. Does it try every order?"
+        if fault:
+            raise FailsOn(_table(11, 0))
+        return None
 
-    cases = [(coins, seed) for coins in (1, 2, 3, 0, 4, 5, 6) for seed in range(12)]
+    cases = [(coins, seed) for coins in (1, 2, 3, 0, 4, 5, 6) for seed in range(100 if coins in (3, 4) else 14)]
     return Program(
-        lambda: itertools.starmap(_table, cases), judge, _show_table, mistakes, lines=300_000, then=is_quick_enough
+        lambda: itertools.starmap(_table, cases), judge, _show_table, mistakes, lines=300_000, then=on_a_large_table
     )
 
 

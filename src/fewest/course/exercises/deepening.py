@@ -1,16 +1,24 @@
 """Little memory."""
 
+import functools
 import itertools
 import math
+import numbers
 from typing import Any
 
 from fewest.core.words import counted
-from fewest.course.checking import Exercise, Function, Program, is_equal, same_as, unless
-from fewest.course.small_graphs import SmallGraph, cost_fault, graphs, start_fault, typed
+from fewest.course import judging
+from fewest.course.checking import Exercise, Function, Remark, brief, same_as, unless
+from fewest.course.graph_cases import graphs
+from fewest.course.guard import Fault
+from fewest.course.judging import on_graphs
+from fewest.course.small_graphs import SmallGraph, typed
 from fewest.textbook.problem import Problem, no_estimate
 
 BY_HAND = typed("SA2 SB3 AC2 BC3 BG7 CG4", S=4, A=4, B=4, C=3)
 BY_ONE = "The bound rises by one. Raise it straight to the least f that was cut, and stop if nothing was cut."
+LEAST_CUT = "Raise the bound straight to the least f that was cut."
+ONLY_ONCE = "It expands S only once, so it does not deepen."
 NO_CYCLE_CHECK = "It can return to a state that is on its path already, so it goes round and round."
 SHARED_MEMORY = "A state is barred even after the search has backed out of it. Bar only those on the present path."
 
@@ -53,39 +61,41 @@ def _deepening(
     return search
 
 
-def _bounds_on(graph: SmallGraph, **how: Any) -> list[Any]:
-    graph.run(_deepening(bounds=(bounds := list[Any]()), **how), graph.h.__getitem__)
+@functools.lru_cache(1000)
+def _bounds_on(graph: SmallGraph) -> list[Any]:
+    graph.run(_deepening(bounds=(bounds := list[Any]())), graph.estimate)
     return bounds
 
 
 def _judge_ida_star(search: Function, graph: SmallGraph) -> str | None:
-    outcome, needed = graph.run(search, graph.h.__getitem__), len(_bounds_on(graph))
-    if (begun := outcome.expanded.count("S")) > needed:
-        return (
-            cost_fault(outcome, graph) or f"It expands S {begun} times, but needs only {counted(needed, 'iteration')}."
-        )
-    return cost_fault(outcome, graph)
+    outcome, needed = graph.run(search, graph.estimate), len(_bounds_on(graph))
+    if fault := judging.cost_fault(outcome, graph) or judging.bound_fault(outcome, graph):
+        return fault
+    if (begun := outcome.expanded.count("S")) == 1 and graph.h["S"] < graph.optimum < math.inf:
+        return ONLY_ONCE
+    remark = f"It expands S {begun} times, but needs only {counted(needed, 'iteration')}. {LEAST_CUT}"
+    return Remark(remark) if begun > needed else None
 
 
 def _judge_iterative_deepening(search: Function, graph: SmallGraph) -> str | None:
-    outcome, fewest = graph.run(search), graph.distances("S", count_moves=True)["G"]
-    if fewest < math.inf and (outcome.path is None or len(outcome.path) - 1 > fewest):
-        return f"It does not find the path of {counted(int(fewest), 'move')}."
-    return unless(
-        not 1 < fewest < math.inf or outcome.expanded.count("S") > 1, "It expands S only once, so it does not deepen."
-    )
+    outcome = graph.run(search)
+    deepens = outcome.expanded.count("S") > 1 or not 2 < graph.fewest_moves < math.inf
+    return judging.moves_fault(outcome, graph) or unless(deepens, ONLY_ONCE)
 
 
 def _by_hand(answer: Any) -> str | None:
-    given, wanted = list(answer), _bounds_on(BY_HAND)
-    if not is_equal(given[:1], wanted[:1]):
-        return "The first bound is the start's own f."
-    wrong = next((at for at, pair in enumerate(zip(given, wanted, strict=False)) if pair[0] != pair[1]), None)
-    if wrong is not None:
-        return f"Under the bound {given[wrong - 1]}, the least f that is cut is not {given[wrong]}."
-    return unless(len(given) >= len(wanted), "Those are right, but the goal is not found yet.") or unless(
-        len(given) == len(wanted), "The goal is found before the last of those."
-    )
+    given = answer.tolist() if hasattr(answer, "tolist") else answer
+    if not (isinstance(given, list | tuple) and given and all(isinstance(bound, numbers.Real) for bound in given)):
+        raise Fault("List the bounds in order, as numbers. For the graph that the lesson works, they are [3, 4, 5].")
+    wanted = _bounds_on(BY_HAND)
+    for at, bound in enumerate(given):
+        if at == len(wanted):
+            return f"The goal is found before the bound is {brief(bound)}."
+        if bound != wanted[at] and at == 0:
+            return "The first bound is the start's own f."
+        if bound != wanted[at]:
+            return f"Under the bound {wanted[at - 1]}, the least f that is cut is not {brief(bound)}."
+    return unless(len(given) == len(wanted), "It is right so far, but the goal is not found yet.")
 
 
 def _overhead(branching: int, depth: int) -> float:
@@ -98,10 +108,8 @@ def _by_one(bound: float, cut: list[float]) -> float:
 
 
 CHECKS: dict[str, Exercise] = {
-    "iterative deepening": Program(
-        lambda: graphs(most_states=6),
+    "iterative deepening": on_graphs(
         _judge_iterative_deepening,
-        lambda graph: graph.shown(with_costs=False),
         [
             (NO_CYCLE_CHECK, _deepening(barred="nothing", unit=True)),
             (SHARED_MEMORY, _deepening(barred="seen", unit=True)),
@@ -110,13 +118,11 @@ CHECKS: dict[str, Exercise] = {
                 _deepening(lambda bound, cut: bound + 1, unit=True),
             ),
         ],
-        SmallGraph.smaller,
-        then=start_fault,
-    ),
-    "ida-star": Program(
+        judging.bare,
         lambda: graphs(most_states=6),
+    ),
+    "ida-star": on_graphs(
         _judge_ida_star,
-        lambda graph: graph.shown(with_h=True),
         [
             (BY_ONE, _deepening(_by_one)),
             (BY_ONE, _deepening(lambda bound, cut: bound + 1)),
@@ -132,14 +138,13 @@ CHECKS: dict[str, Exercise] = {
                 _deepening(tests_early=True),
             ),
         ],
-        SmallGraph.smaller,
-        lines=200_000,
-        then=lambda search: start_fault(search, no_estimate),
+        judging.with_estimates,
+        lambda: graphs(most_states=6),
     ),
     "bounds by hand": _by_hand,
     "iterations": same_as(
         lambda estimate, length: (length - estimate) // 2 + 1,
-        lambda: ((estimate, estimate + gap) for gap in range(0, 20, 2) for estimate in range(1, 12)),
+        lambda: ((estimate, estimate + gap) for gap in range(0, 42, 2) for estimate in (*range(12), 41)),
         [
             ("The first iteration is left out.", lambda estimate, length: (length - estimate) // 2),
             (
@@ -148,5 +153,5 @@ CHECKS: dict[str, Exercise] = {
             ),
         ],
     ),
-    "the price of repeating": same_as(_overhead, lambda: itertools.product(range(1, 6), range(8))),
+    "the price of repeating": same_as(_overhead, lambda: itertools.product((1, 2, 3, 4, 5, 10), range(12))),
 }

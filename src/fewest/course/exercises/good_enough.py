@@ -3,37 +3,33 @@
 import itertools
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from fewest.core.words import counted
-from fewest.course import mistaken
-from fewest.course.checking import Exercise, Function, Program, Shown, same_as, unless
+from fewest.course import judging, mistaken
+from fewest.course.checking import Exercise, Function, Remark, same_as, unless
+from fewest.course.graph_cases import graphs
+from fewest.course.guard import Fault
 from fewest.course.mistaken import best_first
-from fewest.course.small_graphs import SmallGraph, cost_fault, given_by_student, graphs, start_fault
+from fewest.course.small_graphs import SmallGraph, given_by_student, typed
 from fewest.textbook import Problem
 
-Case = tuple[SmallGraph, Any]  # with a weight or a width
+Run = tuple[float, frozenset[str]]  # a beam's moves to the goal, and the states that it keeps
 
 
 def _weighted(g: float, h: float, weight: float, **_: Any) -> float:
     return g + weight * h
 
 
-def _judge_weighted(search: Function, case: Case) -> str | None:
-    graph, weight = case
-    outcome = graph.run(search, graph.h.__getitem__, weight)
-    if fault := cost_fault(outcome, graph, weight):
-        return fault
-    firsts = sorted((cost + weight * graph.h[child], child) for child, cost in graph.roads("S") if child != "S")
-    if (
-        len(outcome.expanded) > 1
-        and len(firsts) > 1
-        and firsts[0][0] < firsts[1][0]
-        and outcome.expanded[1] != firsts[0][1]
-    ):
-        return f"After S it expands {outcome.expanded[1]}, but {firsts[0][1]} has the least priority."
-    return None
+def _judge_weighted(search: Function, graph: SmallGraph, weight: float) -> str | None:
+    outcome = graph.run(search, graph.estimate, weight)
+    return (
+        judging.cost_fault(outcome, graph, weight)
+        or judging.order_fault(outcome, graph, lambda g, h: g + weight * h, "g + weight · h")
+        or judging.repeat_finding(judging.repeats_of(outcome, graph), graph, judging.SKIP_STALE)
+    )
 
 
 def _beam(marks_dropped: bool = False, remembers: bool = True, sign: int = 1, extra: int = 0) -> Function:
@@ -57,46 +53,58 @@ def _beam(marks_dropped: bool = False, remembers: bool = True, sign: int = 1, ex
     return search
 
 
-def _beam_cases() -> Iterator[Case]:
-    """No two estimates are equal, so there is one right answer."""
+def _beam_cases() -> Iterator[tuple[SmallGraph, int]]:
+    """Estimates are 0 only at a goal, so it does not matter how soon the beam tests for one."""
     chance = random.Random(1)
-    for graph in graphs():
-        h = dict(zip(graph.h, chance.sample(range(1, 10), len(graph.h)), strict=True)) | {"G": 0}
-        yield from ((graph._replace(h=h), width) for width in (1, 2))
+    crowded = ["SA1 SB1 SC1 SD1 SE1 AG1 BF1 FG1 CH1 HF1", "SA1 SB1 AB1 BC1 BD1 DG1", "SA1 AS1 AB1 BG1"]
+    for graph in sorted([*graphs(), *map(typed, crowded * 20)], key=lambda graph: len(graph.edges)):
+        for width in (1, 2, 3):
+            most = chance.choice((2, 9, 9))
+            h = {state: 0 if state in graph.goals else chance.randint(1, most) for state in graph.h}
+            yield replace(graph, h=h), width
 
 
-def _judge_beam(search: Function, case: Case) -> str | None:
-    graph, width = case
-    given, wanted = (graph.run(some, graph.h.__getitem__, width) for some in (search, _beam()))
-    if (given.path is None) != (wanted.path is None) or len(given.path or ()) != len(wanted.path or ()):
-        its, right = (
-            "no path" if o.path is None else f"a path of {counted(len(o.path) - 1, 'move')}" for o in (given, wanted)
-        )
-        return f"It finds {its}, where this beam finds {right}."
-    strays = [state for state in given.expanded if state not in wanted.expanded]
-    is_last_layer = wanted.path is not None  # It may test for the goal a little later.
-    return unless(not strays or is_last_layer, f"It expands {strays and strays[0]}, which this beam drops.")
+def _runs(graph: SmallGraph, width: int, layer: Sequence[str] = "S", seen: Iterable[str] = "") -> Iterator[Run]:
+    """For every way to break the ties."""
+    kept = frozenset((*seen, *layer))
+    if not layer or set(layer) & set(graph.goals):
+        yield 0 if layer else math.inf, kept
+        return
+    children = sorted({child for state in layer for child, _ in graph.roads[state]} - kept)
+    least = sorted(map(graph.h.__getitem__, children))[:width]
+    for chosen in itertools.combinations(children, len(least)):
+        if sorted(map(graph.h.__getitem__, chosen)) == least:
+            yield from ((moves + 1, states) for moves, states in _runs(graph, width, chosen, kept))
 
 
-def _show(noun: str, with_costs: bool) -> Function:
-    def show(case: Case) -> Shown:
-        words, picture = case[0].shown(with_h=True, with_costs=with_costs)
-        return f"{words}; {noun} {case[1]:g}", picture
+def _judge_beam(search: Function, graph: SmallGraph, width: int) -> str | None:
+    outcome, runs = graph.run(search, graph.estimate, width), list(_runs(graph, width))
+    alike = [kept for moves, kept in runs if moves == outcome.moves]
+    if not alike:
+        return f"It finds {_in_words(outcome.moves)}, where this beam finds {_in_words(runs[0][0])}."
+    if strays := min(([state for state in outcome.expanded if state not in kept] for kept in alike), key=len):
+        return f"It expands {strays[0]}, which this beam drops."
+    repeats = judging.seen_twice(outcome)
+    return Remark(f"It expands {repeats[0]} again, which it need not.") if repeats else None
 
-    return show
+
+def _in_words(moves: float) -> str:
+    return "no path" if moves == math.inf else f"a path of {counted(int(moves), 'move')}"
 
 
-def _smaller_beam(case: Case) -> Iterator[Case]:
-    return ((graph, case[1]) for graph in case[0].smaller() if len(graph.edges) < len(case[0].edges))
+def _edges_and_estimates(answer: Any) -> Any:
+    if not (isinstance(answer, list | tuple) and len(answer) == 2 and isinstance(answer[1], dict)):
+        raise Fault("Give a pair, as the cell's comment shows: a list of edges, and a dict of estimates.")
+    return answer
 
 
 def _nearly_twice(answer: Any) -> str | None:
-    graph = given_by_student(*answer)
+    graph = given_by_student(*_edges_and_estimates(answer))
     if not graph.is_admissible:
         return "Its estimates are not admissible, so the bound does not apply."
     ties = (lambda arrival: arrival, lambda arrival: -arrival)
     searches = [best_first(lambda g, h, arrival, tie=tie, **_: (g + 2 * h, tie(arrival))) for tie in ties]
-    cost = min(graph.run(search, graph.h.__getitem__).cost for search in searches)
+    cost = min(graph.run(search, graph.estimate).cost for search in searches)
     return unless(
         cost >= 1.8 * graph.optimum,
         f"With lucky ties, weighted A* finds a path of {cost:g} there, and the optimum is {graph.optimum:g}.",
@@ -104,32 +112,29 @@ def _nearly_twice(answer: Any) -> str | None:
 
 
 def _wider_is_worse(answer: Any) -> str | None:
-    edges, h = answer
+    edges, h = _edges_and_estimates(answer)
     graph = given_by_student([(*edge[:2], 1) for edge in edges], h)
     if len(set(graph.h.values())) < len(graph.h):
         return "Give each state an estimate of its own, so that no tie decides. A state that you leave out has 0."
-    narrow, wide = (graph.run(_beam(), graph.h.__getitem__, width).cost for width in (1, 2))
-    words = ["nothing" if cost == math.inf else counted(int(cost), "move") for cost in (narrow, wide)]
-    return unless(wide > narrow, f"Width 1 finds {words[0]}, and width 2 finds {words[1]}.")
+    narrow, wide = (graph.run(_beam(), graph.estimate, width).moves for width in (1, 2))
+    return unless(wide > narrow, f"Width 1 finds {_in_words(narrow)}, and width 2 finds {_in_words(wide)}.")
 
 
 CHECKS: dict[str, Exercise] = {
-    "weighted a-star": Program(
+    "weighted a-star": judging.on_graphs_with(
+        "weight",
         lambda: itertools.product(graphs(), (1, 1.5, 3)),
         _judge_weighted,
-        _show("weight", with_costs=True),
         [
-            *mistaken.about_duplicates(_weighted, but=mistaken.EXPANDS_STALE),
+            *mistaken.about_duplicates(_weighted),
             ("The weight is left out, or multiplies g as well as h.", best_first(lambda g, h, **_: g + h)),
             ("The weight multiplies g. It belongs to h.", best_first(lambda g, h, weight, **_: weight * g + h)),
         ],
-        lambda case: ((graph, case[1]) for graph in case[0].smaller()),
-        then=lambda search: start_fault(search, lambda state: 0, 2),
     ),
-    "beam": Program(
+    "beam": judging.on_graphs_with(
+        "width",
         _beam_cases,
         _judge_beam,
-        _show("width", with_costs=False),
         [
             (mistaken.NO_MEMORY, _beam(remembers=False)),
             ("Children that were dropped count as seen. Only those that are kept should.", _beam(marks_dropped=True)),
@@ -137,12 +142,12 @@ CHECKS: dict[str, Exercise] = {
             ("It keeps more than `width` children.", _beam(extra=1)),
             ("It keeps more than `width` children.", _beam(extra=99)),
         ],
-        _smaller_beam,
-        then=lambda search: start_fault(search, lambda state: 0, 2),
+        with_costs=False,
+        is_fair=lambda graph: all((h == 0) == (state in graph.goals) for state, h in graph.h.items()),
     ),
     "the least possible": same_as(
         lambda length, weight: math.ceil(length / weight),
-        lambda: itertools.product(range(1, 60), (1, 2, 1.5, 1.25)),
+        lambda: itertools.product((*range(1, 60), 0, 1001), (1, 2, 1.5, 1.25, 5)),
         [
             (
                 "It rounds down. A length is whole, so the bound may be rounded up.",

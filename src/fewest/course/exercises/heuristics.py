@@ -1,18 +1,18 @@
 """Heuristics."""
 
 import itertools
+import random
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from fewest import domains, tiles
+from fewest import domains
 from fewest.compiler.jit import Array
 from fewest.core.picture import Picture
 from fewest.core.words import counted
 from fewest.course import drawing, small_boards
-from fewest.course.checking import Exercise, Function, Program, Shown, brief, same_as, unless
+from fewest.course.checking import Exercise, FailsOn, Function, Program, Shown, brief, same_as, unless
 from fewest.course.small_boards import Tiles, goal_of
 from fewest.heuristics import checking as heuristic_checks
 from fewest.runtime import jobs
@@ -25,11 +25,29 @@ PAIRS_COUNTED = "Every pair in the wrong order is counted. One tile that steps a
 
 
 def _boards() -> Iterator[tuple[Array, Array, int]]:
-    for board, width, _ in small_boards.solvable():
+    for board, width, _ in small_boards.solvable()[::3]:
         yield np.array(board), np.array(goal_of(len(board))), width
     for board, width, _ in small_boards.solvable()[-20:]:
         yield from ((np.array(board), np.array(goal), width) for goal in (range(9), SNAIL))
     yield np.array(SNAIL), np.array(SNAIL), 3
+    chance = np.random.RandomState(1)
+    for (width, size), _ in itertools.product(((2, 8), (4, 8), (4, 16), (5, 25)), range(10)):
+        yield chance.permutation(size), chance.permutation(size), width
+    for width in (4, 5):  # Every tile is in its home row, which makes the most conflicts.
+        goal = np.array(goal_of(width**2))
+        yield from ((np.hstack([*map(chance.permutation, goal.reshape(-1, width))]), goal, width) for _ in range(10))
+
+
+def _homes() -> Iterator[tuple[list[int]]]:
+    """A line need not hold all its own tiles."""
+    for size in range(5):
+        yield from ((list(homes),) for homes in itertools.permutations(range(5), size))
+    yield from ((list(homes),) for homes in itertools.permutations(range(6)))
+
+
+def _stacks() -> Iterator[tuple[tuple[int, ...]]]:
+    yield from ((stack,) for size in (2, 3, 1, 4, 5, 6) for stack in itertools.permutations(range(size)))
+    yield from ((tuple(random.Random(seed).sample(range(12), 12)),) for seed in range(10))
 
 
 def _draw(board: Array, goal: Array, width: int) -> Picture:
@@ -72,11 +90,21 @@ def _gaps(stack: Sequence[int], plate: bool = True) -> int:
     return sum(abs(a - b) > 1 for a, b in itertools.pairwise([*stack, *([len(stack)] if plate else [])]))
 
 
+def _draw_stack(stack: Sequence[int]) -> Picture | None:
+    if len(stack) < 2:
+        return None
+    return (pancakes := domains.pancake(stack)).picture([pancakes.start])
+
+
 def _judge_admissible(function: Function, case: tuple[Tiles, int, int]) -> str | None:
     board, width, far = case
     value = function(np.array(board), np.array(goal_of(len(board))), width)
     if not isinstance(value, int | float | np.number | np.bool_):
         return f"It gives {brief(value)}, which is not a number."
+    if value < 0:
+        return f"It gives {brief(value)}. An admissible estimate is never negative."
+    if far == 0:
+        return unless(value == 0, f"It gives {brief(value)}, but that board is the goal.")
     return unless(value <= far, f"It gives {brief(value)}, but the board needs only {counted(far, 'move')}.")
 
 
@@ -84,34 +112,19 @@ def _show(case: tuple[Tiles, int, int]) -> Shown:
     return f"the board {case[0]}", drawing.board(*case[:2])
 
 
-def _admissible_and(then: Function, mistakes: Sequence[Any] = ()) -> Program:
-    def on_every_board(function: Function) -> str | None:
-        instance = instance_of(Board.solved(3))
-        check = jobs.run(lambda job: heuristic_checks.check(instance, function, job), threads=1, progress=True)
-        return (
-            f"It overestimates on {check.overestimate.board.typed()}." if check.overestimate else then(function, check)
-        )
-
-    return Program(
-        lambda: [c for c in small_boards.solvable() if len(c[0]) == 9],
-        _judge_admissible,
-        _show,
-        mistakes,
-        then=on_every_board,
-    )
+def _on_every_board(function: Function) -> str | None:
+    """The cases are only a sample."""
+    instance = instance_of(Board.solved(3))
+    check = jobs.run(lambda job: heuristic_checks.check(instance, function, job), threads=1, progress=True)
+    if check.overestimate:
+        board = check.overestimate.board.tiles
+        raise FailsOn((board, 3, small_boards.distances(3, 3)[board]))
+    return unless(not check.consistent, "It is consistent: no move changes it by more than 1.")
 
 
-def _beats_misplaced(function: Function, check: Any) -> str | None:
-    own, misplaced = (
-        tiles.estimates(tiles.random_boards(200, seed=1, shape=3), h).mean() for h in (function, "misplaced")
-    )
-    return unless(
-        own > misplaced + 1, f"It is admissible, but its mean is {own:.1f}, against {misplaced:.1f} for `misplaced`."
-    )
-
-
-def _wrong_lines_with_blank(board: Array, goal: Array, width: int) -> int:
-    return int((np.array(divmod(np.argsort(board), width)) != divmod(np.argsort(goal), width)).sum())
+def _wrong_lines(board: Array, goal: Array, width: int, first: int = 1) -> int:
+    here, home = (np.array(divmod(np.argsort(cells), width))[:, first:] for cells in (board, goal))
+    return int((here != home).sum())
 
 
 CHECKS: dict[str, Exercise] = {
@@ -133,7 +146,7 @@ CHECKS: dict[str, Exercise] = {
     ),
     "stepping aside": same_as(
         _must_leave,
-        lambda: ((list(homes),) for size in range(6) for homes in itertools.permutations(range(size))),
+        _homes,
         [
             (PAIRS_COUNTED, _wrong_pairs),
             (
@@ -163,17 +176,28 @@ CHECKS: dict[str, Exercise] = {
     ),
     "gap": same_as(
         lambda stack: _gaps(stack),
-        lambda: ((stack,) for size in range(2, 7) for stack in itertools.permutations(range(size))),
+        _stacks,
         [
             (
                 "The plate is left out. It counts as one more pancake, the largest.",
                 lambda stack: _gaps(stack, plate=False),
             )
         ],
-        lambda stack: (pancakes := domains.pancake(stack)).picture([pancakes.start]),
+        _draw_stack,
     ),
-    "rows and columns": _admissible_and(_beats_misplaced, [(BLANK_COUNTED, _wrong_lines_with_blank)]),
-    "admissible but inconsistent": _admissible_and(
-        lambda _, check: unless(not check.consistent, "It is consistent: no move changes it by more than 1.")
+    "rows and columns": same_as(
+        lambda board, goal, width: _wrong_lines(board, goal, width),
+        _boards,
+        [
+            (BLANK_COUNTED, partial(_wrong_lines, first=0)),
+            ("That is Manhattan distance. Here a wrong row counts 1, however far off it is.", _manhattan),
+        ],
+        _draw,
+    ),
+    "admissible but inconsistent": Program(
+        lambda: [case for case in small_boards.solvable() if len(case[0]) == 9],
+        _judge_admissible,
+        _show,
+        then=_on_every_board,
     ),
 }

@@ -5,20 +5,27 @@ import itertools
 import math
 import random
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
-from fewest import mario
+from fewest import mario, textbook
 from fewest.core.picture import Picture
 from fewest.core.words import counted
 from fewest.course import drawing
-from fewest.course.checking import Exercise, same_as, unless
+from fewest.course.checking import Exercise, as_state, same_as, unless
 from fewest.course.guard import Fault
 from fewest.mario import rules
 
 State = tuple[int, int, int]
 LETTERS = {move: letter for letter, move in rules.ACTIONS.items() if letter != "D"}
-ROOMS = (["--", "--", "XX"], ["---", "-X-", "---", "XXX"], ["----", "----", "----", "--X-", "----", "----", "XXXX"])
-LIFE = 100
+ROOMS = (
+    ["--", "--", "XX"],
+    ["---", "-X-", "---", "XXX"],
+    ["---", "X--"],  # with a pit
+    ["-----"],
+    ["----", "----", "----", "--X-", "----", "----", "XXXX"],
+)
+LIFE, ABSURD = 100, 5000
 
 
 def _tick(rows: list[str], state: State, dx: int, holds: bool) -> State:
@@ -50,7 +57,7 @@ def _scroll(camera: int, x: int, taken: frozenset[tuple[int, int]]) -> tuple[int
 
 
 def _screens() -> Iterator[tuple[int, int, frozenset[tuple[int, int]]]]:
-    for count, camera, ahead in itertools.product(range(4), (0, 3), (0, 5, 8, 9, 11)):
+    for count, camera, ahead in itertools.product(range(4), (0, 3), (0, 5, 8, 9, 11, 15)):
         yield camera, camera + ahead, frozenset((camera + coin, 2) for coin in range(count))
 
 
@@ -61,7 +68,7 @@ def _most_wealth(nodes: int, edges: list[tuple[int, int, int]], wealth: int) -> 
         before = list(most)
         for source, target, gain in edges:
             if most[source] + gain >= LIFE:
-                most[target] = max(most[target], math.inf if most[source] > 3000 else most[source] + gain)
+                most[target] = max(most[target], math.inf if most[source] > ABSURD else most[source] + gain)
         if most == before:
             break
     return None if most[-1] == -math.inf else most[-1]
@@ -76,6 +83,13 @@ def _games() -> Iterator[tuple[int, list[tuple[int, int, int]], int]]:
             [(a, b, chance.choice([-100, -100, -60, 0, 20, 50])) for a, b in pairs],
             chance.choice([100, 150, 300]),
         )
+    yield 2, [(0, 1, -1)], 100
+    yield 3, [(1, 2, 2000)], 100
+    yield 2, [(0, 1, 5)], 2500
+    yield 2, [(0, 1, 5), (1, 1, 1)], 100
+    yield 2, [(0, 1, 5), (0, 1, 20), (0, 1, 10)], 100
+    yield 3, [(0, 1, 0), (1, 0, 1), (1, 2, -900)], 100
+    yield 9, [(node, node + 1, 10) for node in reversed(range(8))], 100
 
 
 def _in_debt(nodes: int, edges: list[tuple[int, int, int]], wealth: int) -> float | None:
@@ -95,8 +109,18 @@ def _going_left(level: Any) -> str | None:
     if not isinstance(level, mario.Level):
         raise Fault("The answer is a mario.Level.")
     if (result := mario.solve(level, time_limit=10)).moves is None:
-        return result.note
-    return unless("L" in result.moves.upper(), f"Mario reaches the flag without going left, by {result.moves}.")
+        return f"That level was not finished. {result.note}"
+    problem = mario.problem(level)
+
+    def never_left(state: Any) -> list[Any]:
+        return [edge for edge in problem.successors(state) if rules.ACTIONS[edge[0]][0] >= 0]
+
+    other = textbook.run(textbook.breadth_first(replace(problem, successors=never_left)), time_limit=10)
+    if other.status == "timeout":
+        return "That level is too large to check. A few columns are enough."
+    if other.length is None or other.length > (level.timer or math.inf):
+        return None
+    return f"Mario can reach the flag without going left, in {counted(other.length, 'tick')}."
 
 
 def _deaths(game: Any) -> str | None:
@@ -113,6 +137,7 @@ CHECKS: dict[str, Exercise] = {
         _moments,
         [("At the top of a jump, with 1 left and the button held, he hovers for a tick.", _without_hovering)],
         lambda rows, state, dx, holds: drawing.cells(rows, {(state[1], state[0]): "M"}),
+        tidy=as_state,
     ),
     "forgetting": same_as(
         _scroll,

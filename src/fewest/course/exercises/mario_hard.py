@@ -10,11 +10,13 @@ from fewest import mario
 from fewest.core.picture import Picture
 from fewest.course import drawing
 from fewest.course.checking import Exercise, Function, Program, brief, same_as, unless
+from fewest.course.guard import Fault
 from fewest.mario.doors import door_network
 from fewest.mario.knapsack import PADDING
 
 Items = list[tuple[int, int]]
-Wires = list[tuple[str, tuple[tuple[str, int], ...], str]]
+Wire = tuple[Any, tuple[tuple[str, int], ...], Any]
+Wires = list[Wire]
 LIFE, FIXED_TICKS = 100, 3
 
 
@@ -24,6 +26,7 @@ def _knapsacks() -> Iterator[tuple[Items, int]]:
         items = [(chance.randint(1, count + 1), chance.randint(1, 4)) for _ in range(count)]
         yield items, chance.randint(1, sum(weight for _, weight in items))
     yield [(1000, 1), (1, 1)], 1
+    yield [(1000, 1), (1, 2)], 1
     yield [(1, 1)] * 10, 9
 
 
@@ -77,9 +80,18 @@ def _formulas() -> Iterator[tuple[list[tuple[str, int]], list[list[int]]]]:
             prefix,
             [[chance.choice((x, -x)) for _, x in chance.sample(prefix, min(2, variables))] for _ in range(count)],
         )
+    for _ in range(30):
+        prefix = [(chance.choice("eea"), x) for x in chance.sample(range(1, 6), 5)]
+        clauses = [chance.sample(prefix, chance.randint(1, 4)) for _ in range(chance.randint(0, 4))]
+        yield prefix, [[chance.choice((x, -x)) for _, x in clause] for clause in clauses]
 
 
-def _networks() -> Iterator[tuple[Wires, str, str]]:
+def _wire(chance: random.Random) -> Wire:
+    tunnels = [(chance.choice(("open", "close", "traverse")), chance.randrange(2)) for _ in range(chance.randrange(3))]
+    return chance.randrange(4), tuple(tunnels), chance.randrange(4)
+
+
+def _networks() -> Iterator[tuple[Wires, Any, Any]]:
     opening, passing = (("open", 0),), (("traverse", 0),)
     small: list[Wires] = [
         [("S", (), "G")],
@@ -89,9 +101,14 @@ def _networks() -> Iterator[tuple[Wires, str, str]]:
         [("S", (*opening, ("close", 0), *passing), "G")],
     ]
     yield from ((wires, "S", "G") for wires in small)
+    yield [], "S", "S"
+    chance = random.Random(1)
+    for count, _ in itertools.product(range(2, 9), range(12)):
+        start, goal = chance.sample(range(4), 2)
+        yield [_wire(chance) for _ in range(count)], start, goal
     for prefix, clauses in itertools.islice(_formulas(), 0, 72, 2):
         network = door_network(mario.Formula(prefix, clauses))
-        yield [tuple(wire) for wire in network.wires], network.start, network.goal  # type: ignore[misc]
+        yield [tuple(wire) for wire in network.wires], network.start, network.goal
 
 
 def _is_true(prefix: list[tuple[str, int]], clauses: list[list[int]]) -> bool:
@@ -108,6 +125,8 @@ def _draw_items(case: tuple[Items, int]) -> Picture:
 
 
 def _packing(instance: Any) -> str | None:
+    if not (isinstance(instance, list | tuple) and len(instance) == 2 and isinstance(instance[0], list | tuple)):
+        raise Fault("Give a list of items and a capacity, such as ([(3, 2), (4, 3)], 5).")
     items, capacity = instance
     mario.knapsack_game(items, capacity=capacity, target=0)  # which checks them
     value, room = 0, capacity
@@ -145,8 +164,9 @@ CHECKS: dict[str, Exercise] = {
     "a door": same_as(
         _through,
         lambda: (
-            (frozenset(doors), tunnel, 0)
-            for doors in ((), (0,), (1,), (0, 1))
+            (frozenset(doors), tunnel, door)
+            for doors in ((), (0,), (1,), (0, 1), (0, 1, 2, 3))
+            for door in (0, 1, 2)
             for tunnel in ("traverse", "close", "open")
         ),
         [
@@ -156,6 +176,7 @@ CHECKS: dict[str, Exercise] = {
             )
         ],
         tidy=lambda ways: [list(way) for way in sorted({tuple(sorted(way)) for way in ways})],
+        may_yield=True,
     ),
     "a network of doors": same_as(
         lambda wires, start, goal: _can_pass(wires, start, goal),

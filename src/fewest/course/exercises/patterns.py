@@ -11,6 +11,7 @@ from fewest import tiles
 from fewest.core.picture import Picture
 from fewest.course import drawing, small_boards
 from fewest.course.checking import Exercise, Function, Program, Shown, brief, same_as, unless
+from fewest.course.guard import Fault
 from fewest.course.small_boards import Tiles, goal_of
 
 SHARED_MOVES = (
@@ -25,7 +26,7 @@ CASES: list[Case] = [
         (9, 3, [(1, 2), (8, 2, 4)]),
     )
     for group in groups
-]
+] + [((2,), (0, 1, 2, 3, 4, 5), 2), ((5, 1), (1, 2, 3, 8, 0, 4, 7, 6, 5), 3), ((14,), goal_of(16), 4)]
 
 
 def _pattern_of(board: Tiles, group: Tiles) -> Tiles:
@@ -84,7 +85,7 @@ def _placements(count: int, cells: int) -> list[Tiles]:
 
 
 def _patterns() -> Iterator[tuple[Tiles, int]]:
-    for count, cells in ((1, 3), (2, 3), (2, 4), (3, 4), (4, 4), (3, 6), (4, 9)):
+    for count, cells in ((1, 3), (2, 3), (2, 4), (3, 4), (4, 4), (3, 6), (4, 9), (3, 16)):
         yield from ((pattern, cells) for pattern in _placements(count, cells)[:: 1 if cells < 9 else 37])
 
 
@@ -96,8 +97,11 @@ def _in_radix(pattern: Tiles, bases: range | list[int], skips_taken: bool) -> in
 
 
 def _lookups() -> Iterator[tuple[Tiles, dict[Tiles, Any]]]:
-    tables = _Tables({group: _right_table(group, goal_of(6), 3, 0) for group in ((1, 4), (2, 3, 5))})
-    return ((board, tables) for board in small_boards.distances(3, 2))
+    for groups in (((1, 4), (2, 3, 5)), ((3, 1),), ((5, 2), (3,), (4, 1))):
+        tables = _Tables({group: _right_table(group, goal_of(6), 3, 0) for group in groups})
+        yield from ((board, tables) for board in list(small_boards.distances(3, 2))[::3])
+    tables = _Tables({group: _right_table(group, goal_of(9), 3, 0) for group in ((1, 2), (8, 7), (3, 6))})
+    yield from ((board, tables) for board, _, _ in small_boards.solvable()[-20:])
 
 
 class _Tables(dict[Tiles, Any]):
@@ -119,6 +123,8 @@ def _draw_board(board: Tiles, _: Any) -> Picture:
 
 
 def _partition(groups: Any) -> str | None:
+    if not (isinstance(groups, list | tuple) and groups and all(isinstance(g, list | tuple | set) for g in groups)):
+        raise Fault("Give a list of groups, such as [[1, 2, 3], [4, 5, 6], [7, 8]].")
     if max(map(len, groups)) > 4:
         return "A group has more than 4 tiles."
     boards = tiles.random_boards(3000, seed=1, shape=3)
@@ -178,7 +184,7 @@ CHECKS: dict[str, Exercise] = {
     ),
     "entries": same_as(
         lambda cells, pieces: math.perm(cells, pieces),
-        lambda: itertools.product((4, 9, 16, 25), (1, 2, 3, 4)),
+        lambda: ((cells, pieces) for cells in (4, 9, 16, 25) for pieces in range(1, min(cells, 9) + 1)),
         [
             ("Two pieces cannot share a cell.", lambda cells, pieces: cells**pieces),
             ("The pieces are not alike, so their order matters.", math.comb),

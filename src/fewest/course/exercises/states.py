@@ -8,7 +8,7 @@ from typing import Any
 from fewest import tiles
 from fewest.core.words import counted
 from fewest.course import drawing, small_boards
-from fewest.course.checking import Exercise, Program, same_as, unless, whole
+from fewest.course.checking import Exercise, Program, as_state, same_as, unless, whole
 from fewest.course.small_boards import Tiles, goal_of, swapped, typed_by_student
 
 FORBIDDEN, BY_HAND = tiles.Board("8 6 7/2 5 4/3 0 1"), tiles.Board("4 1 3/7 2 6/5 8 0")
@@ -16,7 +16,7 @@ FORBIDDEN, BY_HAND = tiles.Board("8 6 7/2 5 4/3 0 1"), tiles.Board("4 1 3/7 2 6/
 
 def _boards() -> Iterator[tuple[Tiles, int]]:
     """Solvable or not."""
-    for width, height in ((2, 2), (3, 2), (2, 3), (3, 3), (4, 3), (4, 4)):
+    for width, height in ((2, 2), (3, 2), (2, 3), (3, 3), (4, 3), (3, 4), (4, 4), (5, 2), (6, 2), (5, 5)):
         goal, chance = goal_of(width * height), random.Random(width * height)
         yield from (
             (swapped(goal, *pair), width) for pair in itertools.combinations_with_replacement(range(len(goal))[::-1], 2)
@@ -45,9 +45,20 @@ def _pourings(state: tuple[int, int], spills: bool = False) -> list[tuple[int, i
 
 
 def _judge_jugs(successors: Any, state: tuple[int, int]) -> str | None:
-    given, wanted = set(map(tuple, successors(state))) - {state}, set(_pourings(state)) - {state}
+    given, wanted = set(map(as_state, successors(state))) - {state}, set(_pourings(state)) - {state}
     faults = [f"It gives {after}, which no one move makes." for after in sorted(given - wanted)]
     return next(iter(faults + [f"It leaves out {after}." for after in sorted(wanted - given)]), None)
+
+
+def _four_litres(answer: Any) -> str | None:
+    layer, fewest = {(0, 0)}, 0
+    while not any(4 in state for state in layer):
+        layer, fewest = {after for state in layer for after in _pourings(state)}, fewest + 1
+    if (moves := whole(answer)) < fewest:
+        return "It cannot be done in so few. Both jugs start empty, and filling or emptying one is a move too."
+    if moves == fewest + 1:
+        return "It can be done in fewer. Count the moves, and not the states, of which there is one more."
+    return unless(moves == fewest, "It can be done in fewer. Breadth-first search finds the fewest.")
 
 
 def _far_board(answer: Any) -> str | None:
@@ -55,6 +66,8 @@ def _far_board(answer: Any) -> str | None:
     if board == FORBIDDEN:
         return "That is the board that the exercise rules out. Find another."
     length = small_boards.distances(3, 3).get(board.tiles)
+    if length == 0:
+        return "That is the goal itself."
     return "It is unsolvable." if length is None else unless(length >= 25, f"It needs only {counted(length, 'move')}.")
 
 
@@ -65,8 +78,10 @@ def _unsolvable(answer: Any) -> str | None:
 
 
 def _by_hand(moves: Any) -> str | None:
+    if not BY_HAND.read_moves(moves):
+        return 'Give the moves of the blank, as in "LUR".'
     if not (after := BY_HAND.after(moves)).is_solved:
-        return f"Those moves lead to {after.typed()}."
+        return f"That leads to {after.typed()}, which is not the goal."
     is_shortest = len(BY_HAND.read_moves(moves)) == small_boards.distances(3, 3)[BY_HAND.tiles]
     return unless(is_shortest, "They solve it, but there is a shorter way.")
 
@@ -92,7 +107,8 @@ CHECKS: dict[str, Exercise] = {
             )
         ],
         drawing.board,
-        tidy=lambda boards: sorted(map(tuple, boards)),
+        tidy=lambda boards: sorted(map(as_state, boards)),
+        may_yield=True,
     ),
     "inversions": same_as(
         lambda board: _inversions(board),
@@ -132,7 +148,9 @@ CHECKS: dict[str, Exercise] = {
                 lambda state: _pourings(state, spills=True),
             )
         ],
+        may_yield=True,
     ),
+    "four litres": _four_litres,
     "a far board": _far_board,
     "an unsolvable board": _unsolvable,
     "beat the hint": _by_hand,

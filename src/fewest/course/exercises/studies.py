@@ -1,14 +1,17 @@
 """The short exercises at the end of some studies."""
 
+import functools
 import itertools
 import math
+import numbers
+import random
 from collections.abc import Iterator
 from typing import Any
 
 from fewest import tiles
 from fewest.core.words import counted
 from fewest.course import small_boards
-from fewest.course.checking import Exercise, same_as, unless, whole
+from fewest.course.checking import Exercise, Function, Program, brief, same_as, unless, whole
 from fewest.course.guard import Fault
 
 HARDEST = tiles.Board("8 6 7/2 5 4/3 0 1")
@@ -17,8 +20,35 @@ HARDEST = tiles.Board("8 6 7/2 5 4/3 0 1")
 def _runs() -> Iterator[tuple[Any]]:
     import pandas as pd
 
-    for seconds in ([1.0, 10.0], [1.0, 10.0, 2.0, 3.0]):
-        yield (pd.DataFrame({"status": ["timeout" if s == 10 else "optimal" for s in seconds], "seconds": seconds}),)
+    for limit, seconds in ((10, [1.0, 10.0]), (10, [1.0, 10.0, 2.0, 3.0]), (60, [60.0, 0.5, 60.0]), (5, [0.25, 2.0])):
+        statuses = ["timeout" if taken == limit else "optimal" for taken in seconds]
+        yield (pd.DataFrame({"status": statuses, "seconds": seconds}),)
+
+
+@functools.cache
+def _deepened() -> list[tuple[Any]]:
+    boards = ("1 3 2/4 6 5/7 8 0", "4 1 3/7 2 6/5 8 0", HARDEST)
+    return [(tiles.solve(board, heuristic="manhattan", reductions="none"),) for board in boards]
+
+
+@functools.cache
+def _bounded() -> list[tuple[Any]]:
+    return [(tiles.solve(board, weight=math.inf),) for board in tiles.named_set("korf-felner50")[:3]]
+
+
+def _references() -> Iterator[tuple[list[tuple[int, int]]]]:
+    """Near a board that needs 72 moves."""
+    chance = random.Random(1)
+    for count, _ in itertools.product(range(1, 5), range(8)):
+        distances = [chance.randint(1, 12) for _ in range(count)]
+        yield ([(72 + chance.randrange(-d, d + 1, 2), d) for d in distances],)
+
+
+def _judge_guess(following: Function, sizes: list[int]) -> str | None:
+    """Any factor of growth that has been seen will do, and so will rounding."""
+    given, guesses = following(sizes), [sizes[-1] * after / before for before, after in itertools.pairwise(sizes)]
+    is_fair = isinstance(given, numbers.Real) and min(guesses) - 1 < float(given) < max(guesses) + 1
+    return unless(is_fair, f"It gives {brief(given)}. If they grow as before, the next is about {guesses[-1]:,.0f}.")
 
 
 def _walking(answer: Any) -> str | None:
@@ -39,8 +69,11 @@ def _own_mirror(index: Any) -> str | None:
 
 
 def _two_ways(pair: Any) -> str | None:
-    (first, second), centre = pair, tiles.Board.solved(9).after("UUUULLLL")
-    turns_back = any(there + back in moves for there, back in ("UD", "DU", "LR", "RL") for moves in pair)
+    if not (isinstance(pair, list | tuple) and len(pair) == 2):
+        raise Fault('Give two strings of moves, such as ("LURDLU", "ULDRUL").')
+    centre = tiles.Board.solved(9).after("UUUULLLL")
+    first, second = map(centre.read_moves, pair)
+    turns_back = any(turn in moves for turn in ("UD", "DU", "LR", "RL") for moves in (first, second))
     return (
         unless(len(first) == len(second) > 6, "They must be equally long, and have more than 6 moves.")
         or unless(first[0] != second[0], "They begin with the same move.")
@@ -54,7 +87,7 @@ def _tight(moves: Any) -> str | None:
     left = far[HARDEST.after(moves).tiles]
     return unless(count == 10, f"That is {counted(count, 'move')}, not 10.") or unless(
         left == far[HARDEST.tiles] - 10,
-        f"The board after them needs {left} moves, and L - d is {far[HARDEST.tiles] - 10}.",
+        f"The board after them needs {counted(left, 'move')}, and L - d is {far[HARDEST.tiles] - 10}.",
     )
 
 
@@ -74,20 +107,24 @@ CHECKS: dict[str, Exercise] = {
     "two ways round": _two_ways,
     "reads in flight": same_as(
         lambda seconds_a_read, nodes_a_second, reads_a_node: seconds_a_read * nodes_a_second * reads_a_node,
-        lambda: itertools.product((200e-9, 1e-7), (50e6, 1e8), (2, 1)),
+        lambda: itertools.product((200e-9, 1e-7), (50e6, 1e8), (2, 1, 0.3)),
     ),
     "the last iteration": same_as(
         lambda result: result.iterations[-1].expanded / result.expanded,
-        lambda: [(tiles.solve(HARDEST, heuristic="manhattan", reductions="none"),)],
+        _deepened,
     ),
-    "the next iteration": same_as(lambda sizes: sizes[-1] ** 2 / sizes[-2], lambda: [([2, 10],), ([3, 20, 160],)]),
+    "the next iteration": Program(
+        lambda: ([2, 10], [3, 20], [3, 20, 160], [40, 410, 4000, 41_000, 405_000]),
+        _judge_guess,
+        lambda sizes: (f"sizes = {sizes}", None),
+    ),
     "the least weight": same_as(
         lambda result: result.length / result.lower_bound,
-        lambda: [(tiles.solve(tiles.named_set("korf-felner50")[0], weight=math.inf),)],
+        _bounded,
     ),
     "the best bounds": same_as(
         lambda near: (max(length - d for length, d in near), min(length + d for length, d in near)),
-        lambda: [([(80, 9)],), ([(80, 9), (74, 1), (70, 7)],), ([(80, 7), (70, 5)],)],
+        _references,
     ),
     "a tight reference": _tight,
 }
