@@ -15,7 +15,8 @@ def depth_first(problem):
     return None
 
 
-lab.exercise("depth-first", depth_first)
+depth_first_works = lab.exercise("depth-first", depth_first)
+depth_first_works
 
 
 # %%
@@ -32,7 +33,8 @@ def breadth_first(problem):
     return None
 
 
-lab.exercise("breadth-first", breadth_first)
+breadth_first_works = lab.exercise("breadth-first", breadth_first)
+breadth_first_works
 
 
 # %%

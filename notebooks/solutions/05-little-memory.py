@@ -21,7 +21,8 @@ def iterative_deepening(problem):
             return found
 
 
-lab.exercise("iterative deepening", iterative_deepening)
+deepening_works = lab.exercise("iterative deepening", iterative_deepening)
+deepening_works
 
 
 # %%

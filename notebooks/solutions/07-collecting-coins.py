@@ -14,7 +14,8 @@ def steps_from(rows, source):
     return steps
 
 
-lab.exercise("steps from a cell", steps_from)
+steps_work = lab.exercise("steps from a cell", steps_from)
+steps_work
 
 
 # %%
@@ -54,8 +55,8 @@ lab.exercise("the crossover", n)
 
 
 # %%
-text = "C.SC.....C"  # The near coin leads away from the short side.
-lab.exercise("the nearest coin misleads", text)
+maze = "C.SC.....C"  # The near coin leads away from the short side.
+lab.exercise("the nearest coin misleads", maze)
 
 
 # %%

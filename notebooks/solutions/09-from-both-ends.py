@@ -54,7 +54,8 @@ def mm(start, goal, roads, h):
     return None if best == math.inf else best
 
 
-lab.exercise("mm", mm)
+mm_works = lab.exercise("mm", mm)
+mm_works
 
 
 # %%

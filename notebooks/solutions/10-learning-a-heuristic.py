@@ -54,4 +54,5 @@ def focal_search(problem, h, guide, weight):
     return None
 
 
-lab.exercise("focal search", focal_search)
+focal_works = lab.exercise("focal search", focal_search)
+focal_works

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import fewest
-from fewest.cli import compare, course, experiments, mario, references, routes, search, solve, tables
+from fewest.cli import compare, course, experiments, mario, references, routes, search, slides, solve, tables
 from fewest.cli.common import BAD_INPUT, INTERRUPTED
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True)
@@ -19,6 +19,7 @@ app.command()(routes.maze)
 app.command()(routes.tour)
 app.command()(compare.compare)
 app.command()(course.course)
+app.command()(slides.slides)
 app.command()(experiments.reproduce)
 app.command()(experiments.benchmark)
 app.add_typer(mario.app, name="mario")
