@@ -19,9 +19,7 @@
     const box = range.getBoundingClientRect();
     const matrix = element.getScreenCTM?.() ?? { a: 1, b: 0 };
     const pixels = parseFloat(getComputedStyle(element).fontSize) * Math.hypot(matrix.a, matrix.b);
-    // An exponent is smaller than its line, in any type.
-    const exponent = element.closest("msup > :last-child, text tspan");
-    const least = element.closest("svg") ? (exponent ? 12 : 18) : exponent || element.closest("pre") ? 18 : 28;
+    const least = element.closest("svg, pre, msup > :last-child") ? 18 : 28;
     if (pixels < least) faults.push(`"${text}" has ${pixels.toFixed(1)} px.`);
     if (isOutside(box)) faults.push(`"${text}" is off the screen.`);
     if (element.matches("text") && !matrix.b) labels.push({ text, box });

@@ -7,7 +7,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from fewest import lab
+from fewest import lab, mario
 from fewest.course.copying import with_solutions
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
@@ -22,6 +22,27 @@ if status.exists():  # getrusage would count the peak of the process that starte
     peak = 1024 * int(re.search(r"VmHWM:\\s*(\\d+)", status.read_text())[1])
 print(time.process_time(), peak)
 """
+NOTE_STEPPERS = """
+from fewest import lab
+_steppers, _watch = [], lab.watch
+lab.watch = lambda *subjects, **options: _steppers.append(_watch(*subjects, **options)) or _steppers[-1]
+"""
+WATCHED = """
+for _result in (result for stepper in _steppers for result in stepper.results):
+    print(_result.method, _result.heuristic, _result.length)
+"""
+# What a student watches in each lesson, once it is right.
+OWN_SEARCHES = {
+    1: ["breadth-first"],
+    2: ["depth_first", "breadth_first", "uniform_cost"],
+    3: ["a_star"],
+    5: ["iterative_deepening", "ida_star"],
+    6: ["your_tables"],
+    7: ["your_wave"],
+    8: ["your_weight_of_3", "your_beam"],
+    9: ["your_layers", "your_mm"],
+    10: ["your_focal"],
+}
 
 
 def run(notebook):
@@ -54,8 +75,13 @@ def test_as_shipped_it_prints_the_numbers_that_its_prose_quotes(lesson):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
-def test_its_solutions_are_right(lesson):
-    assert verdicts(run(with_solutions(lesson))) == {"Right."}
+def test_its_solutions_are_right_and_can_be_watched(lesson):
+    notebook = with_solutions(lesson)
+    notebook.cells = [nbformat.v4.new_code_cell(NOTE_STEPPERS), *notebook.cells, nbformat.v4.new_code_cell(WATCHED)]
+    cells = run(notebook)
+    assert verdicts(cells) == {"Right."}
+    solved = " ".join(printed(cells[-1:]))
+    assert "None" not in solved and set(OWN_SEARCHES.get(int(lesson.name[:2]), ())) <= set(solved.split())
 
 
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
@@ -66,6 +92,16 @@ def test_its_parts(lesson):
     assert len(re.findall(r"^\*\*\d\.\*\*", prose, re.M)) >= 5
     assert any("image/png" in output.get("data", ()) for cell in cells for output in cell.get("outputs", ()))
     assert all("slideshow" in cell.metadata for cell in cells)
+    assert not re.findall(r"\b(?:ID|AR)?A\*", re.sub("`.*?`", "", prose)), "Markdown may eat a star with no backslash."
+
+
+def test_the_table_of_a_jump_is_the_jump_in_the_plot():
+    sources = [cell.source for cell in nbformat.read(LESSONS[10], 4).cells]
+    [level] = re.findall(r"^chasm = (.*)", "\n".join(sources), re.M)
+    [table] = [source for source in sources if source.startswith("| After tick")]
+    jump = list(zip(*(map(int, re.findall(r"\d+", row)) for row in table.splitlines()[2:]), strict=True))
+    run = [(state.x, state.y, state.jump) for state in mario.solve(eval(level)).states()]
+    assert run[3:13] == [(3, 5, 0), *jump]
 
 
 def test_notebooks_are_saved_with_their_outputs_and_their_links_lead_somewhere():

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from fewest.core import picture
 from fewest.core.errors import one_of
-from fewest.core.picture import Box, Disc, Label, Line, Picture, Shape
+from fewest.core.picture import Box, Label, Line, Picture, Shape
 from fewest.course import drawing, small_boards
 from fewest.course.drawing import Point, arrow, board, in_a_row, moved
 from fewest.style import draw_pictures
@@ -125,7 +125,8 @@ def _door(is_open: bool) -> Picture:
         Label(*centre(INNER_PIPE[1], 0, -0.15), "*", size=0.5),
     ]
     spiny = centre(CHAMBERS[is_open])
-    return Picture(9, 6.6, [*shapes, Disc(*spiny, 0.42, "#882255"), Label(*spiny, "Spiny", picture.WHITE, 0.25)])
+    body = Box(spiny[0] - 0.55, spiny[1] - 0.4, 1.1, 0.8, "#882255")
+    return Picture(9, 6.6, [*shapes, body, Label(*spiny, "Spiny", picture.WHITE, 0.34)])
 
 
 def _quantifier(wires: list[tuple[Point, Point, str]]) -> Picture:
@@ -134,7 +135,7 @@ def _quantifier(wires: list[tuple[Point, Point, str]]) -> Picture:
     for source, target, text in wires:
         is_level, (x, y) = source[1] == target[1], ((source[0] + target[0]) / 2, (source[1] + target[1]) / 2)
         shapes += arrow(source, target, colour=picture.BLUE, clear=0.95 if is_level else 0.5)
-        shapes.append(Label(x - (0 if is_level else 2.75), y - 0.3 * is_level, text, size=0.38))
+        shapes.append(Label(x - (0 if is_level else 2.75), y - 0.3 * is_level - 0.2 * (target[0] < source[0]), text, size=0.38))
     shapes += [Label(9.35, 2.75 + 0.5 * at, text, picture.GREY, 0.34) for at, text in enumerate(("the", "rest"))]
     for name, (x, y) in places.items():
         shapes += [Box(x - 0.9, y - 0.45, 1.8, 0.9, picture.BLUE), Label(x, y, name, picture.WHITE, 0.36)]

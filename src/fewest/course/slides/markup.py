@@ -10,6 +10,8 @@ from latex2mathml.converter import convert
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+COMMENT_COLUMNS = 86  # A longer comment is wrapped, and does not make the code smaller.
+
 
 class _Renderer(mistune.HTMLRenderer):
     def block_math(self, text: str) -> str:
@@ -62,5 +64,6 @@ def _listing(text: str, marked_up: str, kind: str) -> str:
         f'<span class="row" style="--indent:{len(line) - len(line.lstrip())}">{row}\n</span>'
         for line, row in zip(lines, marked_up.strip("\n").split("\n"), strict=False)
     ]
-    size = f"--columns:{max(1, *map(len, lines))};--rows:{len(lines)}"
+    columns = max(min(len(line), COMMENT_COLUMNS) if "  # " in line else len(line) for line in lines)
+    size = f"--columns:{max(1, columns)};--rows:{len(lines)}"
     return f'<pre class="{kind}" style="{size}">{"".join(rows)}</pre>'

@@ -5,6 +5,7 @@ Some take long to compute. So each is saved beside the outline, under a name tha
 
 import hashlib
 import io
+import math
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 LEAST_PIXELS = 19  # of any text
-PIXELS_PER_POINT = 2.1  # of a plot with no shape of its own
 MOST_PIXELS_PER_POINT = 2.6
 ROUNDS = 4
 FONTS = "'DejaVu Sans',Verdana,sans-serif"  # Matplotlib measures text in the first, and the second is as wide.
@@ -53,9 +53,11 @@ class Plots:
                 return _as_svg(figures[-1], width, height)
             if not hasattr(value, "picture_size"):
                 raise InputError(f"{reference.place}: the cell with the tag {reference.tag} draws no figure.")
+            value.wait()
             across, down = value.picture_size
             value.draw(ax := style.axes(None, down, "", across))
             value.close()
+            ax.set_title("")  # It is the widget's status.
             return _as_svg(ax.figure, width, height)  # type: ignore[arg-type]
 
 
@@ -77,7 +79,10 @@ def _fit(figure: "Figure", width: int, height: int) -> float:
     from matplotlib.text import Text
 
     if all(ax.get_aspect() == "auto" for ax in figure.axes):
-        figure.set_size_inches(width / PIXELS_PER_POINT / 72, height / PIXELS_PER_POINT / 72)
+        figure.set_figheight(figure.get_figwidth() * height / width)
+    for axis in (axis for ax in figure.axes for axis in (ax.xaxis, ax.yaxis) if axis.get_scale() == "log"):
+        axis.set_major_formatter(_without_exponent)
+        axis.set_minor_formatter("")
     for _ in range(ROUNDS):
         figure.draw_without_rendering()
         across, down = 72 * figure.get_tightbbox().padded(0.04).size
@@ -85,3 +90,8 @@ def _fit(figure: "Figure", width: int, height: int) -> float:
         for text in figure.findobj(Text):
             text.set_fontsize(max(float(text.get_fontsize()), LEAST_PIXELS / scale))
     return float(scale)
+
+
+def _without_exponent(value: float, _: int) -> str:
+    """A raised exponent would be too small."""
+    return f"{value:,.9g}" if value < 1e9 else f"1e{math.log10(value):.0f}"

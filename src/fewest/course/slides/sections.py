@@ -3,9 +3,7 @@
 import ast
 import html
 import re
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
 from fewest.core.errors import InputError
 from fewest.course.slides import markup
@@ -24,8 +22,9 @@ def sections(slides: list[Slide], lesson: Lesson, plots: Plots) -> Iterator[str]
         body = "".join(_part(part, lesson, plots, height) for part in parts)
         beside = "".join(_figure(part, plots, WIDTH_BESIDE_TEXT, HEIGHT) for part in slide.references("beside"))
         heading = "h1" if slide.is_title else "h2"
+        kind = "question" if slide.heading.startswith(("Exercise", "Your turn")) else "statement"
         yield (
-            f"<section><{heading}>{markup.line(slide.heading)}</{heading}>"
+            f'<section class="{kind}"><{heading}>{markup.line(slide.heading)}</{heading}>'
             f'<div class="body">{beside}<div class="column">{body}</div></div>'
             f'<aside class="notes" hidden>{notes}</aside></section>'
         )
@@ -95,9 +94,9 @@ def _figure(reference: Reference, plots: Plots, width: int, height: int) -> str:
 
 
 def _search(reference: Reference, lesson: Lesson) -> str:
-    with lesson.running(reference) as (stepper, _), tempfile.TemporaryDirectory() as folder:
-        if not hasattr(stepper, "results"):
+    with lesson.running(reference) as (stepper, _):
+        if not hasattr(stepper, "page"):
             raise InputError(f"{reference.place}: @search needs a cell whose last line calls lab.watch.")
-        page = stepper.save(Path(folder, "search.html")).read_text(encoding="utf-8")
+        page = stepper.page()
         stepper.close()
     return f'<iframe title="A search, step by step" data-page="{html.escape(page)}"></iframe>'
