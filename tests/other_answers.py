@@ -38,7 +38,7 @@ def actions_to(state, came_from):
 
 
 def with_two_dicts(problem, priority):
-    """As Red Blob Games teaches it: a parent and a cost for each state, and no test for an entry that is out of date."""
+    """As Red Blob Games teaches it: a parent and a cost for each state, and no test for a stale entry."""
     frontier, ticket = queue.PriorityQueue(), itertools.count()
     frontier.put((0, next(ticket), problem.start))
     came_from, cost_so_far = {problem.start: None}, {problem.start: 0}

@@ -48,7 +48,7 @@ NO_COUNTER = ("next(arrival)", "0")
     ("exercise", "edits", "cause", "most_edges"),
     [
         ("uniform-cost", [EARLY], "tested when it is generated", 3),
-        ("uniform-cost", [NAMED_GOAL], 'the goal "G"', 1),
+        ("uniform-cost", [NAMED_GOAL], "what states are called", 1),
         ("uniform-cost", [NO_COUNTER], "a counter", 2),
         ("uniform-cost", [("cost < best", "cost <= best")], "only as cheap", 3),
         ("a-star", [EARLY], "tested when it is generated", 3),
@@ -59,11 +59,11 @@ NO_COUNTER = ("next(arrival)", "0")
         ("a-star", [("+ h(child)", "+ 1.25 * h(child)")], "counts h for more", 3),
         ("a-star", [("+ h(child)", "+ 1.05 * h(child)")], "counts h for more", 3),
         ("a-star", [("+ h(child)", "+ 1.01 * h(child)")], "counts h for more", 3),
-        ("a-star", [NAMED_GOAL], 'the goal "G"', 1),
+        ("a-star", [NAMED_GOAL], "what states are called", 1),
         ("a-star", [NO_COUNTER], "a counter", 2),
         ("a-star", [("[*actions, action]", "[*actions, action] if action else actions")], "0 for false", 1),
         ("depth-first", [("child not in seen", "True")], "walks in circles", 2),
-        ("depth-first", [NAMED_GOAL], 'the goal "G"', 1),
+        ("depth-first", [NAMED_GOAL], "what states are called", 1),
         ("breadth-first", [("popleft", "pop")], "newest", 5),
         ("breadth-first", [("{problem.start}", "set(problem.start)")], "", 2),
         ("inversions", [(" if tile != 0", "")], "blank is counted", None),
@@ -81,7 +81,7 @@ NO_COUNTER = ("next(arrival)", "0")
         ("ranking", [("(cells - place)", "cells")], "base stays", None),
         ("held-karp", [(" + d[last][-1]", "")], "last leg", None),
         ("beam", [("seen.update(layer)", "seen.update(children)")], "dropped", 6),
-        ("beam", [("key=h", "key=lambda child: (h(child), child)")], "a `key`", 2),
+        ("beam", [("key=h", "key=lambda child: (h(child), child)")], "a `key`", 3),
         ("mm", [("best <= least", "best < math.inf")], "first meeting", 3),
         ("focal search", [("], weight)", "], 10**9)")], "all the open", None),
     ],
@@ -148,12 +148,16 @@ def test_a_near_miss_is_refused(exercise, edit):
         ("depth-first", "breadth-first", "not depth-first"),
         ("ties", "a-star", "a lesser h"),
         ("rows and columns", "manhattan", "should give"),
-        ("admissible but inconsistent", "manhattan", "It is consistent"),
+        pytest.param("admissible but inconsistent", "manhattan", "It is consistent", marks=pytest.mark.slow),
     ],
 )
 def test_another_exercises_answer_is_refused(exercise, other, fault):
     verdict = lab.exercise(exercise, SOLUTIONS[other].answer())
     assert not verdict and fault in verdict.text
+
+
+def test_a_wrong_route_is_not_shrunk_to_a_lesser_fault():
+    assert "the cheapest costs" in verdict_on("a-star", ("+ h(child)", "+ 1.25 * h(child)")).text
 
 
 def test_an_error_names_its_line():
@@ -181,6 +185,7 @@ def test_a_verdict_says_how_to_repeat_the_failure(name):
     assert not isinstance(SOLUTIONS[name].answer()(*calls[-1]), str) or name == "the focal choice"
 
 
+@pytest.mark.slow
 def test_a_failure_that_only_the_last_check_finds_has_its_input_too():
     def flicker(board, goal, width):
         return 40 if board[0] == 8 and board[1] == 7 and board[2] == 6 and board[3] == 5 and board[4] == 4 else 0
@@ -254,7 +259,7 @@ SHORTER_TO_THE_LEFT = mario.Level(["-" * 20, "X" * 20], start=(1, 0), pipes={(0,
         ("four litres", 0, "so few"),
         ("two ways round", ("LURDLUU", "lurdluu"), "same move"),
         ("nearly twice", ([("S", "G", 1)], {"a": 1}), "on no edge"),
-        ("going left", SHORTER_TO_THE_LEFT, "without going left"),
+        pytest.param("going left", SHORTER_TO_THE_LEFT, "without going left", marks=pytest.mark.slow),
         ("bounds by hand", [4, 5, 6], "Under the bound 4"),
     ],
 )
@@ -271,5 +276,6 @@ def test_every_exercise_is_asked_once_and_has_a_solution():
 
 
 @pytest.mark.parametrize("name", EXERCISES)
+@pytest.mark.slow
 def test_the_model_answer_is_right_with_no_remark(name):
     assert repr(verdict_on(name)) == "Right."

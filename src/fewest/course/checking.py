@@ -32,6 +32,11 @@ class Trial(NamedTuple):
     fault: str | None = None
     remark: str | None = None
 
+    def is_like(self, other: "Trial") -> bool:
+        """Findings of one kind begin with the same two words."""
+        own, others = ((trial.fault or trial.remark or "").split()[:2] for trial in (self, other))
+        return own == others and bool(self.fault) == bool(other.fault)
+
 
 class Remark(str):
     """What a judge says of a function that is right, but could be better."""
@@ -115,7 +120,7 @@ def same_as(
 
 def brief(value: Any) -> str:
     value = value.tolist() if hasattr(value, "tolist") else value
-    text = f"{value:.6g}" if isinstance(value, float) else repr(value)
+    text = f"{value:.8g}" if isinstance(value, float) else repr(value)
     return text if len(text) <= 240 else text[:240] + "…"
 
 
@@ -125,7 +130,7 @@ def is_equal(given: Any, wanted: Any) -> bool:
     if isinstance(wanted, list | tuple):
         return isinstance(given, list | tuple) and len(given) == len(wanted) and all(map(is_equal, given, wanted))
     if isinstance(wanted, float) and isinstance(given, numbers.Real):
-        return math.isclose(given, wanted, rel_tol=1e-9, abs_tol=1e-9)
+        return math.isclose(given, wanted, rel_tol=1e-6, abs_tol=1e-9)
     return bool(given == wanted)
 
 
@@ -179,22 +184,22 @@ def _verdict_on_function(function: Any, program: Program, name: str) -> Verdict:
             return Verdict(False, f"Not yet. It does not always give the same for {program.show(found.args[0])[0]}.")
 
     if failed := next((trial for trial in tried if trial.fault), None):
-        failed = _shrunk(function, program, failed, lambda trial: trial.fault)
+        failed = _shrunk(function, program, failed)
         words, picture = program.show(failed.case)
         text = f"Not yet. The smallest failure found: {words}.\n{failed.fault}"
         cause = program.blame(failed.case) or _cause(program, [failed, *tried])
         return Verdict(False, text, picture, failed.arguments, cause, _to_repeat(function, name))
     if noted := next((trial for trial in tried if trial.remark), None):
-        noted = _shrunk(function, program, noted, lambda trial: trial.remark)
+        noted = _shrunk(function, program, noted)
         words, picture = program.show(noted.case)
         return Verdict(True, f"Right. It could be better, as on {words}.\n{noted.remark}", picture, noted.arguments)
     return RIGHT
 
 
-def _shrunk(function: Function, program: Program, trial: Trial, still: Callable[[Trial], object]) -> Trial:
+def _shrunk(function: Function, program: Program, trial: Trial) -> Trial:
     for _ in range(MOST_SHRINKS):
-        simpler = next(filter(still, (program.trial(function, case) for case in program.smaller(trial.case))), None)
-        if not simpler:
+        trials = (program.trial(function, case) for case in program.smaller(trial.case))
+        if not (simpler := next(filter(trial.is_like, trials), None)):
             break
         trial = simpler
     return trial

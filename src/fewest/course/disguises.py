@@ -40,8 +40,8 @@ def _numbered_from(zero: str) -> Disguise:
 PLAIN = Disguise(str)
 RENAMED = Disguise(
     lambda letter: f"town {letter}",
-    'It works only if the start is called "S" and the goal "G", or each state by one letter. '
-    "Use the start and the goal that it is given.",
+    'It relies on what states are called, as `state == "G"` does. Use the start that it is given, and '
+    "`problem.is_goal` or the goal that it is given.",
 )
 UNORDERED = Disguise(
     State,

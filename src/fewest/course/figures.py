@@ -135,7 +135,9 @@ def _quantifier(wires: list[tuple[Point, Point, str]]) -> Picture:
     for source, target, text in wires:
         is_level, (x, y) = source[1] == target[1], ((source[0] + target[0]) / 2, (source[1] + target[1]) / 2)
         shapes += arrow(source, target, colour=picture.BLUE, clear=0.95 if is_level else 0.5)
-        shapes.append(Label(x - (0 if is_level else 2.75), y - 0.3 * is_level - 0.2 * (target[0] < source[0]), text, size=0.38))
+        shapes.append(
+            Label(x - (0 if is_level else 2.75), y - 0.3 * is_level - 0.2 * (target[0] < source[0]), text, size=0.38)
+        )
     shapes += [Label(9.35, 2.75 + 0.5 * at, text, picture.GREY, 0.34) for at, text in enumerate(("the", "rest"))]
     for name, (x, y) in places.items():
         shapes += [Box(x - 0.9, y - 0.45, 1.8, 0.9, picture.BLUE), Label(x, y, name, picture.WHITE, 0.36)]

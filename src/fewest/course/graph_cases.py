@@ -3,7 +3,7 @@
 import functools
 import itertools
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from fewest.course import disguises
@@ -16,6 +16,12 @@ COSTS: list[Callable[[random.Random], float]] = [
     lambda chance: chance.randint(1, 2),  # many ties
     lambda chance: 1000 * chance.randint(0, 3) + chance.randint(1, 9),  # many near ties
     lambda chance: chance.randint(1, 8) / 4,  # Quarters add up without rounding.
+]
+ESTIMATES: list[Callable[[random.Random, float], float]] = [
+    lambda chance, to_go: to_go,
+    lambda chance, to_go: to_go // 2,
+    lambda chance, to_go: chance.choice([0, to_go]),
+    lambda chance, to_go: chance.choice([0, to_go, chance.randint(0, int(to_go))]),
 ]
 
 
@@ -31,6 +37,7 @@ def _traps() -> Iterator[SmallGraph]:
     yield typed("SA0 AB0 BA0 BG1")
     yield typed("SA0 AB1 BG1")
     yield typed("SG1 SA0.25 AG0.25")
+    yield typed("SG0.75 SA0.25 AG0.25")
     yield typed("SG5 SA1", goals="AG")
     yield typed("SA1 AS1", goals="S")
     for far in (5, 30, 200, 3000, 50_000):  # The two ways differ by 1, so a small error in g or h decides.
@@ -59,15 +66,8 @@ def _random_graph(chance: random.Random, size: int, directed: bool) -> SmallGrap
     graph = graph_of([(a, b, cost(chance)) for a, b in chosen], {}, directed, "AG" if chance.random() < 0.1 else "G")
     most = sum(cost for _, _, cost in graph.edges)
     left = {state: min(to_go, most) for state, to_go in graph.to_goal.items()}
-    estimate = chance.choice(
-        [
-            lambda to_go: to_go,
-            lambda to_go: to_go // 2,
-            lambda to_go: chance.choice([0, to_go]),
-            lambda to_go: chance.choice([0, to_go, chance.randint(0, int(to_go))]),
-        ]
-    )
-    return replace(graph, h={state: estimate(to_go) for state, to_go in left.items()})
+    estimate = chance.choice(ESTIMATES)
+    return replace(graph, h={state: estimate(chance, to_go) for state, to_go in left.items()})
 
 
 @functools.cache
@@ -80,7 +80,12 @@ def graphs(directed: bool = True, most_states: int = 7) -> list[SmallGraph]:
     for size, _ in itertools.product(range(3, most_states + 1), range(70)):
         disguise = chance.choice(disguises.OTHERS) if chance.random() < 0.4 else disguises.PLAIN
         found.append(replace(_random_graph(chance, size, directed), disguise=disguise))
-    return sorted(filter(_is_fair, found), key=lambda graph: len(graph.edges))
+    return smallest_first(filter(_is_fair, found))
+
+
+def smallest_first(found: Iterable[SmallGraph]) -> list[SmallGraph]:
+    """An unusual goal counts as two more edges, as it takes more explaining."""
+    return sorted(found, key=lambda graph: len(graph.edges) + (0 if graph.goals == "G" else 2))
 
 
 def _is_fair(graph: SmallGraph) -> bool:

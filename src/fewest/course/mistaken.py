@@ -33,10 +33,10 @@ def best_first(
         best, closed, arrivals = {problem.start: 0.0}, set(), itertools.count(1)
         while frontier:
             _, _, g, state, actions = heapq.heappop(frontier)
-            if problem.is_goal(state):
-                return list(actions)
             if remembers and g > best[state]:
                 continue
+            if problem.is_goal(state):
+                return list(actions)
             closed.add(state)
             for action, child, cost in problem.successors(state):
                 if tests_early and problem.is_goal(child):

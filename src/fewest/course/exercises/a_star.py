@@ -10,7 +10,7 @@ from fewest.core.costs import is_cost
 from fewest.core.errors import one_of
 from fewest.course import judging, mistaken, small_boards
 from fewest.course.checking import Exercise, Function, brief, same_as, unless
-from fewest.course.graph_cases import graphs
+from fewest.course.graph_cases import graphs, smallest_first
 from fewest.course.guard import Fault
 from fewest.course.judging import on_graphs
 from fewest.course.mistaken import best_first
@@ -54,7 +54,7 @@ def _with_ties() -> list[SmallGraph]:
     exact = [graph for graph in graphs() if graph.h == graph.to_goal]
     lower = [replace(graph, h={state: max(h - 1, 0) for state, h in graph.h.items()}) for graph in exact]
     traps = [typed(f"{edges} AG2 BG1", S=3, A=2, B=1) for edges in ("SA1 SB2", "SB2 SA1")]
-    return sorted([*graphs(), *lower, *traps], key=lambda graph: len(graph.edges))
+    return smallest_first([*graphs(), *lower, *traps])
 
 
 def _by_hand(answer: Any) -> str | None:

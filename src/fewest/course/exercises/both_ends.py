@@ -9,7 +9,7 @@ from typing import Any
 from fewest.course import judging
 from fewest.course.checking import Exercise, Function, Remark, Shown, brief, is_equal, same_as, unless
 from fewest.course.disguises import PLAIN, UNORDERED
-from fewest.course.graph_cases import graphs
+from fewest.course.graph_cases import graphs, smallest_first
 from fewest.course.guard import Fault
 from fewest.course.judging import on_graphs
 from fewest.course.small_graphs import SmallGraph, given_by_student, typed
@@ -27,7 +27,7 @@ TRAPS = [
 
 def _cases() -> list[SmallGraph]:
     with_one_goal = [graph for graph in graphs(directed=False, most_states=8) if len(graph.goals) == 1]
-    return sorted([*with_one_goal, *TRAPS], key=lambda graph: len(graph.edges))
+    return smallest_first([*with_one_goal, *TRAPS])
 
 
 def _length_fault(given: Any, length: float) -> str | None:

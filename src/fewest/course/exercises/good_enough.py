@@ -10,7 +10,7 @@ from typing import Any
 from fewest.core.words import counted
 from fewest.course import judging, mistaken
 from fewest.course.checking import Exercise, Function, Remark, same_as, unless
-from fewest.course.graph_cases import graphs
+from fewest.course.graph_cases import graphs, smallest_first
 from fewest.course.guard import Fault
 from fewest.course.mistaken import best_first
 from fewest.course.small_graphs import SmallGraph, given_by_student, typed
@@ -57,7 +57,7 @@ def _beam_cases() -> Iterator[tuple[SmallGraph, int]]:
     """Estimates are 0 only at a goal, so it does not matter how soon the beam tests for one."""
     chance = random.Random(1)
     crowded = ["SA1 SB1 SC1 SD1 SE1 AG1 BF1 FG1 CH1 HF1", "SA1 SB1 AB1 BC1 BD1 DG1", "SA1 AS1 AB1 BG1"]
-    for graph in sorted([*graphs(), *map(typed, crowded * 20)], key=lambda graph: len(graph.edges)):
+    for graph in smallest_first([*graphs(), *map(typed, crowded * 20)]):
         for width in (1, 2, 3):
             most = chance.choice((2, 9, 9))
             h = {state: 0 if state in graph.goals else chance.randint(1, most) for state in graph.h}

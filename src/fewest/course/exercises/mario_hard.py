@@ -108,7 +108,7 @@ def _networks() -> Iterator[tuple[Wires, Any, Any]]:
         yield [_wire(chance) for _ in range(count)], start, goal
     for prefix, clauses in itertools.islice(_formulas(), 0, 72, 2):
         network = door_network(mario.Formula(prefix, clauses))
-        yield [tuple(wire) for wire in network.wires], network.start, network.goal
+        yield [(source, tunnels, target) for source, tunnels, target in network.wires], network.start, network.goal
 
 
 def _is_true(prefix: list[tuple[str, int]], clauses: list[list[int]]) -> bool:
