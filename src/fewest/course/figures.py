@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from fewest.core import picture
 from fewest.core.errors import one_of
-from fewest.core.picture import Box, Label, Line, Picture, Shape
+from fewest.core.picture import Box, Disc, Label, Line, Picture, Shape
 from fewest.course import drawing, small_boards
 from fewest.course.drawing import Point, arrow, board, in_a_row, moved
 from fewest.style import draw_pictures
@@ -60,6 +60,21 @@ def _abstraction() -> Picture:
             (numbered, "the cells' numbers"),
         ]
     )
+
+
+def _optimal_path(names: str, *stretches: tuple[float, float, str]) -> Picture:
+    """For a proof. A state is expanded (x), not yet (a dot), or waiting (a small letter). Each stretch has a caption."""
+    colours = {"S": picture.GREEN, "G": picture.VERMILION, "x": picture.BLUE, ".": picture.PALE}
+    points = [(1 + 2.2 * at, 0.6) for at in range(len(names))]
+    shapes: list[Shape] = [Line(points, picture.GREY, 0.05)]
+    for name, point in zip(names, points, strict=True):
+        shapes.append(Disc(*point, 0.45, colours.get(name, picture.ORANGE)))
+        shapes.append(Label(*point, name.strip("x."), picture.WHITE if name.isupper() else picture.INK, 0.55))
+    for first, last, caption in stretches:
+        left, right = 1.08 + 2.2 * first, 0.92 + 2.2 * last
+        shapes.append(Line([(left, 1.2), (left, 1.4), (right, 1.4), (right, 1.2)], picture.GREY, 0.04))
+        shapes.append(Label((left + right) / 2, 1.85, caption, size=0.42))
+    return Picture(points[-1][0] + 1, 2.2, shapes)
 
 
 def _corridor() -> Picture:
@@ -135,7 +150,9 @@ def _quantifier(wires: list[tuple[Point, Point, str]]) -> Picture:
     for source, target, text in wires:
         is_level, (x, y) = source[1] == target[1], ((source[0] + target[0]) / 2, (source[1] + target[1]) / 2)
         shapes += arrow(source, target, colour=picture.BLUE, clear=0.95 if is_level else 0.5)
-        shapes.append(Label(x - (0 if is_level else 2.75), y - 0.3 * is_level - 0.2 * (target[0] < source[0]), text, size=0.38))
+        shapes.append(
+            Label(x - (0 if is_level else 2.75), y - 0.3 * is_level - 0.2 * (target[0] < source[0]), text, size=0.38)
+        )
     shapes += [Label(9.35, 2.75 + 0.5 * at, text, picture.GREY, 0.34) for at, text in enumerate(("the", "rest"))]
     for name, (x, y) in places.items():
         shapes += [Box(x - 0.9, y - 0.45, 1.8, 0.9, picture.BLUE), Label(x, y, name, picture.WHITE, 0.36)]
@@ -164,6 +181,9 @@ FIGURES: dict[str, Callable[[], Picture]] = {
     ),
     "four towns": _graph("SA1 SB4 AB2 AG7 BG2", {"S": (0, 1.5), "A": (3, 0), "B": (3, 3), "G": (6, 1.5)}),
     "reopening": _graph("SA1 SB3 AB1 BG3", {"S": (0, 2), "A": (2, 0), "B": (4, 2), "G": (7, 2)}, S=0, A=4, B=0, G=0),
+    "an optimal path": lambda: _optimal_path(
+        "Sxxn...G", (0, 3, "expanded so far: the true g of n"), (3, 7, "the rest: at least the h of n")
+    ),
     "a-star by hand": _graph(
         "SA2 SB5 AB1 AC6 BC2 BG9 CG3",
         {"S": (0, 1.5), "A": (2.5, 0), "B": (3.5, 3), "C": (6.5, 0), "G": (9, 3)},
@@ -208,6 +228,9 @@ FIGURES: dict[str, Callable[[], Picture]] = {
     "a weight": _graph("SA1 AG6 SB4 BG4", {"S": (0, 1.5), "A": (3, 0), "B": (3, 3), "G": (6, 1.5)}, S=5, A=5, B=3, G=0),
     "a first meeting": _graph(
         "SA3 AG3 SB2 BC1 CG2", {"S": (0, 1.5), "A": (4, 0), "B": (2.5, 3), "C": (5.5, 3), "G": (8, 1.5)}, directed=False
+    ),
+    "two waiting states": lambda: _optimal_path(
+        "Sxm..nxG", (0, 2, "the forward g of m"), (2, 5, "not yet searched"), (5, 7, "the backward g of n")
     ),
     "a knapsack corridor": _corridor,
     "a door": lambda: in_a_row([(_door(False), "A closed door"), (_door(True), "An open door")]),

@@ -62,7 +62,9 @@ class Lesson:
 
     def _needed_for(self, last: int) -> list[int]:
         """A cell that only mentions a variable is needed too, as it may change it."""
-        symbols = {at: _globals(cell.source) for at, cell in enumerate(self.cells[: last + 1]) if cell.cell_type == "code"}
+        symbols = {
+            at: _globals(cell.source) for at, cell in enumerate(self.cells[: last + 1]) if cell.cell_type == "code"
+        }
         imported = {symbol.get_name() for some in symbols.values() for symbol in some if symbol.is_imported()}
         needed, wanted = list[int](), set[str]()
         for index, some in reversed(symbols.items()):

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 LEAST_PIXELS = 19  # of any text
+LEAST_LINE_PIXELS = 2
 MOST_PIXELS_PER_POINT = 2.6
 ROUNDS = 4
 FONTS = "'DejaVu Sans',Verdana,sans-serif"  # Matplotlib measures text in the first, and the second is as wide.
@@ -89,6 +90,8 @@ def _fit(figure: "Figure", width: int, height: int) -> float:
         scale = min(width / across, height / down, MOST_PIXELS_PER_POINT)
         for text in figure.findobj(Text):
             text.set_fontsize(max(float(text.get_fontsize()), LEAST_PIXELS / scale))
+    for line in (line for ax in figure.axes for line in ax.lines):
+        line.set_linewidth(max(line.get_linewidth(), LEAST_LINE_PIXELS / scale))
     return float(scale)
 
 

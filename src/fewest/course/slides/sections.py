@@ -80,7 +80,11 @@ def _output(reference: Reference, lesson: Lesson) -> str:
     if text := "".join(output.text for output in outputs if output.get("name") == "stdout"):
         return markup.printed(text)
     for data in (output.data for output in outputs if output.output_type == "execute_result"):
-        return f'<div class="value">{data["text/html"]}</div>' if "text/html" in data else markup.printed(data["text/plain"])
+        return (
+            f'<div class="value">{data["text/html"]}</div>'
+            if "text/html" in data
+            else markup.printed(data["text/plain"])
+        )
     raise InputError(f"{reference.place}: that cell has no output. Run {lesson.path.name}, and save it.")
 
 
