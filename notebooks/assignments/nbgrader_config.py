@@ -1,9 +1,25 @@
-"""Run nbgrader in this folder, and it finds the assignments in `source`."""
+"""The settings of nbgrader. It finds the assignments in `source`, beside this file."""
+
+from pathlib import Path
 
 c = get_config()  # noqa: F821 - nbgrader provides it.
+here = Path(__file__).resolve().parent
 c.CourseDirectory.course_id = "search"
+c.CourseDirectory.root = str(here)
+c.Exchange.root = str(here / "exchange")
 c.ClearSolutions.code_stub = {"python": "# Your code goes here.\nraise NotImplementedError"}
 c.ClearSolutions.text_stub = "Your answer goes here."
 
-# A cell that runs for longer is interrupted, and fails. The cells after it are still marked.
+# A cell that runs for more seconds, or takes more memory, is stopped. The other cells are still marked.
 c.ExecutePreprocessor.timeout = 120
+c.Execute.gigabytes = 2
+
+# These are nbgrader's usual steps, with fewest's way of running a submission.
+c.Autograde.autograde_preprocessors = [
+    "fewest.course.marking.executing.Execute",
+    "nbconvert.preprocessors.ClearMetadataPreprocessor",
+    "nbgrader.preprocessors.LimitOutput",
+    "nbgrader.preprocessors.SaveAutoGrades",
+    "nbgrader.preprocessors.AssignLatePenalties",
+    "nbgrader.preprocessors.CheckCellMetadata",
+]
