@@ -1,102 +1,104 @@
-"""The two copies of the course, and its assignments from their sources to their marks."""
+"""The two copies of the course, and a lecturer's seed."""
 
-import csv
-import os
-import subprocess
-import sys
-import sysconfig
+import re
+import shutil
 
 import nbformat
 import pytest
+from playwright.sync_api import expect
 
 from fewest import lab
+from jupyter_lab import Jupyter
+from submissions import ASSIGNMENTS, PATH, code_cells, hand_in, marks, nbgrader
+
+SEED = 271828182845
 
 
 @pytest.fixture(scope="module")
 def kit(tmp_path_factory):
-    lab.copy_course(folder := tmp_path_factory.mktemp("kit"), lecturer=True)
+    lab.copy_course(folder := tmp_path_factory.mktemp("kit"), lecturer=True, seed=SEED)
     return folder
 
 
-def nbgrader(kit, *arguments):
-    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])  # It runs alembic by name.
-    environment = os.environ | {"JUPYTER_CONFIG_DIR": str(kit / "config"), "PATH": path}
-    command = [sys.executable, "-m", "nbgrader", *arguments]
-    done = subprocess.run(
-        command, cwd=kit / "notebooks" / "assignments", env=environment, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
+@pytest.mark.slow
+def test_a_lecturers_copy_has_slides_solved_lessons_and_notes(kit):
+    assert len(list(kit.glob("slides/*.html"))) == len(list(kit.glob("notebooks/solved/*.ipynb"))) == 12
+    assert "(lecturer.md)" in (kit / "notebooks" / "syllabus.md").read_text("utf-8")
+    assert (kit / "notebooks" / "lecturer.md").exists()
 
 
-def marks(kit, assignment, students, *options):
-    """Each student hands in the released notebook with the model answers, after their own edit of each."""
+@pytest.mark.slow
+def test_the_seed_and_the_hidden_tests_stay_with_the_lecturer(kit, tmp_path):
     folder = kit / "notebooks" / "assignments"
-    [released] = folder.glob(f"release/{assignment}/*.ipynb")
-    shipped = nbformat.read(released, 4)
-    nbgrader(kit, "generate_assignment", assignment, "--force")
-    assert [cell.source for cell in nbformat.read(released, 4).cells] == [cell.source for cell in shipped.cells]
-    for student, edit in students.items():
-        notebook, source = (
-            nbformat.read(path, 4) for path in (released, folder / "source" / assignment / released.name)
+    copied = shutil.copytree(folder / "release", tmp_path / "release")
+    nbgrader(kit, "generate_assignment", "*", "--force")
+    hidden = set()
+    for source in folder.glob("source/*/*.ipynb"):
+        place, text = source.relative_to(folder / "source"), source.read_text("utf-8")
+        [seed] = set(re.findall(r"seed=(\d+)", text))
+        hidden.add(seed)
+        ours, made, usual = (
+            [cell.source for cell in nbformat.read(release / place, 4).cells]
+            for release in (copied, folder / "release", ASSIGNMENTS / "release")
         )
-        for cell, model in zip(notebook.cells, source.cells, strict=True):
-            if cell.metadata.get("nbgrader", {}).get("solution") and cell.cell_type == "code":
-                cell.source = edit(model.source) or cell.source
-        (own := folder / "submitted" / student / assignment).mkdir(parents=True)
-        nbformat.write(notebook, own / released.name)
-    nbgrader(kit, "autograde", assignment, *options)
-    nbgrader(kit, "export")
-    with (folder / "grades.csv").open() as file:
-        rows = [
-            row for row in csv.DictReader(file) if row["assignment"] == assignment and row["student_id"] in students
-        ]
-    assert {float(row["max_score"]) for row in rows} == {20}
-    return {row["student_id"]: float(row["score"]) for row in rows}
+        assert ours == made != usual
+        assert str(SEED) not in text
+        assert not re.search(f"seed=|{seed}|HIDDEN|SOLUTION", (folder / "release" / place).read_text("utf-8"))
+    assert len(hidden) == 3
 
 
 @pytest.mark.slow
-def test_a_right_a_wrong_and_an_endless_submission(kit):
-    students = {
-        "right": str,
-        "wrong": lambda code: code.replace(" or g + cost < best[child]", ""),
-        "endless": lambda code: code.replace("frontier.popleft()", "frontier[0]").replace(
-            "    everyone =", "    while True: pass\n    everyone ="
-        ),
-        "blank": lambda code: None,
+def test_a_seed_is_never_ignored(kit, tmp_path, command):
+    assert "Wrote 0 files" in command("course", kit, "--lecturer", "--seed", SEED)[1]
+    assert "not of this seed" in command("course", kit, "--lecturer", "--seed", SEED + 1)[2]
+    assert "for a lecturer's copy" in command("course", tmp_path, "--seed", SEED)[2]
+
+
+@pytest.mark.slow
+def test_a_round_of_marking_with_formgrader_started_where_the_command_says(kit, browser, monkeypatch):
+    nbgrader(kit, "generate_assignment", "1-search", "--force")
+    hand_in(kit, "1-search", "s123", code_cells("1-search"))
+    assert marks(kit, "1-search") == {"s123": 17}
+    nbgrader(kit, "generate_feedback", "1-search")
+    assert (kit / "notebooks/assignments/feedback/s123/1-search/search.html").exists()
+
+    monkeypatch.setenv("PATH", PATH)
+    jupyter = Jupyter(browser, kit)
+    try:
+        jupyter.page.get_by_role("menuitem", name="Nbgrader").click()
+        jupyter.page.get_by_role("menuitem", name="Formgrader").click()
+        formgrader = jupyter.page.frame_locator("iframe")
+        for name in ("1-search", "2-contest", "3-torus"):
+            expect(formgrader.get_by_role("link", name=name)).to_be_visible(timeout=60_000)
+        for name in ("Manual Grading", "1-search", "search", "Submission #1"):
+            formgrader.get_by_role("link", name=name, exact=True).click()
+        expect(formgrader.get_by_text("show that your heuristic is admissible")).to_be_visible(timeout=60_000)
+    finally:
+        jupyter.stop()
+
+
+def test_the_marked_cells_keep_their_ids_and_marks():
+    """Gradebooks hold them, and nbgrader refuses a change once there are submissions."""
+    found = {}
+    for source in ASSIGNMENTS.glob("source/*/*.ipynb"):
+        cells = [cell.metadata.nbgrader for cell in nbformat.read(source, 4).cells if "nbgrader" in cell.metadata]
+        found[source.stem] = " ".join(cell.grade_id + (f":{cell.points}" if cell.grade else "") for cell in cells)
+    assert found == {
+        "search": "locked-1 answer-3 test-4:3 answer-6 test-7:4 test-8:2 answer-10 test-11:5 answer-13 test-14:3 "
+        "written-16:3",
+        "contest": "locked-1 answer-3 locked-5 test-6:4 test-7:4 test-8:4 test-9:4 written-11:4",
+        "torus": "locked-1 answer-3 test-4:3 answer-6 test-7:3 written-9:2 answer-11 test-12:4 answer-14 test-15:5 "
+        "written-17:3",
     }
-    # Three of the 20 marks are for an argument, which a person reads.
-    found = marks(kit, "1-search", students, "--ExecutePreprocessor.timeout=20")
-    assert found == {"right": 17, "wrong": 17 - 4 - 2, "endless": 17 - 3 - 5 - 3, "blank": 0}
-
-
-@pytest.mark.slow
-def test_the_contest_marks_by_nodes_and_gives_an_inadmissible_entry_nothing(kit):
-    students = {
-        "best": str,
-        "plainer": lambda code: code + "\ndel PARTITIONS[1:]",
-        "inadmissible": lambda code: code + "\nhonest = entry\nentry = lambda board: 1.1 * honest(board)",
-    }
-    assert marks(kit, "2-contest", students) == {"best": 16, "plainer": 12, "inadmissible": 0}
-
-
-@pytest.mark.slow
-def test_the_new_puzzle(kit):
-    students = {"right": str, "adds": lambda code: code.replace("return max(", "return sum(")}
-    assert marks(kit, "3-torus", students) == {"right": 15, "adds": 10}
-
-
-@pytest.mark.slow
-def test_a_lecturers_copy_has_slides_and_solved_lessons(kit):
-    slides = sorted(kit.glob("slides/*.html"))
-    assert len(slides) == len(list(kit.glob("notebooks/solved/*.ipynb"))) == 12
-    assert all(path.read_text("utf-8").count("<section") > 15 for path in slides)
 
 
 def test_a_students_copy_holds_no_solution_and_overwrites_nothing(tmp_path, command):
-    command("course", tmp_path)
+    printed = command("course", tmp_path)[1]
     texts = {path.name: path.read_text("utf-8") for path in (tmp_path / "notebooks").rglob("*.*")}
     assert {"03-a-star.ipynb", "contest.ipynb", "syllabus.md", "speed.ipynb"} <= set(texts)
-    assert not [name for name, text in texts.items() if name.endswith(".py") or "SOLUTION" in text or "HIDDEN" in text]
+    telling = re.compile(r"SOLUTION|HIDDEN|--lecturer|lecturer=|lecturer\.md|solutions/")
+    assert not [name for name, text in texts.items() if name.endswith(".py") or telling.search(text + printed)]
+    assert {path.name for path in tmp_path.iterdir()} == {"notebooks", "results"}
     (tmp_path / "notebooks" / "01-start.ipynb").write_text("my work")
     assert "Wrote 0 files" in command("course", tmp_path)[1]
     assert (tmp_path / "notebooks" / "01-start.ipynb").read_text() == "my work"

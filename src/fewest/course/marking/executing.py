@@ -9,6 +9,7 @@ import copy
 import tempfile
 import threading
 import time
+import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,7 +42,7 @@ class Execute(preprocessors.Execute):
     def preprocess(self, nb: Any, resources: Any = None, km: Any = None) -> Any:
         self.timeout_func = lambda cell: None  # `_limits` keeps the time.
         self.iopub_timeout, self.raise_on_iopub_timeout = 30, False
-        self.skip_cells_with_tag = None  # A test that was skipped would get full marks.
+        self.skip_cells_with_tag = uuid.uuid4().hex  # No cell has it. A test that was skipped would get full marks.
         self.coalesce_streams, self.store_widget_state = True, False
         self._steps: list[_Step] = []
         self._has_begun = False

@@ -17,7 +17,7 @@ from fewest.course.marking.testing import a_test, guarded, require, trying
 from fewest.textbook import Problem
 
 _SIZES = (2, 3, 4, 5, 6, 8, 10, 15, 25, 60, 150)
-_EACH = 6  # graphs of each size
+_COSTS = ((1, 1), (1, 3), (1, 20), (1, 5000), (1000, 1010), (1000, 1003))  # with many ties, none, and near ones
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,14 @@ class Place:
 
 
 class RandomGraph:
-    """From Place(0) to a goal, by one-way roads. `h` is admissible, and not consistent."""
+    """From Place(0) to a goal, by one-way roads. `h` is admissible, and often not consistent."""
 
     def __init__(self, size: int, seed: int) -> None:
         self.size, self.seed, chance = size, seed, random.Random(seed)
-        dearest = chance.choice([3, 20, 5000])
+        costs = _COSTS[seed % len(_COSTS)]
         self.roads = [
             {
-                there: chance.randint(1, dearest)
+                there: chance.randint(*costs)
                 for there in chance.sample(range(max(here - 4, 0), min(here + 6, size)), min(size, 4))
             }
             for here in range(size)
@@ -46,12 +46,13 @@ class RandomGraph:
         self.goals = sorted(chance.sample(range(size // 2, size), min(chance.choice([0, 1, 1, 1, 2]), size // 2)))
         self.expanded: list[int] = []
         left = self.distances(self.goals, backwards=True)
-        self.estimates = [0 if far == math.inf else chance.choice([far, far, far // 2, 0]) for far in left]
+        shares = chance.choice([(1,), (0,), (1, 1, 0.5, 0), (1, 1, 0.999, 0.99)])
+        self.estimates = [0 if far == math.inf else int(far * chance.choice(shares)) for far in left]
 
     def problem(self) -> Problem[Place]:
         return Problem(Place(0), lambda place: place.number in self.goals, self._successors)
 
-    def h(self, place: Place) -> float:
+    def h(self, place: Place) -> int:
         return self.estimates[place.number]
 
     def distances(self, ends: list[int], backwards: bool = False, count_moves: bool = False) -> list[float]:
@@ -127,6 +128,11 @@ def check_a_star(search: Function, seed: int | None = None) -> None:
             for number in graph.expanded:
                 f = far[number] + graph.estimates[number]
                 require(f <= least, f"It expands Place({number}), whose f of {f} is above the optimum, {least}.")
+            require(
+                len(graph.expanded) <= 10 * graph.size + 100,
+                f"It makes {len(graph.expanded):,} expansions of {graph.size} states. "
+                "Go back to a state only by a path that is strictly cheaper.",
+            )
 
 
 @a_test()
@@ -152,8 +158,8 @@ def _graphs(seed: int | None) -> Iterator[RandomGraph]:
     """Without a seed, the small ones of a seed that anyone can see."""
     chance = random.Random(seed or 0)
     for size in _SIZES[:5] if seed is None else _SIZES:
-        for _ in range(_EACH if size < 50 else _EACH // 2):
-            yield RandomGraph(size, chance.randrange(10**6))
+        for kind in list(range(len(_COSTS))) * (1 if size > 50 else 3):
+            yield RandomGraph(size, len(_COSTS) * chance.randrange(10**6) + kind)
 
 
 def _lines_for(graph: RandomGraph) -> int:

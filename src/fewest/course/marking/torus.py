@@ -11,7 +11,7 @@ import numpy as np
 
 from fewest.course.checking import Function, brief
 from fewest.course.guard import NEVER_ENDS, Fault
-from fewest.course.marking.testing import Failed, a_star, a_test, check_calls, estimate_of, guarded, require, trying
+from fewest.course.marking.testing import a_star, a_test, check_calls, estimate_of, guarded, require, trying
 from fewest.textbook import Problem
 
 State = tuple[Any, ...]
@@ -73,16 +73,19 @@ def check_turns(turns: Function, seed: int = 0) -> None:
 def check_distances(distances: Function, seed: int | None = None) -> None:
     """From the goal or, with a seed, from another state."""
     chance = random.Random(seed or 0)
-    try:  # Nine states are enough to show an endless search, before it fills the memory.
-        with trying(f"distances({(small := _pattern_of(GOAL, (0,)))})"):
-            guarded(distances, 300_000)(small)
-    except Failed as failed:
-        if NEVER_ENDS in str(failed):  # Any other fault may only mean that it does not take patterns.
-            raise
+    small = _pattern_of(GOAL, (0,))  # Its nine states show an endless search before that fills the memory.
+    with trying(f"distances({small})"):
+        try:
+            given = guarded(distances, 300_000)(small)
+        except Fault as fault:
+            if str(fault).startswith(NEVER_ENDS):  # An error may only mean that it does not take patterns.
+                raise
+        else:
+            _require_same(given, _distances(small))
     first = GOAL if seed is None else tuple(chance.sample(GOAL, 9))
     with trying(f"distances({first})"):
-        wanted = {operator.itemgetter(*state)(first): distance for state, distance in exact().items()}
-        _require_same(distances(first), wanted)
+        given = distances(first)
+        _require_same(given, {operator.itemgetter(*state)(first): distance for state, distance in exact().items()})
 
 
 @a_test()
@@ -180,14 +183,18 @@ def _check_admissible(estimate: Function, states: Iterable[State]) -> None:
 
 
 def _require_same(given: Any, wanted: dict[State, int]) -> None:
-    require(isinstance(given, Mapping), f"It gives {brief(given)}. A dict is wanted.")
+    if not isinstance(given, Mapping):
+        raise Fault(f"It gives {brief(given)}. A dict is wanted.")
     if given == wanted:
         return
     for state, distance in wanted.items():
-        require(state in given, f"It leaves out {state}, at distance {distance}.")
-        require(given[state] == distance, f"For {state} it gives {brief(given[state])}, and should give {distance}.")
+        if state not in given:
+            raise Fault(f"It leaves out {state}, at distance {distance}.")
+        if given[state] != distance:
+            raise Fault(f"For {state} it gives {brief(given[state])}, and should give {distance}.")
     for state in given:
-        require(state in wanted, f"It has {brief(state)}, which cannot be reached.")
+        if state not in wanted:
+            raise Fault(f"It has {brief(state)}, which cannot be reached.")
 
 
 def _group(chance: random.Random, size: int) -> tuple[int, ...]:
