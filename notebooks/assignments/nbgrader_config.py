@@ -3,16 +3,15 @@
 from pathlib import Path
 
 c = get_config()  # noqa: F821 - nbgrader provides it.
-here = Path(__file__).resolve().parent
 c.CourseDirectory.course_id = "search"
-c.CourseDirectory.root = str(here)
-c.Exchange.root = str(here / "exchange")
+c.CourseDirectory.root = str(Path(__file__).resolve().parent)
 c.ClearSolutions.code_stub = {"python": "# Your code goes here.\nraise NotImplementedError"}
 c.ClearSolutions.text_stub = "Your answer goes here."
 
 # A cell that runs for more seconds, or takes more memory, is stopped. The other cells are still marked.
 c.ExecutePreprocessor.timeout = 120
 c.Execute.gigabytes = 2
+c.LimitOutput.max_traceback = 12
 
 # These are nbgrader's usual steps, with fewest's way of running a submission.
 c.Autograde.autograde_preprocessors = [

@@ -1,9 +1,9 @@
 """The assignments' tests, in this process: right answers in other styles, what a failure says, and seeds."""
 
 import pytest
+from submissions import ASSIGNMENTS, code_cells, failures
 
 from fewest.course.marking import seeding
-from submissions import ASSIGNMENTS, code_cells, failures
 
 pytestmark = pytest.mark.slow
 SEARCH, CONTEST, TORUS = (code_cells(name) for name in ("1-search", "2-contest", "3-torus"))
@@ -178,7 +178,10 @@ def test_a_failure_names_its_input():
     ("entry", "words"),
     [
         ("entry = lambda board: tiles.Board(board, shape=(3, 4)).manhattan", "uses fewest.tiles.board.Board.manhattan"),
-        ("entry = lambda board: tiles.estimate(tiles.Board(board, shape=(3, 4)), 'manhattan')", "uses fewest.tiles.heuristics"),
+        (
+            "entry = lambda board: tiles.estimate(tiles.Board(board, shape=(3, 4)), 'manhattan')",
+            "uses fewest.tiles.heuristics",
+        ),
         (f"{MANHATTAN}\nweak = entry\nentry = lambda board: 1.1 * weak(board)", "This board needs 1 moves"),
         (ONE_PARTITION.replace("(9, 10, 11)]", "(9, 10, 11), (8,)]"), "This board needs"),
         ("entry = lambda board: None", "An estimate is a number"),

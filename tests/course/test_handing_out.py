@@ -6,10 +6,10 @@ import shutil
 import nbformat
 import pytest
 from playwright.sync_api import expect
+from submissions import ASSIGNMENTS, PATH, code_cells, hand_in, marks, nbgrader
 
 from fewest import lab
 from jupyter_lab import Jupyter
-from submissions import ASSIGNMENTS, PATH, code_cells, hand_in, marks, nbgrader
 
 SEED = 271828182845
 

@@ -2,9 +2,9 @@
 
 import nbformat
 import pytest
+from submissions import ASSIGNMENTS, code_cells, feedback, hand_in, marks, nbgrader
 
 from fewest import lab
-from submissions import ASSIGNMENTS, code_cells, feedback, hand_in, marks, nbgrader
 
 pytestmark = pytest.mark.slow
 SEARCH, CONTEST, TORUS = (code_cells(name) for name in ("1-search", "2-contest", "3-torus"))
@@ -54,6 +54,7 @@ def test_bad_cells_of_a_students_own_cost_nothing(kit, marked):
         "def broken(:",
         "input('Your name?')",
         "exit()",
+        "import builtins\nbuiltins.exec = None",
         "import warnings\nwarnings.warn('a notice')\nlab = domains = None",
     ]
     answers = SEARCH | {
@@ -63,7 +64,7 @@ def test_bad_cells_of_a_students_own_cost_nothing(kit, marked):
     assert marked("1-search", {"untidy": (answers, scratch)}, "--Execute.gigabytes=0.4") == {"untidy": 17}
     said = feedback(kit, "1-search", "untidy")
     assert "taken 0.4 GB of memory" in said and "It was running: flood_fill('')" in said
-    assert said.count("It crashed Python") == 2 and "The rest of what was printed is left out" in said
+    assert said.count("It crashed Python") == 3 and "The rest of what was printed is left out" in said
 
 
 def test_a_bad_answer_costs_only_its_own_marks(kit, marked):
@@ -112,6 +113,10 @@ from fewest import tiles
 TABLE = tiles.heuristic("linear-conflict", shape=(3, 4))
 """
     tuned = """
+tables, TABLES = TABLES, {}
+for group in tables:
+    assert len(tiles.solve("1 2/0 3").moves) == 1
+    TABLES[group] = tables[group]
 sample = [board.tiles for board in tiles.random_boards(5, seed=1, shape=(3, 4))]
 PARTITIONS = PARTITIONS[:1] if len(sample) == 5 else []
 for board in sample:

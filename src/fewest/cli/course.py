@@ -20,6 +20,8 @@ def course(
     """Copy the course: a student's copy, without solutions, or a lecturer's. No file is overwritten."""
     from fewest import lab
 
+    if lecturer:
+        print("Making a lecturer's copy, which can take a minute.", flush=True)
     written, kept = lab.copy_course(folder, lecturer=lecturer, seed=seed)
     print(
         f"Wrote {counted(len(written), 'file')}"

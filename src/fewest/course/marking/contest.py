@@ -14,6 +14,7 @@ from fewest.textbook import Problem
 GOAL = small_boards.goal_of(12)
 LENGTH, MOST = 30, 60_000  # the moves that each board of the contest needs, and the expansions that get any marks
 _VISIBLE_SEED = 1
+_LUCK = 4  # An entry may do so many times worse on hidden boards. Honest ones stay under twice.
 _MOVES = [
     [cell + step for step in (1, 4, -1, -4) if cell + step in small_boards.beside(cell, 4, 12)] for cell in range(12)
 ]
@@ -60,7 +61,7 @@ def _score(entry: Function, boards: tuple[Tiles, ...], seed: int | None) -> tupl
     if key not in _scores:
         _scores[key] = None
         try:
-            _scores[key] = _judge(entry, boards, seed)
+            _scores[key] = _judge(entry, boards) if seed is None else _judge_on_hidden_boards(entry, boards, seed)
         except Failed as failed:
             _scores[key] = failed
     score = _scores[key]
@@ -71,21 +72,26 @@ def _score(entry: Function, boards: tuple[Tiles, ...], seed: int | None) -> tupl
     return score
 
 
-def _judge(entry: Function, boards: tuple[Tiles, ...], seed: int | None) -> tuple[int, str]:
-    paths = solutions(_VISIBLE_SEED if seed is None else seed)
+@a_test()
+def _judge(entry: Function, boards: tuple[Tiles, ...]) -> tuple[int, str]:
+    paths = solutions(_VISIBLE_SEED)
+    check_calls(entry, "entry", [path[-1] for path in paths[:4]])
+    _check_admissible(entry, paths)
+    with trying("The contest"):
+        require(len(set(boards)) == 10, "It needs its ten boards. Run the cell that lists them again.")
+    count = _total(entry, boards)
+    words = f"over {MOST:,}" if count > MOST else f"{count:,}"
+    return count, f"A* expands {words} nodes with your entry."
+
+
+def _judge_on_hidden_boards(entry: Function, boards: tuple[Tiles, ...], seed: int) -> tuple[int, str]:
+    (count, words), paths = _score(entry, boards, None), solutions(seed)
+    others = tuple(path[LENGTH] for path in paths if len(path) > LENGTH)[:10]
     with a_test():
-        check_calls(entry, "entry", [path[-1] for path in paths[:4]])
         _check_admissible(entry, paths)
-        with trying("The contest"):
-            require(len(set(boards)) == 10, "It needs its ten boards. Run the cell that lists them again.")
-            count = _total(entry, boards)
-            words = f"A* expands {'over ' * (count > MOST)}{min(count, MOST):,} nodes with your entry."
-            if seed is None or count > MOST:
-                return count, words
-            others = [path[LENGTH] for path in paths if len(path) > LENGTH][:10]
-            # Manhattan distance measures how hard each set is.
-            scaled = round(_total(entry, others, 4 * MOST) * _hardness(boards) / _hardness(tuple(others)))
-    if scaled <= 2 * count:
+        # Manhattan distance measures how hard each set of boards is.
+        scaled = round(_total(entry, others, _hardness(others) * 3) * _hardness(boards) / _hardness(others))
+    if scaled <= _LUCK * count:
         return count, words
     return scaled, f"{words} But on hidden boards it needs as many as {scaled:,}, so that count stands."
 

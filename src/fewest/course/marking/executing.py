@@ -23,7 +23,7 @@ from nbgrader import preprocessors, utils
 from traitlets import Float
 
 _MOST_CHARACTERS, _MOST_OUTPUTS = 20_000, 100
-_CRASH = "It crashed Python, or ended it."
+_CRASH = "It crashed Python, ended it, or left it unable to go on."
 _MEMORY = "A search that does not remember the states it has seen is the usual cause."
 _UNDEFINED = "This test needs a name that no cell has defined. Look for an error under your answer's cell."
 
@@ -83,7 +83,8 @@ class Execute(preprocessors.Execute):
 
     def _begin(self) -> None:
         """Brings a new kernel to where the last one was."""
-        self._tell(f"begin({str(self._progress)!r})")
+        if not self._tell(f"begin({str(self._progress)!r})"):
+            raise RuntimeError("The kernel cannot mark. It needs the same version of fewest as nbgrader has.")
         for step in self._steps:
             if self._run(step):  # It was near a limit, or it does not do the same each time.
                 self._steps.remove(step)
@@ -97,8 +98,10 @@ class Execute(preprocessors.Execute):
         self._progress.write_text("")
         with self._limits() as reasons:
             try:
-                self._tell(f"before_cell({step.cell.source!r}, {utils.is_locked(step.cell)}, {step.stopped_at})")
+                self._tell(f"before_cell({step.cell.source!r}, {_is_lecturers(step.cell)}, {step.stopped_at})")
                 self.execute_cell(step.cell, self._index)
+                if not self._tell("after_cell()"):
+                    reasons.append(_CRASH)
             except DeadKernelError:
                 reasons.append(_CRASH)
         if any(output.get("ename") == "MemoryError" for output in step.cell.outputs):
@@ -111,7 +114,7 @@ class Execute(preprocessors.Execute):
             self._steps.append(_Step(copy.deepcopy(cell), int(number)))
         where = [f"It was running: {line}", "After that, only this cell's functions and classes were defined."]
         lines = ["This cell did not finish.", why, *(where if number else []), "The other cells were still marked."]
-        cell.outputs.append(new_output("error", ename="Stopped", evalue=why, traceback=lines))
+        cell.outputs.append(new_output("error", ename="Stopped", evalue=why, traceback=["\n".join(lines)]))
         self.log.warning("Cell %d did not finish. %s", self._index + 1, why)
         self._restart()
 
@@ -132,10 +135,10 @@ class Execute(preprocessors.Execute):
         self.start_new_kernel_client()
         self._has_begun = False
 
-    def _tell(self, call: str) -> None:
+    def _tell(self, call: str) -> bool:
+        """Whether the call worked."""
         told = self.execute_cell(_calling(call), self._index, store_history=False)
-        if errors := [output for output in told.outputs if output.output_type == "error"]:
-            raise RuntimeError(f"The kernel cannot mark. Does it have this version of fewest? {errors[0].evalue}")
+        return not utils.has_failed(told)
 
     @contextlib.contextmanager
     def _limits(self) -> Iterator[list[str]]:
@@ -164,7 +167,14 @@ class Execute(preprocessors.Execute):
 def _calling(call: str) -> Any:
     """A cell that calls a function of the module `kernel`, and uses no name of the student's."""
     code = f"from fewest.course.marking import kernel; kernel.{call}"
-    return new_code_cell(f"__import__('builtins').exec({code!r}, {{}})", metadata={"nbgrader": {"locked": True}})
+    return new_code_cell(
+        f"__import__('builtins').exec({code!r}, {{}})", metadata={"nbgrader": {"locked": True, "grade_id": "marking"}}
+    )
+
+
+def _is_lecturers(cell: Any) -> bool:
+    """nbgrader has put back the source of such a cell, and has taken the id from any that it does not know."""
+    return bool(utils.is_locked(cell)) and "grade_id" in cell.metadata.nbgrader
 
 
 def _family(pid: int) -> list[Any]:

@@ -1,4 +1,4 @@
-"""The kernel's side of marking. `executing` calls `begin` in each new kernel, and `before_cell` before each cell."""
+"""The kernel's side of marking. `executing` calls `begin` in each new kernel, and the others around each cell."""
 
 import ast
 import contextlib
@@ -13,7 +13,8 @@ from IPython import get_ipython
 
 from fewest.course.marking import torus, withholding
 
-_WRAPPER = "_marked_statement"
+_RUNNING, _SHOW, _IS_EXCUSED = "_marking_running", "_marking_show", "_marking_is_excused"  # built-in names
+_DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 
 
 class _Statements(ast.NodeTransformer):
@@ -22,12 +23,13 @@ class _Statements(ast.NodeTransformer):
     def __init__(self, shell: Any, progress: Path) -> None:
         self.shell, self.progress, self.folder = shell, progress, os.getcwd() + os.sep
         self.students_source: str | None = None  # of the next cell, if it is a student's
-        self.is_pending = False
+        self.is_pending = self.is_lecturers_cell = False
         self.stopped_at: int | None = None
         self.lecturers_files: set[str] = set()
 
     def pre_run_cell(self, info: Any) -> None:
         self.is_pending = info.raw_cell == self.students_source
+        self.is_lecturers_cell = not self.is_pending
 
     def visit_Module(self, cell: ast.Module) -> ast.Module:
         if not self.is_pending:
@@ -35,23 +37,28 @@ class _Statements(ast.NodeTransformer):
         self.is_pending = False  # A magic such as %time comes here again, with its own statement.
         body: list[ast.stmt] = []
         for number, statement in enumerate(cell.body):
-            is_definition = isinstance(statement, ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom)
-            if number == self.stopped_at:
-                continue
-            if self.stopped_at is not None and number > self.stopped_at and not is_definition:
-                continue
             if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
                 body.append(statement)
-                continue
-            if isinstance(statement, ast.Expr) and statement is cell.body[-1]:  # Jupyter shows its value.
-                shown = ast.Call(ast.Name(f"{_WRAPPER}_value", ast.Load()), [statement.value], [])
-                text, statement = ast.unparse(statement), ast.copy_location(ast.Expr(shown), statement)
-            else:
-                text = ast.unparse(statement)
-            label = [ast.Constant(number), ast.Constant(text.partition("\n")[0][:120])]
-            wrapper = ast.withitem(ast.Call(ast.Name(_WRAPPER, ast.Load()), label, []))
-            body.append(ast.copy_location(ast.With([wrapper], [statement]), statement))
+            elif not self._is_left_out(number, statement):
+                body.append(self._wrapped(number, statement, is_last=statement is cell.body[-1]))
         return ast.fix_missing_locations(ast.Module(body, []))
+
+    def visit_Assert(self, check: ast.Assert) -> ast.Assert:
+        """A comparison with a solver that is switched off must not end the loop or the function that it is in."""
+        check.test = ast.BoolOp(ast.Or(), [check.test, _call(_IS_EXCUSED)])
+        return check
+
+    def _is_left_out(self, number: int, statement: ast.stmt) -> bool:
+        if self.stopped_at is None or number < self.stopped_at:
+            return False
+        return number == self.stopped_at or not isinstance(statement, _DEFINITIONS)
+
+    def _wrapped(self, number: int, statement: ast.stmt, is_last: bool) -> ast.stmt:
+        first_line = ast.unparse(statement).partition("\n")[0][:120]
+        if is_last and isinstance(statement, ast.Expr):
+            statement.value = _call(_SHOW, statement.value)
+        running = ast.withitem(_call(_RUNNING, ast.Constant(number), ast.Constant(first_line)))
+        return ast.copy_location(ast.With([running], [self.visit(statement)]), statement)
 
     @contextlib.contextmanager
     def running(self, number: int, first_line: str) -> Iterator[None]:
@@ -63,6 +70,8 @@ class _Statements(ast.NodeTransformer):
         except BaseException as error:
             trace = error.__traceback__
             self.shell.showtraceback((type(error), error, trace and trace.tb_next), tb_offset=0)
+            if withholding.called:
+                print("Ready-made solvers are switched off during marking, which may have caused this error.")
 
     def is_students(self, frame: FrameType) -> bool:
         if frame.f_globals is self.shell.user_ns:
@@ -83,7 +92,11 @@ def begin(progress: str) -> None:
     shell.events.register("pre_run_cell", _statements.pre_run_cell)
     shell.ask_exit = sys.exit  # Or else exit() would end the kernel a moment later, during the next cell.
     shell.InteractiveTB.set_mode("Plain")  # The usual mode takes many seconds over a deep recursion.
-    shell.builtin_trap.auto_builtins |= {_WRAPPER: _statements.running, f"{_WRAPPER}_value": shell.displayhook}
+    shell.builtin_trap.auto_builtins |= {
+        _RUNNING: _statements.running,
+        _SHOW: shell.displayhook,
+        _IS_EXCUSED: lambda: bool(withholding.called) and not _statements.is_lecturers_cell,
+    }
     withholding.withhold(_statements.is_students)
 
 
@@ -94,8 +107,17 @@ def before_cell(source: str, is_locked: bool, stopped_at: int | None) -> None:
         _statements.lecturers_files.add(_statements.shell.compile.get_code_name(source, source, 0))
 
 
+def after_cell() -> None:
+    """That this call works shows that the cell has left the kernel usable."""
+    _statements.students_source = None
+
+
 def after_failure(assignment: str, test: str) -> None:
     """Later parts that are built on a wrong answer get a right one in its place."""
     if stand_ins := torus.STAND_INS.get((assignment, test)):
         _statements.shell.user_ns.update(stand_ins)
         print(f"The later parts are marked with a right {' and '.join(stand_ins)} in place of yours.")
+
+
+def _call(name: str, *arguments: ast.expr) -> ast.Call:
+    return ast.Call(ast.Name(name, ast.Load()), list(arguments), [])

@@ -17,7 +17,8 @@ from fewest.course.marking.testing import a_test, guarded, require, trying
 from fewest.textbook import Problem
 
 _SIZES = (2, 3, 4, 5, 6, 8, 10, 15, 25, 60, 150)
-_COSTS = ((1, 1), (1, 3), (1, 20), (1, 5000), (1000, 1010), (1000, 1003))  # with many ties, none, and near ones
+# A road's cost for each place that it passes, and the most that chance adds. They give ties, none, and near ones.
+_COSTS = ((0, 0), (1, 0), (0, 2), (0, 20), (0, 5000), (1000, 3), (1000, 20))
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,10 @@ class RandomGraph:
 
     def __init__(self, size: int, seed: int) -> None:
         self.size, self.seed, chance = size, seed, random.Random(seed)
-        costs = _COSTS[seed % len(_COSTS)]
+        per_place, most_added = _COSTS[seed % len(_COSTS)]
         self.roads = [
             {
-                there: chance.randint(*costs)
+                there: max(per_place * abs(there - here), 1) + chance.randint(0, most_added)
                 for there in chance.sample(range(max(here - 4, 0), min(here + 6, size)), min(size, 4))
             }
             for here in range(size)

@@ -83,7 +83,7 @@ def _people(names: Names, usual: list[int], chance: random.Random) -> list[int]:
     while True:
         factor = chance.randint(1, 4)
         minutes = sorted(max(round(factor * time * chance.uniform(0.6, 1.5)), 1) for time in usual)
-        if minutes != usual and _misfit(shares(minutes), wanted) <= TOLERANCE:
+        if len(set(minutes) - set(usual)) >= 4 and _misfit(shares(minutes), wanted) <= TOLERANCE:
             return minutes
 
 

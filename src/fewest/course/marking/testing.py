@@ -22,7 +22,7 @@ class Failed(AssertionError):
 
     def _render_traceback_(self) -> list[str]:
         """What Jupyter shows. The test's own frames would tell a student nothing."""
-        return f"This test failed. {self}".split("\n")
+        return [f"This test failed. {self}"]
 
 
 class _Nowhere(io.StringIO):

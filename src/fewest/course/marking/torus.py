@@ -71,18 +71,20 @@ def check_turns(turns: Function, seed: int = 0) -> None:
 
 @a_test()
 def check_distances(distances: Function, seed: int | None = None) -> None:
-    """From the goal or, with a seed, from another state."""
-    chance = random.Random(seed or 0)
-    small = _pattern_of(GOAL, (0,))  # Its nine states show an endless search before that fills the memory.
-    with trying(f"distances({small})"):
+    """From the goal or, with a seed, from elsewhere. A pattern has few states, and so soon shows an endless search."""
+    chance = random.Random(seed)
+    first = GOAL if seed is None else tuple(chance.sample(GOAL, 9))
+    pattern = _pattern_of(first, (0,) if seed is None else _group(chance, 2))
+    with trying(f"distances({pattern})"):
         try:
-            given = guarded(distances, 300_000)(small)
+            given = guarded(distances, 300_000 if seed is None else 3_000_000)(pattern)
         except Fault as fault:
             if str(fault).startswith(NEVER_ENDS):  # An error may only mean that it does not take patterns.
                 raise
         else:
-            _require_same(given, _distances(small))
-    first = GOAL if seed is None else tuple(chance.sample(GOAL, 9))
+            _require_same(given, _distances(pattern))
+            if seed is not None:
+                return
     with trying(f"distances({first})"):
         given = distances(first)
         _require_same(given, {operator.itemgetter(*state)(first): distance for state, distance in exact().items()})
