@@ -74,6 +74,8 @@ function render({ model, el }) {
     kernel.tell(action, details, { dealing: true });
   }
 
+  const accept = (action, details) => (action === "type" ? newBoard(action, details) : kernel.tell(action, details));
+
   function ask(what) {
     [wish, asked, fault] = [what, null, ""];
     update();
@@ -123,8 +125,13 @@ function render({ model, el }) {
     clock.textContent = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
   }
 
-  const onNewDeal = onChange(() => (playback.pause(), (typed.value = "")));
-  const layOut = onChange(({ number, goal, columns, rows }, url) => {
+  // A board that is refused leaves the focus in the field, to be corrected.
+  const onNewDeal = onChange(() => {
+    playback.pause();
+    typed.value = "";
+    if (document.activeElement === typed) board.focus({ preventScroll: true });
+  });
+  const layOut = onChange(({ number, goal, columns, rows, has_usual_goal }, url) => {
     const picture = /^data:image\/\w+;base64,[\w+/=]+$/.test(url) ? url : "";
     onNewDeal(number);
     nodes = new Map();
@@ -140,6 +147,8 @@ function render({ model, el }) {
     board.classList.toggle("pictured", Boolean(picture));
     board.replaceChildren(...nodes.values());
     numbers.hidden = !picture;
+    goalCard.hidden = has_usual_goal;
+    goalRows.replaceChildren(...Array.from({ length: rows }, (_, y) => make("tr", {}, ...goal.slice(y * columns, (y + 1) * columns).map(goalCell))));
   });
 
   const setPicture = (url) => ((fault = ""), kernel.tell("picture", { url }, { picture: url }));
@@ -156,7 +165,7 @@ function render({ model, el }) {
   const tracking = make("input", { type: "checkbox", onchange: () => ask(wish) });
   const files = make("input", { type: "file", accept: "image/*", hidden: "", onchange: choosePicture });
   const setTyped = () => newBoard("type", { text: typed.value });
-  const typed = make("input", { type: "text", placeholder: "8 2 0/4 6 1/3 7 5", "aria-label": "A board", onkeydown: (event) => event.key === "Enter" && setTyped() });
+  const typed = make("input", { type: "text", placeholder: "8 2 0/4 6 1/3 7 5", "aria-label": "A board", onkeydown: (event) => event.key === "Enter" && !hasModifier(event) && setTyped() });
   const playback = player((by) => {
     const can = by > 0 ? Boolean(ahead()) : Boolean(moves());
     if (can) setMoves(by > 0 ? moves() + ahead()[0] : moves().slice(0, -1));
@@ -167,6 +176,9 @@ function render({ model, el }) {
   for (const [key, move] of Object.entries(KEYS)) keys[key] = () => cellAfter(deal(), tiles().indexOf(0), move) !== null && byHand(moves() + move);
   const card = (title, ...children) => make("div", { class: "card column" }, make("span", { class: "title" }, title), ...children);
   const levels = ["Easy", "Moderate", "Hard", "Random"].map((name) => button(name, () => newBoard("deal", { level: name.toLowerCase() })));
+  const goalRows = make("table", { class: "goal" });
+  const goalCell = (tile) => make("td", { style: { border: "1px solid #8884", padding: "1px 7px", textAlign: "center" } }, tile || "");
+  const goalCard = card("Goal", row(goalRows, button("Deal for the usual goal", () => newBoard("deal", { level: "easy", goal: "last" }))));
   const helpers = joined(undo, button("Hint", keys.h, { title: "H" }), button("Solve", keys.s, { title: "S" }));
   frame(
     el, kernel, "game", { keys, home: () => board },
@@ -174,7 +186,8 @@ function render({ model, el }) {
       "div", { class: "halves" },
       column(board, quiet("Click a tile, or use the arrow keys. H gives a hint, S solves, and Z undoes.")),
       column(
-        make("div", { class: "card column" }, make("div", { class: "score" }, counter, clock), standing, statusLine(kernel)),
+        make("div", { class: "card column" }, make("div", { class: "score" }, counter, clock), standing, statusLine(kernel, undefined, accept)),
+        goalCard,
         card("Help", row(helpers, make("label", {}, tracking, "Track distance")), playback.el),
         card("New board", row(joined(...levels)), row(typed, button("Set", setTyped), button("Picture…", () => files.click()), numbers, files)),
       ),
@@ -182,7 +195,7 @@ function render({ model, el }) {
   );
   kernel.watch(update);
   const ticker = setInterval(tick, 250);
-  return () => (clearInterval(ticker), playback.pause());
+  return () => (clearInterval(ticker), playback.pause(), kernel.leave());
 }
 
 export default { render };
