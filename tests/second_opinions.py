@@ -15,12 +15,13 @@ from solutions import SOLUTIONS, definitions
 from fewest import domains, mario, search, tiles
 from fewest.textbook import Problem
 
-ROUNDS = 90
+ROUNDS = 120
 SLOW = {"a pattern table": 4, "an additive table": 4, "every order": 20, "held-karp": 40, "the best order": 90}
 COSTS = (
     lambda chance: chance.randint(1, 2**30) / 2**10,
     lambda chance: chance.randint(0, 3),
     lambda chance: 1000 * chance.randint(0, 3) + chance.randint(1, 9),
+    lambda chance: chance.randint(1000, 1012),
 )
 
 
@@ -30,7 +31,7 @@ def is_right(name, answer):
     if name in SEARCHES:
         return all(SEARCHES[name](answer, road_map) for road_map in _maps(name in ("iterative deepening", "ida-star")))
     model, tidy = SOLUTIONS[name].answer(), TIDY.get(name, lambda value, *arguments: value)
-    inputs = (INPUTS[name](random.Random(seed)) for seed in range(SLOW.get(name, 4 * ROUNDS)))
+    inputs = (INPUTS[name](random.Random(seed)) for seed in range(SLOW.get(name, 3 * ROUNDS)))
     return all(_is_same(tidy(answer(*given), *given), tidy(model(*given), *given)) for given in inputs)
 
 
@@ -39,13 +40,13 @@ def _is_same(one, other):
 
 
 class RoadMap:
-    """Its states are complex numbers, which have no order. In a third of the maps, no two costs tie."""
+    """Its states are complex numbers, which have no order. In a quarter of the maps, no two costs tie."""
 
     def __init__(self, seed, size, density):
-        chance, self.has_ties = random.Random(seed), seed % 3 > 0
+        chance, self.has_ties = random.Random(seed), seed % 4 > 0
         self.graph = nx.relabel_nodes(nx.gnm_random_graph(size, int(density * size), seed, directed=True), complex)
         for edge in self.graph.edges.values():
-            edge["weight"] = COSTS[seed % 3](chance)
+            edge["weight"] = COSTS[seed % 4](chance)
         self.start, self.goal = chance.choices(list(self.graph), k=2)
         self.near = nx.single_source_dijkstra_path_length(self.graph, self.start)
         left = nx.single_source_dijkstra_path_length(self.graph.reverse(), self.goal)

@@ -67,7 +67,7 @@ class Solution:
             source = self.source
         else:
             source = f"{self.variable} = {value.typed() if isinstance(value, tiles.Board) else value!r}"
-        found = mutants(source)
+        found = [(change.replace(f"{self.variable} = ", ""), mutant) for change, mutant in mutants(source)]
         for text in dict.fromkeys(re.findall(r"""(?<=['"])[\w./ #-]{3,}(?=['"])""", source)):
             found += [(f"{text!r} → {typo!r}", source.replace(text, typo, 1)) for typo in _typos(text)]
         return found

@@ -47,6 +47,7 @@ def test_a_mutant_passes_only_if_it_is_still_right(name):
     ("name", "edit"),
     [
         ("a-star", ("+ h(child)", "+ 1.01 * h(child)")),
+        ("a-star", ("g + cost < best", "g + 1.01 * cost < best")),
         ("uniform-cost", ("child not in best or g + cost < best[child]", "child not in best")),
         ("mm", ("best <= least", "best < math.inf")),
         ("beam", ("seen.update(layer)", "seen.update(children)")),
