@@ -1,6 +1,5 @@
 """What a checker answers."""
 
-import base64
 import html
 from dataclasses import dataclass
 from typing import Any
@@ -43,8 +42,6 @@ class Verdict:
     def _repr_html_(self) -> str:
         parts = [f"<div>{html.escape(line)}</div>" for line in repr(self).split("\n")]
         if self.picture:
-            # In a notebook that is not trusted, Jupyter keeps an <img>, but only the text of an <svg>.
-            source = base64.b64encode(self.picture.svg().encode()).decode()
-            parts.append(f'<img alt="A drawing of that input" src="data:image/svg+xml;base64,{source}">')
+            parts.append(self.picture.as_html("A drawing of that input"))
         colour = picture.GREEN if self.is_right else picture.ORANGE
         return f'<div style="border-left:4px solid {colour};padding-left:8px">{"".join(parts)}</div>'
