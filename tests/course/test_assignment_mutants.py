@@ -72,8 +72,7 @@ def test_breadth_first():
 def test_a_star():
     def mark(names):
         searches.check_a_star(names["a_star"], seed=2)
-        searches.check_a_star(names["a_star"])
-        searches.check_ties(names["a_star"])
+        searches.check_ties(names["a_star"])  # It ends with the visible test of A*.
 
     graphs = [*large_graphs(1, 3), *large_graphs(1, 9000), *large_graphs(500, 505)]
     for names in survivors("a_star", SEARCH["answer-6"], model(SEARCH), mark):

@@ -140,6 +140,7 @@ def only(cells, *tests):
         {"answer-3": BY_LAYERS, "answer-6": BY_SCANNING, **WITH_BITS},
         {"answer-3": WITH_NODES, "answer-6": CHECKED_WHEN_TAKEN},
         {"answer-6": SEARCH["answer-6"].replace("if g > best[state]:", "if False:")},
+        {"answer-6": SEARCH["answer-6"].replace("left, left, next(arrival)", "left, -next(arrival)")},
     ],
 )
 def test_searches_in_other_styles_get_full_marks(answers):

@@ -87,10 +87,11 @@ def _problem_of(bridge: Function, minutes: list[int]) -> Problem[Any]:
 
     def successors(state: Any) -> Iterator[tuple[Any, Any, Any]]:
         for move in given.successors(state):
-            if not (len(move) == 3 and isinstance(move[2], numbers.Real) and move[2] >= 0):
+            if not (len(move) == 3 and isinstance(move[2], numbers.Real) and float(move[2]) >= 0):
                 wanted = "A move is an action, the next state, and a cost of 0 or more."
                 raise Fault(f"From {brief(state)} it lists the move {brief(move)}. {wanted}")
-            yield move[0], move[1], float(move[2]) if move[2] % 1 else int(move[2])
+            cost = float(move[2])
+            yield move[0], move[1], int(cost) if cost.is_integer() else cost
 
     return Problem(given.start, given.is_goal, successors)
 

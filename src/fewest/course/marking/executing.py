@@ -19,7 +19,7 @@ import psutil
 from jupyter_core.utils import run_sync
 from nbclient.exceptions import DeadKernelError
 from nbformat.v4 import new_code_cell, new_output
-from nbgrader import preprocessors, utils
+from nbgrader import preprocessors, utils  # type: ignore[import-untyped]
 from traitlets import Float
 
 _MOST_CHARACTERS, _MOST_OUTPUTS = 20_000, 100
@@ -36,7 +36,7 @@ class _Step:
     stopped_at: int | None = None  # the number of its statement that must not be run again
 
 
-class Execute(preprocessors.Execute):
+class Execute(preprocessors.Execute):  # type: ignore[misc]
     gigabytes = Float(2, help="How much more memory a cell may take than the kernel had before it.").tag(config=True)
 
     def preprocess(self, nb: Any, resources: Any = None, km: Any = None) -> Any:
@@ -180,7 +180,8 @@ def _is_lecturers(cell: Any) -> bool:
 def _family(pid: int) -> list[Any]:
     """On Windows the kernel is a child of the process that was started."""
     try:
-        return [process := psutil.Process(pid), *process.children(recursive=True)]
+        process = psutil.Process(pid)
+        return [process, *process.children(recursive=True)]
     except psutil.NoSuchProcess:
         return []
 

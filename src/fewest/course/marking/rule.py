@@ -58,7 +58,7 @@ def note_use(name: str) -> None:
 def enforced() -> Iterator[None]:
     """For the length of a test. It ends in Broken even if the answer has caught that."""
     global _uses
-    _uses = uses = []
+    _uses = uses = list[str]()
     try:
         yield
     finally:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from fewest.course import checking
+from fewest.course import checking, small_boards
 from fewest.course.checking import Function, brief
 from fewest.course.exercises import EXERCISES
 from fewest.course.guard import Fault
@@ -100,7 +100,7 @@ class RandomGraph:
 def check_breadth_first(search: Function, seed: int | None = None) -> None:
     """Lesson 2's checker or, with a seed, larger graphs."""
     if seed is None:
-        _check_exercise("breadth-first", "breadth_first", search)
+        _check_exercise("breadth-first", "breadth_first", search, RandomGraph(3, seed=1).problem())
     for graph in _graphs(seed):
         with trying(graph.in_words("breadth_first")):
             actions = guarded(search, _lines_for(graph))(graph.problem())
@@ -117,7 +117,7 @@ def check_breadth_first(search: Function, seed: int | None = None) -> None:
 def check_a_star(search: Function, seed: int | None = None) -> None:
     """Lesson 3's checker or, with a seed, larger graphs."""
     if seed is None:
-        _check_exercise("a-star", "a_star", search)
+        _check_exercise("a-star", "a_star", search, RandomGraph(3, seed=1).problem(), lambda place: 0)
     for graph in _graphs(seed):
         with trying(graph.in_words("a_star", with_h=True)):
             actions = guarded(search, _lines_for(graph))(graph.problem(), graph.h)
@@ -136,23 +136,42 @@ def check_a_star(search: Function, seed: int | None = None) -> None:
             )
 
 
-@a_test()
 def check_ties(search: Function) -> None:
-    _check_exercise("ties", "a_star", search)
+    """Any rule for ties will do that walks straight, if the search is still A*."""
+    with a_test():
+        for side in (2, 3, 5, 8):
+            with trying(
+                f"a_star on an empty field of {side} by {side}, from corner to corner, with Manhattan distance"
+            ):
+                actions, expanded = _across_field(guarded(search, 300_000), side)
+                steps = 2 * side - 2
+                require(actions and len(actions) == steps, f"It gives {brief(actions)}. The way has {steps} steps.")
+                require(
+                    expanded == steps,
+                    f"It expands {expanded} cells, where {steps} are enough. Among equal f, take the lesser h first.",
+                )
+    check_a_star(search)
 
 
-def _check_exercise(exercise: str, name: str, search: Function) -> None:
+def _across_field(search: Function, side: int) -> tuple[Any, int]:
+    """What the search gives, and how many cells it expands."""
+    expanded = []
+
+    def successors(cell: tuple[int, int]) -> list[tuple[int, tuple[int, int], int]]:
+        expanded.append(cell)
+        return [(at, divmod(at, side), 1) for at in small_boards.beside(cell[0] * side + cell[1], side, side * side)]
+
+    problem = Problem((0, 0), lambda cell: cell == (side - 1, side - 1), successors)
+    return search(problem, lambda cell: 2 * side - 2 - sum(cell)), len(expanded)
+
+
+def _check_exercise(exercise: str, name: str, search: Function, *arguments: Any) -> None:
     with trying(f'lab.exercise("{exercise}", {name})'):
-        if callable(search):  # The checker would take input() for an answer that is not yet written.
-            with contextlib.suppress(Fault):
-                guarded(search, 10_000)(*_trivial(name))
-        verdict = checking.verdict_on(rule.watched(search) if callable(search) else search, EXERCISES[exercise])
+        with contextlib.suppress(Fault):  # For NotImplementedError, of which the checker would speak as of three dots.
+            guarded(search, 10_000)(*arguments)
+        watched = rule.watched(search) if callable(search) else search
+        verdict = checking.verdict_on(watched, EXERCISES[exercise], exercise)
         require(verdict, repr(verdict).removeprefix("Not yet. "))
-
-
-def _trivial(name: str) -> tuple[Any, ...]:
-    graph = RandomGraph(3, seed=1)
-    return (graph.problem(), graph.h) if name == "a_star" else (graph.problem(),)
 
 
 def _graphs(seed: int | None) -> Iterator[RandomGraph]:

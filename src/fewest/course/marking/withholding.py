@@ -9,10 +9,11 @@ import importlib.machinery
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from types import FrameType, ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 from fewest.course.marking import rule
 
+_Value = TypeVar("_Value")
 _PACKAGES = {prefix.partition(".")[0] for prefix in rule.BARRED} - {"scipy"}
 _SIGNS = "add sub mul truediv floordiv mod pow and or xor lshift rshift matmul"
 
@@ -43,7 +44,7 @@ class Blank:
     def __iter__(self) -> Iterator[Any]:
         return self._giving(iter(()))
 
-    def _giving(self, value: Any) -> Any:
+    def _giving(self, value: _Value) -> _Value:
         rule.note_use(self.__name)
         return value
 
