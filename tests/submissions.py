@@ -82,3 +82,25 @@ def feedback(kit, assignment, student):
     [marked] = kit.glob(f"notebooks/assignments/autograded/{student}/{assignment}/*.ipynb")
     outputs = [output for cell in nbformat.read(marked, 4).cells for output in cell.get("outputs", ())]
     return "\n".join(output.get("text") or "\n".join(output.get("traceback", ())) for output in outputs)
+
+
+# Entries for the contest, which earn its first marks, its second, and its third.
+LINEAR_CONFLICT = """
+import bisect
+def in_the_way(line):
+    piles = []
+    for home in line:
+        at = bisect.bisect(piles, home)
+        piles[at : at + 1] = [home]
+    return len(line) - len(piles)
+def entry(board):
+    tiles = [(divmod(cell, 4), divmod(tile - 1, 4)) for cell, tile in enumerate(board) if tile]
+    lines = [[home for at, home in tiles if at[k] == home[k] == i] for k in (0, 1) for i in range(4)]
+    return sum(abs(r - y) + abs(c - x) for (r, c), (y, x) in tiles) + 2.0 * sum(map(in_the_way, lines))
+"""
+MANHATTAN = """
+def entry(board):
+    return sum(abs(c // 4 - (t - 1) // 4) + abs(c % 4 - (t - 1) % 4) for c, t in enumerate(board) if t)
+"""
+ONE_PARTITION = code_cells("2-contest")["answer-3"].replace("TABLES = ", "del PARTITIONS[1:]\nTABLES = ")
+CONTEST_TESTS = ["test-6", "test-7", "test-8", "test-9"]

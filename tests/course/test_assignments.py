@@ -1,9 +1,7 @@
-"""The assignments' tests, in this process: right answers in other styles, what a failure says, and seeds."""
+"""The assignments' tests, in this process: right answers in other styles, and what a failure says."""
 
 import pytest
-from submissions import ASSIGNMENTS, code_cells, failures
-
-from fewest.course.marking import seeding
+from submissions import CONTEST_TESTS, MANHATTAN, ONE_PARTITION, code_cells, failures
 
 pytestmark = pytest.mark.slow
 SEARCH, CONTEST, TORUS = (code_cells(name) for name in ("1-search", "2-contest", "3-torus"))
@@ -107,25 +105,6 @@ def estimate(state):
     return np.uint8(max(table_of(group)[pattern_of(state, group)] for group in [(0, 1, 2, 3, 4), (4, 5, 6, 7, 8)]))
 """,
 }
-LINEAR_CONFLICT = """
-import bisect
-def in_the_way(line):
-    piles = []
-    for home in line:
-        at = bisect.bisect(piles, home)
-        piles[at : at + 1] = [home]
-    return len(line) - len(piles)
-def entry(board):
-    tiles = [(divmod(cell, 4), divmod(tile - 1, 4)) for cell, tile in enumerate(board) if tile]
-    lines = [[home for at, home in tiles if at[k] == home[k] == i] for k in (0, 1) for i in range(4)]
-    return sum(abs(r - y) + abs(c - x) for (r, c), (y, x) in tiles) + 2.0 * sum(map(in_the_way, lines))
-"""
-MANHATTAN = """
-def entry(board):
-    return sum(abs(c // 4 - (t - 1) // 4) + abs(c % 4 - (t - 1) % 4) for c, t in enumerate(board) if t)
-"""
-ONE_PARTITION = CONTEST["answer-3"].replace("TABLES = ", "del PARTITIONS[1:]\nTABLES = ")
-CONTEST_TESTS = ["test-6", "test-7", "test-8", "test-9"]
 
 
 def only(cells, *tests):
@@ -225,15 +204,3 @@ from fewest.course.marking import torus
 EXACT, SIX, ONE = torus.exact(), torus.best_of([range(6), range(3, 9)]), torus.best_of([range(5)])
 """
     assert words in failures(only(TORUS | {"answer-14": f"{tables}\nestimate = {estimate}"}, "test-15"))["test-15"]
-
-
-def test_with_another_seed_each_answer_gets_its_usual_marks(tmp_path):
-    for source in ASSIGNMENTS.glob("source/*/*.ipynb"):
-        (copy := tmp_path / source.relative_to(ASSIGNMENTS)).parent.mkdir(parents=True)
-        copy.write_text(seeding.drawn(source, 123456789012), encoding="utf-8")
-    search, contest, puzzle = (code_cells(name, tmp_path) for name in ("1-search", "2-contest", "3-torus"))
-    assert search["test-14"].split("###")[0] != SEARCH["test-14"].split("###")[0]
-    assert contest["locked-5"] != CONTEST["locked-5"]
-    assert failures(search) == failures(contest) == failures(puzzle) == {}
-    for passed, entry in enumerate([MANHATTAN, LINEAR_CONFLICT, ONE_PARTITION], 1):
-        assert list(failures(contest | {"answer-3": entry})) == CONTEST_TESTS[passed:]

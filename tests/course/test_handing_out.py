@@ -6,7 +6,19 @@ import shutil
 import nbformat
 import pytest
 from playwright.sync_api import expect
-from submissions import ASSIGNMENTS, PATH, code_cells, hand_in, marks, nbgrader
+from submissions import (
+    ASSIGNMENTS,
+    CONTEST_TESTS,
+    LINEAR_CONFLICT,
+    MANHATTAN,
+    ONE_PARTITION,
+    PATH,
+    code_cells,
+    failures,
+    hand_in,
+    marks,
+    nbgrader,
+)
 
 from fewest import lab
 from jupyter_lab import Jupyter
@@ -45,6 +57,15 @@ def test_the_seed_and_the_hidden_tests_stay_with_the_lecturer(kit, tmp_path):
         assert str(SEED) not in text
         assert not re.search(f"seed=|{seed}|HIDDEN|SOLUTION", (folder / "release" / place).read_text("utf-8"))
     assert len(hidden) == 3
+
+
+@pytest.mark.slow
+def test_with_a_seed_each_answer_gets_its_usual_marks(kit):
+    folder = kit / "notebooks" / "assignments"
+    search, contest, torus = (code_cells(name, folder) for name in ("1-search", "2-contest", "3-torus"))
+    assert failures(search) == failures(contest) == failures(torus) == {}
+    for passed, entry in enumerate([MANHATTAN, LINEAR_CONFLICT, ONE_PARTITION], 1):
+        assert list(failures(contest | {"answer-3": entry})) == CONTEST_TESTS[passed:]
 
 
 @pytest.mark.slow
