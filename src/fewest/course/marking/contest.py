@@ -33,8 +33,9 @@ def check_entry(entry: Function, boards: Sequence[Tiles], seed: int | None = Non
 
 def check_expansions(entry: Function, boards: Sequence[Tiles], most: int, seed: int | None = None) -> None:
     count, words = _score(entry, tuple(boards), seed)
-    if count > most:
-        raise Failed(f"{words} These marks need {most:,} or fewer.")
+    with a_test():
+        if count > most:
+            raise Failed(f"{words} These marks need {most:,} or fewer.")
 
 
 def expansions(h: Function, board: Tiles, most: int = MOST) -> int:
