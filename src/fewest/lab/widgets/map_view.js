@@ -71,7 +71,7 @@ function mapView(map, editor) {
   function cellNumbers(marks) {
     const most = marks.reduce((size, { text }) => Math.min(size, 0.9 / Math.max(widthOf(text), 1)), 1);
     const size = Math.min(Math.max(em, 0.36), most);
-    const number = ({ x, y, colour, text }) => textAt(x, y, size, text, { fill: inkOn(colour), stroke: colour, "stroke-width": size / 4, class: "value" });
+    const number = ({ x, y, colour, text }) => textAt(x, y, size, text, { fill: inkOn(colour), stroke: colour, "stroke-width": size / 2.2, class: "value" });
     return most >= em ? marks.map(number) : [];
   }
 
@@ -87,6 +87,12 @@ function mapView(map, editor) {
       ...marks.filter((mark) => !isNumbered(mark)).map(disc),
       ...marks.filter(isNumbered).flatMap((mark) => pillAt(mark, em)),
     ];
+  }
+
+  // A disc that grows to hold its text stays within the map.
+  function inside(badge) {
+    const within = (at, size, margin = badge.text ? 0.62 * em : 0) => Math.min(Math.max(at, margin), size - margin);
+    return { ...badge, x: within(badge.x, width), y: within(badge.y, height) };
   }
 
   // The window moves only when the spot leaves its middle, so that it does not shake.
@@ -116,7 +122,7 @@ function mapView(map, editor) {
     const line = routeShapes(route, scale, moment.isLast);
     const numbered = inOrder(badges, route);
     const taken = new Set(numbered.map(({ x, y }) => `${x},${y}`));
-    const over = cells ? [...cellNumbers(marks.filter(({ x, y, text }) => text && !taken.has(`${x},${y}`))), ...badgeShapes(numbered, em)] : graphShapes(marks);
+    const over = cells ? [...cellNumbers(marks.filter(({ x, y, text }) => text && !taken.has(`${x},${y}`))), ...badgeShapes(numbered.map(inside), em)] : graphShapes(marks);
     main.draw(scale, cells ? marks : [], [...line, ...over]);
 
     const most = [room.width, room.height ?? MOST_MAP_HEIGHT * room.em];
