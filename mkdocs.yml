@@ -39,6 +39,7 @@ nav:
       - Take or teach the course: course.md
       - Start here: notebooks/01-start.md
       - Syllabus: notebooks/syllabus.md
+      - Notes for the lecturer: notebooks/lecturer.md
       - Watch a search, play and draw: widgets.md
       - Read the textbook searches: textbook.md
       - Lessons: [] # site_hooks.py fills the empty sections.
