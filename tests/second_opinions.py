@@ -10,10 +10,10 @@ import random
 
 import networkx as nx
 import numpy as np
-from solutions import SOLUTIONS, definitions
 
 from fewest import domains, mario, search, tiles
 from fewest.textbook import Problem
+from solutions import SOLUTIONS, definitions
 
 ROUNDS = 120
 SLOW = {"a pattern table": 4, "an additive table": 4, "every order": 20, "held-karp": 40, "the best order": 90}

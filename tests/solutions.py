@@ -7,10 +7,9 @@ import linecache
 import re
 from pathlib import Path
 
-from mutation import mutants
-
 from fewest import lab, mario, tiles
 from fewest.course.copying import with_solutions
+from mutation import mutants
 
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
 WITH_EXERCISES = [next(NOTEBOOKS.glob(f"*/{path.stem}.ipynb")) for path in sorted(NOTEBOOKS.glob("solutions/*.py"))]

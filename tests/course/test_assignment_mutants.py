@@ -10,13 +10,13 @@ from pathlib import Path
 
 import networkx as nx
 import pytest
-from mutation import mutants
-from submissions import code_cells, run
 
 from fewest import textbook, tiles
 from fewest.course.guard import Fault, Guarded
 from fewest.course.marking import bridge, contest, searches, torus
 from fewest.course.marking.testing import Failed
+from mutation import mutants
+from submissions import code_cells, run
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::SyntaxWarning")]
 EQUIVALENT = tomllib.loads(Path(__file__).with_name("equivalent_mutants.toml").read_text("utf-8"))

@@ -1,6 +1,7 @@
 """The assignments' tests, in this process: right answers in other styles, and what a failure says."""
 
 import pytest
+
 from submissions import CONTEST_TESTS, MANHATTAN, ONE_PARTITION, code_cells, failures
 
 pytestmark = pytest.mark.slow

@@ -5,12 +5,12 @@ import math
 import re
 
 import pytest
-from solutions import NOTEBOOKS, SOLUTIONS, WITH_EXERCISES, asked_in
 
 from fewest import lab, mario
 from fewest.course.checking import Program
 from fewest.course.exercises import EXERCISES
 from fewest.course.guard import NEVER_ENDS
+from solutions import NOTEBOOKS, SOLUTIONS, WITH_EXERCISES, asked_in
 
 PROGRAMS = [name for name, check in EXERCISES.items() if isinstance(check, Program)]
 RELEASED = """a far board, an unsolvable board, the diameter of 2x4, water jugs, greedy goes wrong, iterations,

@@ -6,6 +6,9 @@ import shutil
 import nbformat
 import pytest
 from playwright.sync_api import expect
+
+from fewest import lab
+from jupyter_lab import Jupyter
 from submissions import (
     ASSIGNMENTS,
     CONTEST_TESTS,
@@ -19,9 +22,6 @@ from submissions import (
     marks,
     nbgrader,
 )
-
-from fewest import lab
-from jupyter_lab import Jupyter
 
 SEED = 271828182845
 

@@ -2,9 +2,9 @@
 
 import nbformat
 import pytest
-from submissions import ASSIGNMENTS, code_cells, feedback, hand_in, marks, nbgrader
 
 from fewest import lab
+from submissions import ASSIGNMENTS, code_cells, feedback, hand_in, marks, nbgrader
 
 pytestmark = pytest.mark.slow
 SEARCH, CONTEST, TORUS = (code_cells(name) for name in ("1-search", "2-contest", "3-torus"))

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 import pytest
-import second_opinions
-from solutions import SOLUTIONS
 
+import second_opinions
 from fewest import lab
 from fewest.course.checking import Program
 from fewest.course.exercises import EXERCISES
+from solutions import SOLUTIONS
 
 LISTED = {
     lines[0]: lines[1:]

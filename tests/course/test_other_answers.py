@@ -1,10 +1,10 @@
 """Right answers in other styles pass, and what passes works where the lessons go on to use it."""
 
 import pytest
-from other_answers import RIGHT, WASTEFUL
 
 from fewest import domains, lab, search, tiles
 from fewest.course.exercises import EXERCISES
+from other_answers import RIGHT, WASTEFUL
 
 MARSH = domains.grid(["......", ".S99..", "..99G.", "..99.."])
 
