@@ -72,7 +72,8 @@ def test_auto_builds_tables_only_for_a_board_that_needs_them(empty_cache, monkey
 
     monkeypatch.setattr(auto, "build_seconds", lambda *_: 1e-12)
     monkeypatch.setattr("fewest.tiles.ida.driver.MOMENT_SECONDS", 0)
-    assert tiles.solve(easy).heuristic == "zpdb-5-6"
+    hard = Board("0 3 2 1/8 7 6 5/4 11 10 9")  # An easy one is solved before the kernel first looks at the clock.
+    assert tiles.solve(hard).heuristic == "zpdb-5-6"
 
 
 @pytest.mark.parametrize(
