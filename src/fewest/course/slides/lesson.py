@@ -49,7 +49,7 @@ class Lesson:
 
         self.cell(reference, "code")
         *earlier, last = self._needed_for(self.index(reference))
-        others, names = set(plt.get_fignums()), {"__name__": "__main__"}
+        others, names = set(plt.get_fignums()), {"__name__": "__main__", "display": lambda *_: None}
         try:
             for index in earlier:
                 self._run(index, names, reference)

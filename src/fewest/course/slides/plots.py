@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 LEAST_PIXELS = 19  # of any text
-LEAST_LINE_PIXELS = 2
+LEAST_LINE_PIXELS, PALEST_LINE = 2, 0.72  # A projector loses a thinner or a paler one.
 MOST_PIXELS_PER_POINT = 2.6
 ROUNDS = 4
 FONTS = "'DejaVu Sans',Verdana,sans-serif"  # Matplotlib measures text in the first, and the second is as wide.
@@ -77,6 +77,7 @@ def _as_svg(figure: "Figure", width: int, height: int) -> str:
 
 def _fit(figure: "Figure", width: int, height: int) -> float:
     """Returns the pixels in a point. Larger text makes the figure larger, so this takes a few rounds."""
+    from matplotlib.colors import to_rgb
     from matplotlib.text import Text
 
     if all(ax.get_aspect() == "auto" for ax in figure.axes):
@@ -92,6 +93,8 @@ def _fit(figure: "Figure", width: int, height: int) -> float:
             text.set_fontsize(max(float(text.get_fontsize()), LEAST_PIXELS / scale))
     for line in (line for ax in figure.axes for line in ax.lines):
         line.set_linewidth(max(line.get_linewidth(), LEAST_LINE_PIXELS / scale))
+        if min(to_rgb(line.get_color())) > PALEST_LINE:
+            line.set_color((PALEST_LINE,) * 3)
     return float(scale)
 
 
