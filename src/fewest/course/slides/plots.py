@@ -87,8 +87,8 @@ def _fit(figure: "Figure", width: int, height: int) -> float:
         axis.set_minor_formatter("")
     for _ in range(ROUNDS):
         figure.draw_without_rendering()
-        across, down = 72 * figure.get_tightbbox().padded(0.04).size
-        scale = min(width / across, height / down, MOST_PIXELS_PER_POINT)
+        box = figure.get_tightbbox().padded(0.04)
+        scale = min(width / box.width / 72, height / box.height / 72, MOST_PIXELS_PER_POINT)
         for text in figure.findobj(Text):
             text.set_fontsize(max(float(text.get_fontsize()), LEAST_PIXELS / scale))
     for line in (line for ax in figure.axes for line in ax.lines):
@@ -98,6 +98,6 @@ def _fit(figure: "Figure", width: int, height: int) -> float:
     return float(scale)
 
 
-def _without_exponent(value: float, _: int) -> str:
+def _without_exponent(value: float, _: float) -> str:
     """A raised exponent would be too small."""
     return f"{value:,.9g}" if value < 1e9 else f"1e{math.log10(value):.0f}"
