@@ -63,7 +63,7 @@ def _abstraction() -> Picture:
 
 
 def _optimal_path(names: str, *stretches: tuple[float, float, str]) -> Picture:
-    """For a proof. A state is expanded (x), not yet (a dot), or waiting (a small letter). Each stretch has a caption."""
+    """For a proof. In `names`, x is an expanded state, a dot one not yet reached, and another letter one that waits."""
     colours = {"S": picture.GREEN, "G": picture.VERMILION, "x": picture.BLUE, ".": picture.PALE}
     points = [(1 + 2.2 * at, 0.6) for at in range(len(names))]
     shapes: list[Shape] = [Line(points, picture.GREY, 0.05)]

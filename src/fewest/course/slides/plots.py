@@ -16,6 +16,7 @@ from fewest.course.slides.lesson import Lesson
 from fewest.course.slides.outline import Reference
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 LEAST_PIXELS = 19  # of any text
@@ -77,7 +78,6 @@ def _as_svg(figure: "Figure", width: int, height: int) -> str:
 
 def _fit(figure: "Figure", width: int, height: int) -> float:
     """Returns the pixels in a point. Larger text makes the figure larger, so this takes a few rounds."""
-    from matplotlib.colors import to_rgb
     from matplotlib.text import Text
 
     if all(ax.get_aspect() == "auto" for ax in figure.axes):
@@ -91,11 +91,22 @@ def _fit(figure: "Figure", width: int, height: int) -> float:
         scale = min(width / box.width / 72, height / box.height / 72, MOST_PIXELS_PER_POINT)
         for text in figure.findobj(Text):
             text.set_fontsize(max(float(text.get_fontsize()), LEAST_PIXELS / scale))
-    for line in (line for ax in figure.axes for line in ax.lines):
-        line.set_linewidth(max(line.get_linewidth(), LEAST_LINE_PIXELS / scale))
-        if min(to_rgb(line.get_color())) > PALEST_LINE:
-            line.set_color((PALEST_LINE,) * 3)
+    for ax in figure.axes:
+        _strengthen_lines(ax, scale)
     return float(scale)
+
+
+def _strengthen_lines(ax: "Axes", scale: float) -> None:
+    from matplotlib.colors import to_rgb
+
+    for line in ax.lines:
+        line.set_linewidth(max(line.get_linewidth(), LEAST_LINE_PIXELS / scale))
+    if pale := [line for line in ax.lines if min(to_rgb(line.get_color())) > PALEST_LINE]:
+        for line in pale:
+            line.set_color((PALEST_LINE,) * 3)
+        for text in ax.texts:  # A road's length is written across it.
+            if text.get_text().isdecimal():
+                text.set_bbox({"facecolor": "white", "linewidth": 0, "pad": 0})
 
 
 def _without_exponent(value: float, _: float) -> str:
