@@ -16,10 +16,11 @@ from fewest.course.slides.lesson import Lesson
 from fewest.course.slides.outline import Reference
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 LEAST_PIXELS = 19  # of any text
-LEAST_LINE_PIXELS = 2
+LEAST_LINE_PIXELS, PALEST_LINE = 2, 0.72  # A projector loses a thinner or a paler one.
 MOST_PIXELS_PER_POINT = 2.6
 ROUNDS = 4
 FONTS = "'DejaVu Sans',Verdana,sans-serif"  # Matplotlib measures text in the first, and the second is as wide.
@@ -86,15 +87,28 @@ def _fit(figure: "Figure", width: int, height: int) -> float:
         axis.set_minor_formatter("")
     for _ in range(ROUNDS):
         figure.draw_without_rendering()
-        across, down = 72 * figure.get_tightbbox().padded(0.04).size
-        scale = min(width / across, height / down, MOST_PIXELS_PER_POINT)
+        box = figure.get_tightbbox().padded(0.04)
+        scale = min(width / box.width / 72, height / box.height / 72, MOST_PIXELS_PER_POINT)
         for text in figure.findobj(Text):
             text.set_fontsize(max(float(text.get_fontsize()), LEAST_PIXELS / scale))
-    for line in (line for ax in figure.axes for line in ax.lines):
-        line.set_linewidth(max(line.get_linewidth(), LEAST_LINE_PIXELS / scale))
+    for ax in figure.axes:
+        _strengthen_lines(ax, scale)
     return float(scale)
 
 
-def _without_exponent(value: float, _: int) -> str:
+def _strengthen_lines(ax: "Axes", scale: float) -> None:
+    from matplotlib.colors import to_rgb
+
+    for line in ax.lines:
+        line.set_linewidth(max(line.get_linewidth(), LEAST_LINE_PIXELS / scale))
+    if pale := [line for line in ax.lines if min(to_rgb(line.get_color())) > PALEST_LINE]:
+        for line in pale:
+            line.set_color((PALEST_LINE,) * 3)
+        for text in ax.texts:  # A road's length is written across it.
+            if text.get_text().isdecimal():
+                text.set_bbox({"facecolor": "white", "linewidth": 0, "pad": 0})
+
+
+def _without_exponent(value: float, _: float) -> str:
     """A raised exponent would be too small."""
     return f"{value:,.9g}" if value < 1e9 else f"1e{math.log10(value):.0f}"
