@@ -58,7 +58,7 @@ def test_links_lead_somewhere():
     links = [
         page.parent / link
         for page in PAGES
-        for link in re.findall(r'(?:\]\(|src=")(?!http)([^)#"]+)', page.read_text("utf-8"))
+        for link in re.findall(r'(?:\]\(|<img [^>]*src=")(?!http)([^)#"]+)', page.read_text("utf-8"))
     ]
     assert links
     assert [link for link in links if not link.exists()] == []

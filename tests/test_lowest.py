@@ -1,8 +1,11 @@
 """What leans hardest on other libraries. `.ci/run` also runs this on the lowest versions allowed."""
 
+from pathlib import Path
+
 import pytest
 
 from fewest import domains, mazes, routes, search, tiles
+from fewest.course import slides
 
 
 @pytest.mark.parametrize("words", [[], ["solve"], ["search"], ["maze"], ["mario", "level"], ["references", "add"]])
@@ -28,3 +31,8 @@ def test_the_engine(method):
 @pytest.mark.parametrize("method", ["depth-first", "batched"])
 def test_the_tuned_kernels(method):
     assert tiles.solve("8 6 7/2 5 4/3 0 1", heuristic="zpdb-4-4", method=method).length == 31
+
+
+def test_slides_with_code_tables_and_formulas():
+    deck = slides.deck(Path(__file__).parents[1] / "notebooks" / "lessons" / "07-collecting-coins.ipynb").decode()
+    assert all(tag in deck for tag in ("<pre", "<table", "<math"))
