@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from fewest.course.marking import repairing
+
 c = get_config()  # noqa: F821 - nbgrader provides it.
 c.CourseDirectory.course_id = "search"
 c.CourseDirectory.root = str(Path(__file__).resolve().parent)
@@ -13,7 +15,16 @@ c.ExecutePreprocessor.timeout = 120
 c.Execute.gigabytes = 2
 c.LimitOutput.max_traceback = 12
 
-# These are nbgrader's usual steps, with fewest's way of running a submission.
+# These are nbgrader's usual steps, with fewest's ways of repairing a submission and of running it.
+c.Autograde.pre_convert_hook = repairing.restore_name
+c.Autograde.sanitize_preprocessors = [
+    "nbgrader.preprocessors.ClearOutput",
+    "nbgrader.preprocessors.DeduplicateIds",
+    "fewest.course.marking.repairing.RestoreCells",
+    "nbgrader.preprocessors.OverwriteKernelspec",
+    "nbgrader.preprocessors.OverwriteCells",
+    "nbgrader.preprocessors.CheckCellMetadata",
+]
 c.Autograde.autograde_preprocessors = [
     "fewest.course.marking.executing.Execute",
     "nbconvert.preprocessors.ClearMetadataPreprocessor",

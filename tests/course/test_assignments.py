@@ -163,8 +163,8 @@ def test_a_failure_names_its_input():
             "entry = lambda board: tiles.estimate(tiles.Board(board, shape=(3, 4)), 'manhattan')",
             "uses fewest.tiles.heuristics",
         ),
-        (f"{MANHATTAN}\nweak = entry\nentry = lambda board: 1.1 * weak(board)", "This board needs 1 moves"),
-        (ONE_PARTITION.replace("(9, 10, 11)]", "(9, 10, 11), (8,)]"), "This board needs"),
+        (f"{MANHATTAN}\nweak = entry\nentry = lambda board: 1.1 * weak(board)", "the true distance is 1."),
+        (ONE_PARTITION.replace("(9, 10, 11)]", "(9, 10, 11), (8,)]"), "too high"),
         ("entry = lambda board: None", "An estimate is a number"),
         ("entry = lambda board: 0", "over 60,000 nodes"),
     ],
@@ -196,7 +196,9 @@ entry = lambda board: NEAR.get(board) or weak(board)
         ("lambda state: min(EXACT[state], 7)", "no table of five tiles says more"),
         ("SIX.get", "no table of five tiles says more"),
         ("ONE.get", "and may expand 300"),
-        ("lambda state: 2 * ONE[state]", "so give 0 to that many"),
+        ("lambda state: 2 * ONE[state]", "too high"),
+        ("lambda state: min(EXACT[state], 5)", "distances of whole states"),
+        ("lambda state, tables=[EXACT]: min(tables[0][state], 5)", "distances of whole states"),
     ],
 )
 def test_estimates_that_get_no_marks(estimate, words):

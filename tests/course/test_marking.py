@@ -79,6 +79,19 @@ def test_a_bad_answer_costs_only_its_own_marks(kit, marked):
     assert ("stopped after 20 seconds" in said or "does not end" in said) and "that no cell has defined" in said
 
 
+def test_a_renamed_file_and_deleted_cells_cost_nothing(kit):
+    hand_in(kit, "1-search", "untidy", SEARCH)
+    path = kit / "notebooks/assignments/submitted/untidy/1-search/search.ipynb"
+    notebook = nbformat.read(path, 4)
+    ids = [cell.metadata.get("nbgrader", {}).get("grade_id") for cell in notebook.cells]
+    notebook.cells[ids.index("answer-6")] = nbformat.v4.new_code_cell(SEARCH["answer-6"])
+    gone = ("locked-1", "test-4", "test-7", "test-14")
+    notebook.cells = [cell for cell, name in zip(notebook.cells, ids, strict=True) if name not in gone]
+    nbformat.write(notebook, path.with_name("search (1).ipynb"))
+    path.unlink()
+    assert marks(kit, "1-search")["untidy"] == 17
+
+
 def test_later_parts_of_the_torus_are_given_a_right_answer_to_build_on(kit, marked):
     forgetful = TORUS["answer-6"].replace("if child not in table", "if True")
     assert marked("3-torus", {"forgetful": (TORUS | {"answer-6": forgetful},)}) == {"forgetful": 15 - 3}

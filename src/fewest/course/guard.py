@@ -56,7 +56,7 @@ class Guarded:
                     sys.settrace(earlier)
         except (_OutOfLines, RecursionError, MemoryError):
             raise Fault(NEVER_ENDS) from None
-        except NotImplementedError:
+        except (NotImplementedError, Fault):
             raise
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)

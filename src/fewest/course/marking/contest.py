@@ -6,8 +6,16 @@ from collections.abc import Iterator, Sequence
 from fewest import tiles
 from fewest.course import small_boards
 from fewest.course.checking import Function
-from fewest.course.guard import Fault
-from fewest.course.marking.testing import Failed, a_star, a_test, check_calls, estimate_of, require, trying
+from fewest.course.marking.testing import (
+    Failed,
+    a_star,
+    a_test,
+    check_calls,
+    estimate_of,
+    out_of_range,
+    require,
+    trying,
+)
 from fewest.course.small_boards import Tiles
 from fewest.textbook import Problem
 
@@ -104,7 +112,7 @@ def _check_admissible(entry: Function, paths: list[list[Tiles]]) -> None:
         for board in sorted(known, key=known.__getitem__):
             given = estimate_of(entry, board)
             if not 0 <= given <= known[board]:
-                raise Fault(f"It gives {given:g}. This board needs {known[board]} moves, so give 0 to that many.")
+                raise out_of_range(given, known[board])
 
 
 def _total(h: Function, boards: Sequence[Tiles], most: int = MOST) -> int:

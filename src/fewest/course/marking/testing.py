@@ -7,6 +7,7 @@ import itertools
 import math
 import numbers
 import sys
+import textwrap
 import traceback
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -16,13 +17,16 @@ from fewest.course.guard import Fault, Guarded
 from fewest.course.marking import rule, withholding
 from fewest.textbook import Problem
 
+FEEDBACK_COLUMNS = 100  # The feedback page cuts a longer line off.
+
 
 class Failed(AssertionError):
     """A test failed. The message says on what, and how."""
 
     def _render_traceback_(self) -> list[str]:
         """What Jupyter shows. The test's own frames would tell a student nothing."""
-        return [f"This test failed. {self}"]
+        lines = f"This test failed. {self}".split("\n")
+        return ["\n".join(textwrap.fill(line, FEEDBACK_COLUMNS, subsequent_indent="    ") for line in lines)]
 
 
 class _Nowhere(io.StringIO):
@@ -84,6 +88,11 @@ def estimate_of(h: Function, state: Any) -> float:
     if not isinstance(value, numbers.Real) or math.isnan(value):
         raise Fault(f"An estimate is a number. For {brief(state)} it gives {brief(value)}.")
     return float(value)
+
+
+def out_of_range(given: float, distance: int) -> Fault:
+    why = "An estimate is never negative" if given < 0 else f"That is too high, as the true distance is {distance}"
+    return Fault(f"It gives {given:g}. {why}.")
 
 
 class Run(NamedTuple):

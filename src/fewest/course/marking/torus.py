@@ -4,14 +4,24 @@ import functools
 import itertools
 import operator
 import random
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from fewest.compiler.closures import everything_read
 from fewest.course.checking import Function, brief
 from fewest.course.guard import NEVER_ENDS, Fault
-from fewest.course.marking.testing import a_star, a_test, check_calls, estimate_of, guarded, require, trying
+from fewest.course.marking.testing import (
+    a_star,
+    a_test,
+    check_calls,
+    estimate_of,
+    guarded,
+    out_of_range,
+    require,
+    trying,
+)
 from fewest.textbook import Problem
 
 State = tuple[Any, ...]
@@ -165,7 +175,7 @@ def _beyond_five_tiles() -> list[tuple[State, int]]:
 
 def _check_tables_are_small(estimate: Function, chance: random.Random) -> None:
     """Tables that share out the moves can add up to a little more than the best one, so a few states prove nothing."""
-    with trying("The rule that a table has at most five tiles"):
+    with trying("The rule that an estimate only looks its state up, in tables of at most five tiles"):
         tried = chance.sample(_beyond_five_tiles(), 500)
         above = [(state, most) for state, most in tried if estimate_of(estimate, state) > most + 0.5]
         if len(above) > len(tried) // 6:
@@ -174,6 +184,15 @@ def _check_tables_are_small(estimate: Function, chance: random.Random) -> None:
                 f"estimate({state}) is {estimate(state)}, and no table of five tiles says more than {most}. "
                 f"It is above them all on {len(above)} of the {len(tried)} states that were tried."
             )
+        for table in _mappings_read_by(estimate):
+            is_exact = all(table.get(state) == exact()[state] for state, _ in tried)
+            require(not is_exact, "It reads a table of the distances of whole states.")
+
+
+def _mappings_read_by(function: Function) -> Iterator[Mapping[Any, Any]]:
+    for value in everything_read(function):
+        parts = value.values() if isinstance(value, Mapping) else value if isinstance(value, list | tuple) else ()
+        yield from (part for part in (value, *parts) if isinstance(part, Mapping))
 
 
 def _check_admissible(estimate: Function, states: Iterable[State]) -> None:
@@ -181,7 +200,7 @@ def _check_admissible(estimate: Function, states: Iterable[State]) -> None:
     with trying(lambda: f"estimate({state})"):
         for state in states:
             if not 0 <= (given := estimate_of(estimate, state)) <= known[state]:
-                raise Fault(f"It gives {given:g}. This state needs {known[state]} moves, so give 0 to that many.")
+                raise out_of_range(given, known[state])
 
 
 def _require_same(given: Any, wanted: dict[State, int]) -> None:
