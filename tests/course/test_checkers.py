@@ -69,7 +69,7 @@ NO_COUNTER = ("next(arrival)", "0")
         ("inversions", [(" if tile != 0", "")], "blank is counted", None),
         ("manhattan", [("tile != 0", "True")], "blank is counted", None),
         ("rows and columns", [("tile != 0", "True")], "blank is counted", None),
-        ("ida-star", [(DEEPER, "found, bound = visit([problem.start], 0, bound)[0], bound + 1")], "by one", 0),
+        ("ida-star", [(DEEPER, "found, bound = visit([problem.start], 0, bound)[0], bound + 1")], "cut nothing", 0),
         (
             "ida-star",
             [(DEEPER, f"old = bound; {DEEPER}; bound = old + 1 if bound < math.inf else bound")],

@@ -1,16 +1,20 @@
 """What the stepper records, against the solver and against the searches' own rules."""
 
+import ast
 import base64
 import gzip
 import heapq
 import itertools
 import json
+import math
+from pathlib import Path
 
 import pytest
 from PIL import Image
 
 import puzzles
 from fewest import InputError, domains, lab, mario, mazes, search, textbook, tiles
+from fewest.course import RoadMap
 from fewest.lab.watching import tree_still
 from fewest.lab.watching.recording import BACK, END, EXPAND, GOAL
 from fewest.search.registry import METHODS
@@ -135,6 +139,52 @@ def test_a_students_depth_first_searches_keep_their_own_paths():
         goal = recording.link[-1]
         assert [recording.state[node] for node in recording.chain(goal)] == recording.route(len(recording) - 1)
         assert (recording.g[goal], len(recording.rounds)) == (recording.result.length, rounds)
+
+
+def solved(lesson, name):
+    names = {"lab": lab, "math": math, "itertools": itertools, "heapq": heapq}
+    [path] = Path(__file__).parents[2].glob(f"notebooks/solutions/{lesson}-*.py")
+    for node in ast.parse(path.read_text()).body:
+        if isinstance(node, ast.FunctionDef):
+            exec(compile(ast.Module([node], []), path, "exec"), names)
+    return names[name]
+
+
+def test_a_students_ida_star_shows_its_bounds_and_its_cuts():
+    board = "1 3 2/4 6 5/7 8 0"
+    (_, own), (_, ours) = recorded(board, solved("05", "ida_star")), recorded(board, "ida-star")
+    assert [bound for _, bound in own.bounds] == [bound for _, bound in ours.bounds] == list(range(4, 20, 2))
+    for step in range(0, len(own), 7):
+        assert all(own.f(node) <= own.bound_at(step) for node in own.open_at(step))
+
+
+def test_a_students_mm_shows_both_sides_and_each_better_meeting():
+    def your_mm(problem):
+        land = RoadMap(problem)
+        return land.route(solved("09", "mm")(land.start, land.goal, land.roads, lambda state, target: 0))
+
+    _, recording = recorded(domains.romania(), your_mm)
+    meetings = [recording.g[step] + recording.g[other] for step, other in recording.meetings.items()]
+    assert (meetings, recording.result.length) == ([450, 418, 418], 418)
+    assert recording.listing[recording.line[1]].strip() == "for child, cost in roads(state):"
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("name", ["from_both_ends", "mm"])
+def test_a_students_two_sides_meet_on_real_routes(name, seed):
+    def own(problem):
+        land = RoadMap(problem)
+        more = [land.roads, lambda state, target: 0] if name == "mm" else [land.neighbours]
+        return land.route(solved("09", name)(land.start, land.goal, *more))
+
+    [grid] = domains.random_instances(
+        domains.grid([".....#.....", "...#.#...#.", "...#.......", "....#......"]), 1, seed=seed
+    )
+    _, recording = recorded(grid, own)
+    cells = list(recording.states)
+    assert tuple(cells[state] for state in recording.route(len(recording) - 1)) == recording.result.states
+    for step in recording.meetings:
+        assert all(math.dist(cells[a], cells[b]) == 1 for a, b in itertools.pairwise(recording.route(step)))
 
 
 def test_a_search_that_keeps_its_states_in_a_dict():

@@ -84,6 +84,17 @@ def test_the_manuals_example_ends_on_each_solution(jupyter):
             keep_picture(stepper, "stepper")
 
 
+def test_in_a_notebook_it_keeps_its_layout_from_step_to_step(jupyter):
+    stepper = jupyter.show(f"lab.watch(domains.grid({MARSH}), 'a-star', 'mm')")
+    expect(stepper.locator(".event").first).to_be_visible()
+    layouts = set()
+    for step in range(1, 5):
+        expect(stepper.get_by_text(f"step {step} of")).to_be_visible()
+        layouts.add(stepper.evaluate("(root) => `${root.className} ${getComputedStyle(root).fontSize}`"))
+        press(stepper, "Step")
+    assert len(layouts) == 1 and "fitted" not in layouts.pop()
+
+
 def test_the_ends_hop_over_each_other_and_over_coins(jupyter):
     stepper = jupyter.show("lab.watch(mazes.Maze('.S.C.E.'))")
     expect(stepper.locator(".event")).to_be_visible()

@@ -5,9 +5,10 @@ from typing import Any
 from fewest.core.errors import one_of
 from fewest.course.copying import copy_course
 from fewest.course.figures import figure
+from fewest.course.road_map import RoadMap
 from fewest.course.verdict import Verdict
 
-__all__ = ["Verdict", "copy_course", "exercise", "figure"]
+__all__ = ["RoadMap", "Verdict", "copy_course", "exercise", "figure"]
 
 
 def exercise(name: str, answer: Any) -> Verdict:

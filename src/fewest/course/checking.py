@@ -6,6 +6,7 @@ as the student's, in the same way. So a hint never answers a mistake that was no
 """
 
 import ast
+import functools
 import inspect
 import math
 import numbers
@@ -21,7 +22,7 @@ from fewest.course.verdict import Verdict
 
 Function = Callable[..., Any]
 Shown = tuple[str, Picture | None]
-ENOUGH_FAILURES, LEAST_AGREEMENT, MOST_SHRINKS = 24, 0.85, 100
+ENOUGH_FAILURES, LEAST_AGREEMENT, MOST_SHRINKS, SPREAD = 24, 0.85, 100, 40
 RIGHT = Verdict(True, "Right.")
 NOT_TRIED = Verdict(False, "Not tried yet. Put your answer in place of the three dots.")
 
@@ -55,7 +56,7 @@ class Program:
     show       A case in words, and perhaps as a picture.
     mistakes   Causes, each with a function that has that mistake.
     smaller    The cases that are one step simpler than this one.
-    blame      The cause, if a case tells it alone, by being the simplest that fails.
+    blame      The cause, if the simplest case that fails tells it alone, with its fault.
     lines      How many the function may run in one call.
     may_yield  Whether an iterator may stand for a list. The lesson's later cells decide that.
     then       A last check, of the function as a whole.
@@ -66,7 +67,7 @@ class Program:
     show: Callable[[Any], Shown]
     mistakes: Sequence[tuple[str, Function]] = ()
     smaller: Callable[[Any], Iterable[Any]] = lambda case: ()
-    blame: Callable[[Any], str] = lambda case: ""
+    blame: Callable[[Any, str], str] = lambda case, fault: ""
     lines: int = 50_000
     may_yield: bool = False
     then: Callable[[Function], str | None] = lambda function: None
@@ -187,7 +188,7 @@ def _verdict_on_function(function: Any, program: Program, name: str) -> Verdict:
         failed = _shrunk(function, program, failed)
         words, picture = program.show(failed.case)
         text = f"Not yet. The smallest failure found: {words}.\n{failed.fault}"
-        cause = program.blame(failed.case) or _cause(program, [failed, *tried])
+        cause = program.blame(failed.case, failed.fault or "") or _cause(function, program, [failed, *tried])
         return Verdict(False, text, picture, failed.arguments, cause, _to_repeat(function, name))
     if noted := next((trial for trial in tried if trial.remark), None):
         noted = _shrunk(function, program, noted)
@@ -205,17 +206,26 @@ def _shrunk(function: Function, program: Program, trial: Trial) -> Trial:
     return trial
 
 
-def _cause(program: Program, tried: list[Trial]) -> str:
-    def agreement(mistake: Function) -> float:
-        if program.trial(mistake, tried[0].case).fault != tried[0].fault:
-            return 0
-        faults = [(program.trial(mistake, trial.case).fault, trial.fault) for trial in tried]
+def _cause(function: Function, program: Program, tried: list[Trial]) -> str:
+    """Many mistakes look alike on the smallest cases. So one that fits those must also fit a spread of the others."""
+
+    @functools.cache
+    def spread() -> list[Trial]:
+        cases = list(program.cases())
+        return [program.trial(function, case) for case in cases[:: len(cases) // SPREAD + 1]]
+
+    def share(mistake: Function, trials: list[Trial]) -> float:
+        faults = [(program.trial(mistake, trial.case).fault, trial.fault) for trial in trials]
         telling = [its == theirs for its, theirs in faults if its or theirs]
         return sum(telling) / len(telling)
 
+    def agreement(mistake: Function) -> float:
+        fits = share(mistake, tried[:1]) and share(mistake, tried) >= LEAST_AGREEMENT
+        return share(mistake, [*tried, *spread()]) if fits else 0
+
     scored = [(agreement(mistake), cause) for cause, mistake in program.mistakes]
-    best = max([LEAST_AGREEMENT, *(share for share, _ in scored)])
-    return " Or: ".join(dict.fromkeys(cause for share, cause in scored if share == best))
+    best = max([LEAST_AGREEMENT, *(score for score, _ in scored)])
+    return " Or: ".join(dict.fromkeys(cause for score, cause in scored if score == best))
 
 
 def _to_repeat(function: Function, exercise: str) -> str:

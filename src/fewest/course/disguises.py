@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+TAKES_APART = "It takes a state apart, as `+=` and `*` do, or takes it for a path. A path of one state is `[state]`."
+
 
 @dataclass(frozen=True, repr=False)
 class State:
@@ -19,6 +21,10 @@ class Disguise(NamedTuple):
     state: Callable[[str], Any]  # for a letter
     cause: str = ""  # of a failure that needs this disguise
     numbers_actions: bool = False
+
+    def cause_of(self, fault: str) -> str:
+        """Letters and numbers forgive more than comparing, so only the error tells which mistake this one shows."""
+        return TAKES_APART if self is UNORDERED and "not supported between" not in fault else self.cause
 
     def in_words(self, letters: list[str]) -> str:
         if self is PLAIN:
@@ -41,7 +47,7 @@ PLAIN = Disguise(str)
 RENAMED = Disguise(
     lambda letter: f"town {letter}",
     'It relies on what states are called, as `state == "G"` does. Use the start that it is given, and '
-    "`problem.is_goal` or the goal that it is given.",
+    "`problem.is_goal` or the goal that it is given. Or: " + TAKES_APART,
 )
 UNORDERED = Disguise(
     State,

@@ -59,6 +59,8 @@ class Guarded:
         except (NotImplementedError, Fault):
             raise
         except Exception as error:
+            if "ellipsis" in str(error):
+                raise Fault("It uses a function that still has its three dots. Do the exercise before it.") from None
             frames = traceback.extract_tb(error.__traceback__)
             own = [frame.line for frame in frames if frame.line and not frame.filename.startswith(_LIBRARIES)]
             raise Fault(

@@ -22,7 +22,7 @@ def on_graphs(
     cases: Callable[[], Iterable[SmallGraph]] = graphs,
     **more: Any,
 ) -> Program:
-    return Program(cases, judge, show, mistakes, SmallGraph.smaller, lambda graph: graph.disguise.cause, **more)
+    return Program(cases, judge, show, mistakes, SmallGraph.smaller, _blame, **more)
 
 
 def on_graphs_with(
@@ -45,8 +45,12 @@ def on_graphs_with(
         show,
         mistakes,
         smaller=lambda case: ((graph, case[1]) for graph in case[0].smaller() if is_fair(graph)),
-        blame=lambda case: case[0].disguise.cause,
+        blame=lambda case, fault: _blame(case[0], fault),
     )
+
+
+def _blame(graph: SmallGraph, fault: str) -> str:
+    return graph.disguise.cause_of(fault)
 
 
 def bare(graph: SmallGraph) -> Shown:

@@ -14,6 +14,7 @@ TESTS_EARLY = (
 KEEPS_FIRST = "The first path to a state is kept for good. A cheaper one that comes later must take its place."
 NO_REOPENING = "A state that was expanded is never reopened. If h is not consistent, its cheapest path may come later."
 TAKES_EQUAL = "A path that is only as cheap as the best is pushed too. Push a child only if its g is less."
+NO_STEP = "The priority leaves out what the last step costs. The child's g is g + cost."
 NO_MEMORY = "Nothing remembers the states that were seen, so the search walks in circles."
 
 

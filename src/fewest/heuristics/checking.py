@@ -99,7 +99,7 @@ class HeuristicCheck:
         count = f"{self.boards:,} {self.instance.states_are if self.instance else 'states'}"
         steps = "is wrong" if self.mismatch else "agrees" if self.has_steps else ""
         extent = f"on {'all' if self.exhaustive else 'a sample of'} {count}"
-        return f"{self.name} is {verdicts}, {extent}" + (f"; its move-by-move form {steps}" if steps else "")
+        return f"{self.name} is {verdicts} (tested {extent})" + (f"; its move-by-move form {steps}" if steps else "")
 
     def _repr_html_(self) -> str:
         def figure(caption: str, *states: Any) -> str:

@@ -107,6 +107,7 @@ def _tables() -> Iterator[tuple[Any, ...]]:
 _WRONG_PRIORITIES = [
     ("The priority leaves out g, so this is greedy search.", best_first(lambda h, **_: h)),
     ("The priority has the parent's h. It needs the child's.", best_first(lambda g, parent_h, **_: g + parent_h)),
+    (mistaken.NO_STEP, best_first(lambda g, h, step, **_: g - step + h)),
     ("The priority leaves out h, so this is uniform-cost search.", best_first(lambda g, **_: g)),
     (
         "The priority has the last step's cost, in place of the whole path's.",

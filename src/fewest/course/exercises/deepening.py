@@ -4,6 +4,7 @@ import functools
 import itertools
 import math
 import numbers
+import operator
 from typing import Any
 
 from fewest.core.words import counted
@@ -17,6 +18,8 @@ from fewest.textbook.problem import Problem, no_estimate
 
 BY_HAND = typed("SA2 SB3 AC2 BC3 BG7 CG4", S=4, A=4, B=4, C=3)
 BY_ONE = "The bound rises by one. Raise it straight to the least f that was cut, and stop if nothing was cut."
+NEVER_STOPS = "It goes on after an iteration that has cut nothing. There is no solution then, so stop."
+CUTS_EQUAL = "It cuts a node whose f equals the bound, so the bound never rises. Cut only those above it."
 LEAST_CUT = "Raise the bound straight to the least f that was cut."
 ONLY_ONCE = "It expands S only once, so it does not deepen."
 NO_CYCLE_CHECK = "It can return to a state that is on its path already, so it goes round and round."
@@ -28,6 +31,7 @@ def _deepening(
     barred: str = "path",
     unit: bool = False,
     tests_early: bool = False,
+    cuts: Function = operator.gt,
     bounds: list[Any] | None = None,
 ) -> Function:
     """IDA*, with a switch for each usual mistake."""
@@ -38,7 +42,7 @@ def _deepening(
                 seen.add(path[-1])
             if problem.is_goal(path[-1]) and (tests_early or g <= bound):
                 return actions
-            if g + h(path[-1]) > bound:
+            if cuts(g + h(path[-1]), bound):
                 cut.append(g + h(path[-1]))
                 return None
             seen.add(path[-1])
@@ -125,7 +129,8 @@ CHECKS: dict[str, Exercise] = {
         _judge_ida_star,
         [
             (BY_ONE, _deepening(_by_one)),
-            (BY_ONE, _deepening(lambda bound, cut: bound + 1)),
+            (NEVER_STOPS, _deepening(lambda bound, cut: min(cut) if len(cut) > 1 else bound)),
+            (CUTS_EQUAL, _deepening(cuts=operator.ge)),
             (
                 "The next bound is the greatest f that was cut. Take the least.",
                 _deepening(lambda bound, cut: max(cut[1:], default=math.inf)),

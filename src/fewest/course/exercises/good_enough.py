@@ -104,11 +104,10 @@ def _nearly_twice(answer: Any) -> str | None:
         return "Its estimates are not admissible, so the bound does not apply."
     ties = (lambda arrival: arrival, lambda arrival: -arrival)
     searches = [best_first(lambda g, h, arrival, tie=tie, **_: (g + 2 * h, tie(arrival))) for tie in ties]
-    cost = min(graph.run(search, graph.estimate).cost for search in searches)
-    return unless(
-        cost >= 1.8 * graph.optimum,
-        f"With lucky ties, weighted A* finds a path of {cost:g} there, and the optimum is {graph.optimum:g}.",
-    )
+    cost, *others = sorted({graph.run(search, graph.estimate).cost for search in searches})
+    finds = "With lucky ties, weighted A* finds" if others else "Weighted A* finds"
+    fault = f"{finds} a path of {cost:g} there, and the optimum is {graph.optimum:g}."
+    return unless(cost >= 1.8 * graph.optimum, fault)
 
 
 def _wider_is_worse(answer: Any) -> str | None:
@@ -128,6 +127,8 @@ CHECKS: dict[str, Exercise] = {
         [
             *mistaken.about_duplicates(_weighted),
             ("The weight is left out, or multiplies g as well as h.", best_first(lambda g, h, **_: g + h)),
+            (mistaken.NO_STEP, best_first(lambda g, h, step, weight, **_: g - step + weight * h)),
+            ("The priority leaves out g, so this is greedy search.", best_first(lambda h, **_: h)),
             ("The weight multiplies g. It belongs to h.", best_first(lambda g, h, weight, **_: weight * g + h)),
         ],
     ),

@@ -190,6 +190,10 @@ CHECKS: dict[str, Exercise] = {
         _boards,
         [
             (BLANK_COUNTED, partial(_wrong_lines, first=0)),
+            (
+                "A tile that is wrong both ways counts once. In NumPy, True + True is True, so put int() round each.",
+                lambda board, goal, width: int(((board != goal) & (board != 0)).sum()),
+            ),
             ("That is Manhattan distance. Here a wrong row counts 1, however far off it is.", _manhattan),
         ],
         _draw,

@@ -13,7 +13,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from fewest.lab.watching.recording import DUPLICATE, EXPAND, GENERATE, GOAL, START, Recording
+from fewest.lab.watching.recording import CUT, DUPLICATE, EXPAND, GENERATE, GOAL, START, Recording
 from fewest.search.protocol import NONE, Cost
 from fewest.search.storage.graph import BACKWARD, FORWARD
 
@@ -88,6 +88,8 @@ class Observed:
                 writer.add_child(number, self._children[number].state, g[number], node, call.line)
             if kind == EXPAND:
                 writer.charge(len(call.children), counts[index] - call.generated)
+        if len(recording.rounds) > 1 and _is_depth_first(calls, taken):
+            _show_cuts(recording)
 
     def _number_of(self, state: Any, side: int) -> int:
         number = self._numbers.get(id(state), NONE)
@@ -119,6 +121,33 @@ class Observed:
         return [there + back for sides in costs.values() for there, back in itertools.product(*sides)]
 
 
+def _is_depth_first(calls: list[Call], taken: list[int]) -> bool:
+    """Whether each call expands a root, or a child of a node on the path to the call before."""
+    path = list[Call]()
+    for call, child in zip(calls, taken, strict=True):
+        while path and child not in path[-1].children:
+            path.pop()
+        if child != NONE and not path:
+            return False
+        path.append(call)
+    return True
+
+
+def _show_cuts(recording: Recording) -> None:
+    """For a search that deepens. An iteration's bound is the greatest f that it takes, and a child past it is cut."""
+    for first, end in itertools.pairwise([*recording.rounds, len(recording)]):
+        steps = range(first, end)
+        taken = {recording.link[step] for step in steps if recording.kind[step] in (EXPAND, GOAL)}
+        if recording.informed:
+            bound = max(map(recording.f, taken))
+            recording.bounds.append((first, bound))
+        else:  # Its limit is on moves. It looks at the nodes on that limit, and expands none of them.
+            bound = max((recording.g[step] for step in steps if recording.kind[step] == EXPAND), default=0)
+        for step in steps:
+            if recording.kind[step] == GENERATE and step not in taken and recording.f(step) > bound:
+                recording.kind[step], recording.until[step] = CUT, 0
+
+
 class _Writer:
     """Tells the children that are opened from the duplicates, which needs the search's future."""
 
@@ -127,6 +156,7 @@ class _Writer:
         self.nodes: dict[int, int] = {}  # by child
         self._cheapest: dict[tuple[int, int], int] = {}  # by state and side
         self._idle = set[int]()  # the open nodes that it never takes
+        self._best_meeting: Cost = math.inf
 
     def begin_round(self) -> None:
         self._recording.begin_round()
@@ -151,6 +181,10 @@ class _Writer:
             self._cheapest[number, side] = node
         if child not in self._taken:
             self._idle.add(node)
+        other = self._cheapest.get((number, BACKWARD - side), NONE)
+        if other != NONE and g + recording.g[other] < self._best_meeting:
+            self._best_meeting = g + recording.g[other]
+            recording.meet(node, other)
 
     def charge(self, children: int, generated: int) -> None:
         """Make the last expansion and its children add up to the solver's count. Duplicates are free first."""

@@ -14,6 +14,7 @@ from typing import Any
 from fewest.compiler import user_code
 from fewest.core.errors import InputError
 from fewest.core.words import counted
+from fewest.course.road_map import RoadMap
 from fewest.lab.watching import ending
 from fewest.lab.watching.observed import Observed
 from fewest.lab.watching.recording import CUT, EXPAND, GENERATE, GOAL, KINDS, START, Recording
@@ -25,6 +26,7 @@ from fewest.search.storage.graph import BACKWARD, FORWARD
 from fewest.textbook import Node, Step
 
 CIRCLING = 100  # expansions for each state
+GO_BETWEENS = {function.__code__ for function in (Node.children, RoadMap.roads, RoadMap.neighbours)}
 
 
 def record(instance: Instance, request: Request, job: Job, recording: Recording) -> None:
@@ -160,9 +162,7 @@ class Listing:
         return self.place_of(code, line)
 
     def running(self, frame: FrameType | None) -> int:
-        """Past `Node.children`, and past comprehensions, which are part of a line."""
-        while frame and (
-            frame.f_code is Node.children.__code__ or frame.f_code.co_name.endswith(("comp>", "<genexpr>"))
-        ):
+        """Past what calls `successors` for a search, and past comprehensions, which are part of a line."""
+        while frame and (frame.f_code in GO_BETWEENS or frame.f_code.co_name.endswith(("comp>", "<genexpr>"))):
             frame = frame.f_back
         return self.place_of(frame.f_code, frame.f_lineno) if frame else NONE

@@ -77,8 +77,8 @@ class Recording:
 
     def meet(self, step: int, other: int) -> None:
         """At this step, its node and the `other` side's node are the two halves of a solution."""
-        there, back = sorted((self.node(step), other), key=self.side.__getitem__)
-        self.meetings[step], self.routes[step] = other, self.route(there) + self.route(back)[-2::-1]
+        there, back = map(self.chain, sorted((self.node(step), other), key=self.side.__getitem__))
+        self.meetings[step], self.routes[step] = other, [self.state[node] for node in there + back[-2::-1]]
 
     def close(self, step: int) -> None:
         """What this step opened is not on the open list at the next step that is added."""
@@ -103,7 +103,7 @@ class Recording:
         """For a search whose order is not a simple key: its future tells. Those that it never takes come last, by f."""
         steps = reversed(range(len(self)))
         taken = {self.link[s]: s for s in steps if self.kind[s] in (EXPAND, GOAL) and self.until[self.link[s]] == s}
-        self.order = "Open, starting with those that it takes next"
+        self.order = "Not yet expanded, starting with those that it takes next"
         self.sort_by(lambda step: (taken.get(step, NEVER), self.f(step) * self.informed, step))
 
     # ---- Reading

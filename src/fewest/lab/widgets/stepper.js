@@ -9,7 +9,7 @@ function download(name, bytes) {
 
 function render({ model, el }) {
   const kernel = connect(model);
-  const isAlone = kernel.get("alone"); // an exported page, with no kernel
+  const isAlone = Boolean(kernel.get("alone")); // an exported page, with no kernel
   let { step = null, tree: asTree = false } = kernel.get("position");
   let [scene, loading, panels, exported, seeking] = [null, null, [], null, null];
   let follows = true; // whether a long map moves to the current node
