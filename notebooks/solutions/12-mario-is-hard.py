@@ -21,7 +21,8 @@ def through(doors, tunnel, door):
     return [doors] if door in doors else []
 
 
-lab.exercise("a door", through)
+through_works = lab.exercise("a door", through)
+through_works
 
 
 # %%

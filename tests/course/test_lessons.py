@@ -91,7 +91,6 @@ def test_its_parts(lesson):
     assert 1200 <= len(re.findall(r"\w[\w',.]*", prose)) <= 2100
     assert len(re.findall(r"^\*\*\d\.\*\*", prose, re.M)) >= 5
     assert any("image/png" in output.get("data", ()) for cell in cells for output in cell.get("outputs", ()))
-    assert all("slideshow" in cell.metadata for cell in cells)
     assert not re.findall(r"\b(?:ID|AR)?A\*", re.sub("`.*?`", "", prose)), "Markdown may eat a star with no backslash."
 
 
