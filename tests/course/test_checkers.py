@@ -279,3 +279,24 @@ def test_every_exercise_is_asked_once_and_has_a_solution():
 @pytest.mark.slow
 def test_the_model_answer_is_right_with_no_remark(name):
     assert repr(verdict_on(name)) == "Right."
+
+
+@pytest.mark.parametrize("slip", [None, "looks at the doors before the wire", "toggles"])
+def test_a_network_of_doors_minds_each_tunnel_in_turn(slip):
+    def can_pass(wires, start, goal):
+        states = [(start, frozenset())]
+        for junction, before in states:
+            for _, tunnels, target in (wire for wire in wires if wire[0] == junction):
+                doors = before
+                for tunnel, door in tunnels:
+                    if tunnel == "open":
+                        doors = doors ^ {door} if slip == "toggles" else doors | {door}
+                    elif tunnel == "close":
+                        doors -= {door}
+                    elif door not in (before if slip and slip != "toggles" else doors):
+                        break
+                else:
+                    states += {(target, doors)} - set(states)
+        return any(junction == goal for junction, _ in states)
+
+    assert bool(lab.exercise("a network of doors", can_pass)) == (slip is None)

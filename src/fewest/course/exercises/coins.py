@@ -162,6 +162,8 @@ def _nearest(answer: Any) -> str | None:
         return f"That maze has no solution. {result.note}"
     if len(maze.coins) < 2:
         return "With fewer than two coins, there is no order to get wrong."
+    if len(maze.coins) > 4:
+        return f"Do it with at most four coins. This maze has {len(maze.coins)}."
     d = mazes.coin_distances(maze).tolist()
     steps = _worst_greedy(d, len(maze.coins))
     return unless(

@@ -151,7 +151,10 @@ CHECKS: dict[str, Exercise] = {
         _judge_focal,
         [
             (OUTSIDE, _by_priority(lambda h, **_: h[1])),
-            ("It ignores the guide, so this is A*.", _by_priority(lambda g, h, **_: g + h[0])),
+            (
+                "The guide has no say: it is ignored, or too few nodes are focal.",
+                _by_priority(lambda g, h, **_: g + h[0]),
+            ),
         ],
     ),
 }

@@ -102,6 +102,12 @@ def _networks() -> Iterator[tuple[Wires, Any, Any]]:
     ]
     yield from ((wires, "S", "G") for wires in small)
     yield [], "S", "S"
+    for length in range(1, 5):  # Every way through one door's tunnels: on one wire, and with a wire for each.
+        for tunnels in itertools.product((*opening, ("close", 0), *passing), repeat=length):
+            yield [(0, tunnels, 1)], 0, 1
+            yield [(at, (tunnel,), at + 1) for at, tunnel in enumerate(tunnels)], 0, length
+    for tunnels in itertools.product(itertools.product(("open", "close", "traverse"), (0, 1)), repeat=3):
+        yield [(0, (*opening, tunnels[0]), 1), (1, tunnels[1:], 2)], 0, 2
     chance = random.Random(1)
     for count, _ in itertools.product(range(2, 9), range(12)):
         start, goal = chance.sample(range(4), 2)
@@ -138,6 +144,10 @@ def _packing(instance: Any) -> str | None:
 
 def _order(clauses: Any) -> str | None:
     prefixes = ([("a", 1), ("e", 2)], [("e", 2), ("a", 1)])
+    if not (isinstance(clauses, list | tuple) and all(isinstance(clause, list | tuple | set) for clause in clauses)):
+        raise Fault("Give a list of clauses, each of which is a list of literals, such as [[1, 2], [-1]].")
+    if others := [literal for clause in clauses for literal in clause if literal not in (1, -1, 2, -2)]:
+        raise Fault(f"The literals are 1, -1, 2 and -2. There is no {others[0]!r}.")
     mario.Formula(prefixes[0], clauses)  # which checks them
     first, second = (_is_true(prefix, clauses) for prefix in prefixes)
     return unless(
@@ -175,7 +185,7 @@ CHECKS: dict[str, Exercise] = {
                 lambda doors, tunnel, door: _through(doors, tunnel, door)[-1:],
             )
         ],
-        tidy=lambda ways: [list(way) for way in sorted({tuple(sorted(way)) for way in ways})],
+        tidy=lambda ways: sorted(set(map(frozenset, ways)), key=sorted),
         may_yield=True,
     ),
     "a network of doors": same_as(
