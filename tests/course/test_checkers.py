@@ -1,6 +1,8 @@
 """The checkers, on the right answers, and on those answers with the mistakes that students make."""
 
 import base64
+import heapq
+import itertools
 import math
 import re
 
@@ -300,3 +302,35 @@ def test_a_network_of_doors_minds_each_tunnel_in_turn(slip):
         return any(junction == goal for junction, _ in states)
 
     assert bool(lab.exercise("a network of doors", can_pass)) == (slip is None)
+
+
+@pytest.mark.parametrize("slip", [None, "keeps the old f", "keeps the old path", "does not mend the heap"])
+@pytest.mark.parametrize("exercise", ["a-star", "ties", "weighted a-star", "uniform-cost"])
+def test_a_search_that_updates_its_entries_must_update_them_wholly(exercise, slip):
+    def best_first(problem, h=lambda state: 0, weight=1):
+        arrival, g, paths = itertools.count(), {problem.start: 0}, {problem.start: []}
+        heap = [[0, 0, next(arrival), problem.start]]
+        while heap:
+            state = heapq.heappop(heap)[-1]
+            if problem.is_goal(state):
+                return paths[state]
+            for action, child, cost in problem.successors(state):
+                if g[state] + cost >= g.get(child, math.inf):
+                    continue
+                g[child], entry = g[state] + cost, next((entry for entry in heap if entry[-1] == child), None)
+                if not (entry and slip == "keeps the old path"):
+                    paths[child] = [*paths[state], action]
+                if not entry:
+                    heapq.heappush(heap, [g[child] + weight * h(child), h(child), next(arrival), child])
+                elif slip != "keeps the old f":
+                    entry[0] = g[child] + weight * h(child)
+                    if slip != "does not mend the heap":
+                        heapq.heapify(heap)
+        return None
+
+    assert bool(lab.exercise(exercise, best_first)) == (slip is None)
+
+
+def test_an_estimate_that_only_makes_a_tie_misleads_nobody():
+    assert "tie" in lab.exercise("one bad estimate", {"Pitesti": 133}).text
+    assert lab.exercise("one bad estimate", {"Pitesti": 134, "Arad": 0})

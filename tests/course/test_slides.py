@@ -201,6 +201,15 @@ def test_a_fault_in_an_outline_is_named(course, command, outline, message):
     assert not Path("slides").exists()
 
 
+def test_a_deck_is_replaced_only_if_nobody_has_edited_it(course, command):
+    lesson, deck = course("## A"), Path("slides/own.html")
+    assert command("slides", lesson)[0] == 0
+    Path("outlines/own.md").write_text("## Another")
+    assert command("slides", lesson)[0] == 0 and "Another" in deck.read_text("utf-8")
+    deck.write_text(deck.read_text("utf-8").replace("Another", "By hand"), "utf-8")
+    assert command("slides", lesson)[0] == 2 and "By hand" in deck.read_text("utf-8")
+
+
 def test_a_missing_file_is_named(course, command):
     lesson = course("## A")
     assert "Cannot read none.ipynb" in command("slides", "none.ipynb")[2]

@@ -187,6 +187,15 @@ def test_a_students_two_sides_meet_on_real_routes(name, seed):
         assert all(math.dist(cells[a], cells[b]) == 1 for a, b in itertools.pairwise(recording.route(step)))
 
 
+@pytest.mark.parametrize("method", ["ara-star", "breadth-first", "focal", "mm", "nbs"])
+def test_an_optimal_search_ends_on_no_lower_bound(method):
+    doubling = textbook.Problem(1, (10).__eq__, lambda n: [("add", n + 1, 1), ("double", 2 * n, 1)])
+    marsh = domains.grid(["S..99....", "..#99.#..", "..#...#5G", "..3......"])
+    _, recording = recorded(doubling if method == "breadth-first" else marsh, method)
+    bound = recording.bound_at(len(recording) - 1)
+    assert recording.result.status != "optimal" or bound is None or bound >= recording.result.length
+
+
 def test_a_search_that_keeps_its_states_in_a_dict():
     def dijkstra(problem):
         frontier, ways = {problem.start: 0}, {problem.start: (0, [])}

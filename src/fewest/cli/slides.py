@@ -10,7 +10,7 @@ def slides(
     lessons: Annotated[list[Path], typer.Argument(metavar="LESSON.ipynb...")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the decks.")] = Path("slides"),
 ) -> None:
-    """Make a lesson's slides again, in place of the old ones.
+    """Make a lesson's slides again, in place of the old ones. A deck that you have edited is left alone.
 
     The slides of notebooks/lessons/NAME.ipynb are written in notebooks/outlines/NAME.md, in Markdown. A heading begins
     a slide. These lines show the lesson's cell that has the tag TAG:
@@ -27,13 +27,12 @@ def slides(
     JupyterLab shows a cell's tags in its Property Inspector. This command runs the cells of searches and of changed
     figures, so use it only on lessons that you trust.
     """
-    from fewest.course.slides import deck
+    from fewest.course.slides import COMMENT, deck
     from fewest.runtime import files
 
     for lesson in lessons:
         print(f"Making the slides of {lesson.name}...", flush=True)
         page, target = deck(lesson, save_plots=True), out / f"{lesson.stem}.html"
         out.mkdir(parents=True, exist_ok=True)
-        with files.replacing(target) as file:
-            file.write(page)
+        files.write_signed(target, page.decode(), COMMENT)
         print(f"Wrote {target}.")

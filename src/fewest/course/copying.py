@@ -100,7 +100,7 @@ def _parts(source: Path, lecturer: bool, seed: int | None) -> Iterator[Part]:
         yield Path("nbgrader_config.py"), _POINTER.encode
         for lesson in sorted((source / "notebooks" / "lessons").glob("*.ipynb")):
             yield Path("notebooks", "solved", lesson.name), functools.partial(_solved, lesson)
-            yield Path("slides", f"{lesson.stem}.html"), functools.partial(slides.deck, lesson)
+            yield Path("slides", f"{lesson.stem}.html"), functools.partial(_slides, lesson)
 
 
 def _contents(path: Path, place: Path, lecturer: bool, seed: int | None) -> bytes:
@@ -124,3 +124,8 @@ def _solved(lesson: Path) -> bytes:
     import nbformat
 
     return str(nbformat.writes(with_solutions(lesson))).encode()
+
+
+def _slides(lesson: Path) -> bytes:
+    """Signed, so that `fewest slides` may replace them."""
+    return files.signed(slides.deck(lesson), slides.COMMENT)

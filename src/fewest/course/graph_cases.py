@@ -30,6 +30,8 @@ def _traps() -> Iterator[SmallGraph]:
     yield typed("SG3 SA1 AG1")
     yield typed("SA1 SB3 AB1 BG3", A=4)  # B must be reopened.
     yield typed("SA3 SB1 BA1 AG3")  # A's first entry is out of date before the goal is taken.
+    for edges in itertools.permutations(("SA1", "SB5", "SG4")):  # B's cheaper path must move it ahead of G.
+        yield typed(f"{' '.join(edges)} AB1 BG1")
     yield typed("SA1 SB1 AC1 BD1 CE1 DF1")
     yield typed("SA1 SB1 AC1 AD1 CE1 CF1 BH1 BI1")
     yield typed("SA1 AB1 BG1 SC1 CG3", A=2, B=1, C=1)
@@ -42,6 +44,7 @@ def _traps() -> Iterator[SmallGraph]:
     yield typed("SA1 AS1", goals="S")
     for far in (5, 30, 200, 3000, 50_000):  # The two ways differ by 1, so a small error in g or h decides.
         yield typed(f"SG{far + 2} SA1 AG{far}", A=far)
+        yield typed(f"SA1 SG{far + 2} AG{far}", A=far)  # A stack takes the last road first.
         yield typed(f"SG{far + 2} SA{far} AG1")
         yield typed(f"SG{far} SA1 AG{far}", A=far)
         yield typed(f"SB{far + 2} SA{far} AB1 BG1")
@@ -56,6 +59,18 @@ def _long_ones() -> Iterator[SmallGraph]:
     diamonds = zip(itertools.pairwise(joints), sides, strict=True)
     yield typed(" ".join(f"{a}{side}1 {side}{b}1" for (a, b), both in diamonds for side in both))
     yield typed(" ".join(f"{a}{b}1" for a, b in itertools.pairwise(f"S{LETTERS}G")))
+
+
+def _with_short_cuts(chance: random.Random, size: int, directed: bool) -> SmallGraph:
+    """A road past several states is dearer than the way through them, so waiting nodes often get a cheaper path."""
+    states = ["S", *LETTERS[: size - 2], "G"]
+    edges = [
+        (states[near], states[far], 2 * (far - near) - 1 + chance.randint(0, 3 * (far - near - 1)))
+        for near, far in itertools.combinations(range(size), 2)
+        if far - near == 1 or chance.random() < 0.6
+    ]
+    graph, share = graph_of(chance.sample(edges, len(edges)), {}, directed, "G"), chance.choice((0, 0.5))
+    return replace(graph, h={state: int(share * to_go) for state, to_go in graph.to_goal.items()})
 
 
 def _random_graph(chance: random.Random, size: int, directed: bool) -> SmallGraph:
@@ -80,6 +95,8 @@ def graphs(directed: bool = True, most_states: int = 7) -> list[SmallGraph]:
     for size, _ in itertools.product(range(3, most_states + 1), range(70)):
         disguise = chance.choice(disguises.OTHERS) if chance.random() < 0.4 else disguises.PLAIN
         found.append(replace(_random_graph(chance, size, directed), disguise=disguise))
+    for size, _ in itertools.product(range(4, most_states + 1), range(10)):
+        found.append(_with_short_cuts(chance, size, directed))
     return smallest_first(filter(_is_fair, found))
 
 

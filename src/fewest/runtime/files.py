@@ -129,19 +129,20 @@ class Folder:
             return _in_memory.get(self._list, {})
 
 
-def write_signed(path: Path, text: str) -> None:
-    """For a single file whose format has comments. Its last line is the checksum of the rest."""
+def write_signed(path: Path, text: str, comment: str = "# {}") -> None:
+    """For a single file whose format has comments. It replaces only a file that is as it was signed."""
     if path.is_file():
         old = path.read_bytes()
         body = old[: old.rfind(b"\n", 0, -1) + 1]
-        if old not in (b"", text.encode(), body + _signature(body)):
+        if old not in (b"", text.encode(), signed(body, comment)):
             raise not_ours(path)
-    data = text.removesuffix("\n").encode() + b"\n"
-    write_whole(path, data + _signature(data))
+    write_whole(path, signed(text.encode(), comment))
 
 
-def _signature(data: bytes) -> bytes:
-    return f"# Made by fewest: {_checksum(data)}\n".encode()
+def signed(data: bytes, comment: str) -> bytes:
+    """With a last line that is the checksum of the rest."""
+    data = data.removesuffix(b"\n") + b"\n"
+    return data + comment.format(f"Made by fewest: {_checksum(data)}").encode() + b"\n"
 
 
 def _checksum(data: bytes) -> str:

@@ -86,11 +86,20 @@ def _greedy(answer: Any) -> str | None:
 
 def _misleading(estimates: Any) -> str | None:
     romania = domains.romania()
-    if not (isinstance(estimates, dict) and len(estimates) == 1 and all(map(is_cost, estimates.values()))):
-        raise Fault('Give one town with an estimate of 0 or more, such as {"Zerind": 500}.')
-    one_of("town", next(iter(estimates)), romania.names)
-    found = textbook.run(textbook.a_star(romania.problem(), lambda city: estimates.get(city, 0))).length
-    return unless(found != 418, f"With {brief(estimates)}, A* still finds the way of 418 km.")
+    is_table = isinstance(estimates, dict) and all(map(is_cost, estimates.values()))
+    if not (is_table and sum(map(bool, estimates.values())) == 1):
+        raise Fault('Give one town with an estimate above 0, such as {"Zerind": 500}.')
+    for town in estimates:
+        one_of("town", town, romania.names)
+    problem = romania.problem()
+
+    def h(town: str) -> Any:
+        return estimates.get(town, 0)
+
+    routes = [best_first(lambda g, h, arrival, tie=tie, **_: (g + h, tie * arrival))(problem, h) for tie in (1, -1)]
+    is_found = [textbook.run(textbook.a_star(problem)).actions == tuple(route) for route in routes]
+    ties = "" if all(is_found) else ", if a tie goes its way"
+    return unless(not any(is_found), f"With {brief(estimates)}, A* still finds the way of 418 km{ties}.")
 
 
 def _must_expand(g: dict[str, float], h: dict[str, float], optimum: float) -> set[str]:

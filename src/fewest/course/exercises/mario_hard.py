@@ -149,7 +149,7 @@ def _order(clauses: Any) -> str | None:
     if others := [literal for clause in clauses for literal in clause if literal not in (1, -1, 2, -2)]:
         raise Fault(f"The literals are 1, -1, 2 and -2. There is no {others[0]!r}.")
     mario.Formula(prefixes[0], clauses)  # which checks them
-    first, second = (_is_true(prefix, clauses) for prefix in prefixes)
+    first, second = (_is_true(prefix, list(clauses)) for prefix in prefixes)
     return unless(
         first and not second, f"The first formula is {str(first).lower()}, and the second {str(second).lower()}."
     )

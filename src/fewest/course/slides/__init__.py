@@ -10,6 +10,8 @@ from fewest.course.slides.lesson import Lesson
 from fewest.course.slides.plots import Plots
 from fewest.course.slides.sections import sections
 
+COMMENT = "<!-- {} -->"
+
 
 def deck(lesson: Path, *, save_plots: bool = False) -> bytes:
     """One HTML page, which needs no network.

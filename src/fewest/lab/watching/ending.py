@@ -52,13 +52,27 @@ def conclude(instance: Instance, recording: Recording) -> None:
         _add_end(recording, recording.link[goals[-1]], recording.meetings.get(goals[-1], NONE))
     else:
         node = recording.link[last] if recording.kind[last] in (CUT, DUPLICATE) else recording.node(last)
+        if recording.result and recording.result.status == "unsolvable":  # It has backed out of its last path too.
+            for step in range(recording.rounds[-1], last + 1):
+                recording.close(step)
         recording.routes[_add_end(recording, node, NONE)] = []
+    _end_bounds(recording)
     added = len(recording) - 1 - last
     recording.rank += [0] * added
     if recording.priority:
         recording.priority += [None] * added
     if added and not recording.result:
         recording.line[-1] = recording.line[last]  # where it failed, or was cancelled
+
+
+def _end_bounds(recording: Recording) -> None:
+    """A proof may be completed after the last event. A bound that never rose above 0 says nothing."""
+    result: Any = recording.result
+    if not any(bound for _, bound in recording.bounds):
+        recording.bounds = []
+    elif result and result.status == "optimal" and recording.bounds[-1][1] < result.length:
+        earlier = [entry for entry in recording.bounds if entry[0] < len(recording) - 1]
+        recording.bounds = [*earlier, (len(recording) - 1, result.length)]
 
 
 def _end_on(instance: Instance, recording: Recording, route: list[int], cost: Cost, goals: list[int]) -> None:

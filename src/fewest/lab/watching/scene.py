@@ -16,6 +16,7 @@ from fewest.core.picture import Disc, Label, Picture, Shape
 from fewest.lab.watching import captions, tags
 from fewest.lab.watching.maps import Map, Spot
 from fewest.lab.watching.recording import Recording
+from fewest.mario.domain import LevelInstance
 from fewest.runtime.jobs import Job
 from fewest.search import Instance
 
@@ -57,7 +58,9 @@ class Scene:
         return bool(self.map and self.map.coins) or len(set(spots)) < len(spots)
 
     def note(self, as_tree: bool) -> str:
-        """What the numbers on the picture are."""
+        """What the numbers on the picture are, or a level's colours."""
+        if isinstance(self.instance, LevelInstance) and not as_tree:
+            return "Yellow is a coin, and pink is where a walker begins. The flag is all of the column of G."
         if self.shares_spots and not as_tree:
             return "Coins are numbered along the route." if self.map and self.map.coins else ""
         return f"A node's number is its {'f' if any(one.informed for one in self.recordings) else 'g'}."
