@@ -217,4 +217,4 @@ def test_bad_input_names_the_cause(make, cause):
 
 
 def test_a_users_text_stays_text_in_a_picture():
-    assert "<b>" not in domains.permutations(["<b>", "a"], ["a", "<b>"], [[1, 0]]).picture([[1, 0]]).svg()
+    assert "<b>" not in domains.permutations(["<b>", "a"], ["a", "<b>"], [[1, 0]]).picture([np.array([1, 0])]).svg()
