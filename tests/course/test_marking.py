@@ -80,8 +80,8 @@ def test_a_bad_answer_costs_only_its_own_marks(kit, marked):
 
 
 def test_a_renamed_file_and_deleted_cells_cost_nothing(kit):
-    hand_in(kit, "1-search", "untidy", SEARCH)
-    path = kit / "notebooks/assignments/submitted/untidy/1-search/search.ipynb"
+    hand_in(kit, "1-search", "renamer", SEARCH)
+    path = kit / "notebooks/assignments/submitted/renamer/1-search/search.ipynb"
     notebook = nbformat.read(path, 4)
     ids = [cell.metadata.get("nbgrader", {}).get("grade_id") for cell in notebook.cells]
     notebook.cells[ids.index("answer-6")] = nbformat.v4.new_code_cell(SEARCH["answer-6"])
@@ -89,7 +89,7 @@ def test_a_renamed_file_and_deleted_cells_cost_nothing(kit):
     notebook.cells = [cell for cell, name in zip(notebook.cells, ids, strict=True) if name not in gone]
     nbformat.write(notebook, path.with_name("search (1).ipynb"))
     path.unlink()
-    assert marks(kit, "1-search")["untidy"] == 17
+    assert marks(kit, "1-search")["renamer"] == 17
 
 
 def test_later_parts_of_the_torus_are_given_a_right_answer_to_build_on(kit, marked):

@@ -366,7 +366,7 @@ def test_a_quick_stroke_and_the_keyboard(jupyter):
     drag(editor.locator(".map"), (4, 9), (1, 0), (1, 7))
     keys(editor, "ArrowRight", "ArrowRight", "2", "Space", "ArrowDown", "ArrowDown", "ArrowLeft", "1")
     keys(editor, "Space+ArrowUp", "ArrowLeft", "e")
-    expect(status(editor)).to_contain_text("steps")  # Until then, Tab would go to Cancel.
+    expect(status(editor)).to_contain_text("The end (2, 6) cannot be reached")  # Until then, Tab would go to Cancel.
     keys(editor, "Tab")
     expect(editor.get_by_text("Keep this maze")).to_be_focused()
     assert str(kept(editor)) == "S........\n########C\n......E#.\n.......#."
