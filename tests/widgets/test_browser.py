@@ -100,7 +100,9 @@ def test_typing_solving_and_playing_back(jupyter):
 def test_a_new_deal_during_playback(jupyter):
     game = jupyter.show("lab.play(shape='3x3', seed=1)")
     press(game, "Hard", "Solve")
-    expect(game.locator(".counter")).to_have_text("2 moves")
+    # This looks at every frame. `expect` looks less and less often, and could miss the moment.
+    is_playing = "document.querySelector('.fewest .counter').textContent === '2 moves'"
+    jupyter.page.wait_for_function(is_playing, timeout=120_000)
     with jupyter.delayed():
         press(game, "Easy")
         keys(game, "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight")  # on the board that is about to go
